@@ -1,0 +1,1 @@
+"""People, timelines, teams, agreements, data, releases, resources, mail and the audit log."""

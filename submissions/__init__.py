@@ -1,0 +1,1 @@
+"""Runs, evaluations, published results and their pages."""
