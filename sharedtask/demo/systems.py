@@ -13,7 +13,7 @@ from random import Random
 from statistics import fmean
 
 # The rate of mistakes at skill 0 and at skill 1, fitted to give F1 of about 0.45 and 0.92 on the starters' data.
-_ERROR_RATES = {"ann": (0.52, 0.065), "con": (0.56, 0.083), "ast": (0.55, 0.08), "rel": (0.57, 0.082)}
+_ERROR_RATES = {"ann": (0.71, 0.09), "con": (0.56, 0.083), "ast": (0.55, 0.08), "rel": (0.57, 0.082)}
 
 _HABIT: dict[str, tuple[str, ...]] = {"StatusTime": ("none", "current", "past")}
 _REQUIRED_ARGUMENTS: dict[str, dict[str, tuple[str, ...]]] = {
