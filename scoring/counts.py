@@ -1,0 +1,132 @@
+"""A run's counts for each document and label: all that tables and significance tests are computed from."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from scoring.format import Average, Breakdown, Units, metric_name
+from scoring.metrics import Metrics
+from scoring.problems import UsageError
+
+#: Stands for all labels under a criterion that ignores them.
+ANY_LABEL = -1
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Holds no text, and describes itself: reading it needs neither the files nor the format."""
+
+    signature: str
+    average: Average
+    #: Each document's unique name, and its dataset ("" if the gold was a single source).
+    documents: list[str]
+    datasets: list[str]
+    labels: list[str]
+    #: For each label, what breakdowns may group it by.
+    facets: list[dict[str, str]]
+    label_columns: list[str]
+    #: By criterion, the primary first: for each document, runs of label index, gold, predicted and correct.
+    cells: dict[str, list[list[int]]]
+    #: Gold label index, predicted label index, and how often that was predicted in its place. None if not tallied.
+    confusions: list[list[int]] | None
+    breakdowns: list[Breakdown]
+
+    @property
+    def criteria(self) -> list[str]:
+        return list(self.cells)
+
+    @property
+    def metric_name(self) -> str:
+        return metric_name(self.average)
+
+    def rows(self, criterion: str | None = None) -> Iterator[tuple[int, int, int, int, int]]:
+        """Document index, label index, gold, predicted and correct, wherever those are not all 0."""
+        if criterion is not None and criterion not in self.cells:
+            raise UsageError(f"There is no criterion {criterion!r}. Choose from: {', '.join(self.cells)}.")
+        for document, cells in enumerate(self.cells[criterion or self.criteria[0]]):
+            for at in range(0, len(cells), 4):
+                yield document, cells[at], cells[at + 1], cells[at + 2], cells[at + 3]
+
+    def totals(self, criterion: str | None = None) -> dict[int, list[int]]:
+        """Gold, predicted and correct over all documents, by label index."""
+        totals: dict[int, list[int]] = {}
+        for _, label, gold, predicted, correct in self.rows(criterion):
+            total = totals.setdefault(label, [0, 0, 0])
+            total[0] += gold
+            total[1] += predicted
+            total[2] += correct
+        return totals
+
+    def overall(self, criterion: str | None = None) -> Metrics:
+        return Metrics.over(self.totals(criterion).values(), self.average)
+
+    def by_label(self, criterion: str | None = None) -> dict[str, Metrics]:
+        totals = sorted(self.totals(criterion).items())
+        return {self.labels[label]: Metrics.of(*total) for label, total in totals if label != ANY_LABEL}
+
+    def by_document(self, criterion: str | None = None) -> dict[str, Metrics]:
+        """Micro-averaged within each document."""
+        rows: list[list[list[int]]] = [[] for _ in self.documents]
+        for document, _, *counts in self.rows(criterion):
+            rows[document].append(counts)
+        return {name: Metrics.over(counts) for name, counts in zip(self.documents, rows, strict=True)}
+
+    def without_names(self) -> "Counts":
+        """With numbers for the documents' names. Every score and p-value stays the same."""
+        return replace(self, documents=[str(number) for number in range(1, len(self.documents) + 1)])
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain lists and dicts. Nothing depends on the order of keys, which a database may not keep."""
+        datasets = {name: index for index, name in enumerate(dict.fromkeys(self.datasets))}
+        return {
+            "version": _VERSION,
+            "signature": self.signature,
+            "average": self.average,
+            "documents": self.documents,
+            "datasets": list(datasets),
+            "document_datasets": [datasets[name] for name in self.datasets],
+            "labels": self.labels,
+            "facets": self.facets,
+            "label_columns": self.label_columns,
+            "criteria": [{"name": name, "cells": cells} for name, cells in self.cells.items()],
+            "confusions": self.confusions,
+            "breakdowns": [
+                {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(breakdown).items()}
+                for breakdown in self.breakdowns
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Counts":
+        if data.get("version") != _VERSION:
+            raise UsageError(f"These are not counts of version {_VERSION}, the one that this release reads.")
+        return cls(
+            signature=data["signature"],
+            average=data["average"],
+            documents=data["documents"],
+            datasets=[data["datasets"][index] for index in data["document_datasets"]],
+            labels=data["labels"],
+            facets=data["facets"],
+            label_columns=data["label_columns"],
+            cells={criterion["name"]: criterion["cells"] for criterion in data["criteria"]},
+            confusions=data["confusions"],
+            breakdowns=[_breakdown(**fields) for fields in data["breakdowns"]],
+        )
+
+
+def _breakdown(by: list[str], only: list[str] | None, units: list[str] | None, **rest: Any) -> Breakdown:
+    return Breakdown(
+        by=tuple(by), only=(only[0], only[1]) if only else None, units=Units(*units) if units else None, **rest
+    )
+
+
+def require_comparable(runs: list[Counts]) -> None:
+    if not runs:
+        raise UsageError("Give the counts of at least one run.")
+    first = runs[0]
+    for other in runs[1:]:
+        if other.signature != first.signature:
+            raise UsageError(f"These runs were scored differently: {first.signature} and {other.signature}.")
+        if (other.documents, other.datasets) != (first.documents, first.datasets):
+            raise UsageError("These runs were scored on different documents. Score them against the same gold.")

@@ -1,0 +1,157 @@
+"""Where texts and answers are among the files of a source, for each of the two ways that formats store them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+
+from scoring.format import Format, OneFileFormat, StandoffFormat
+from scoring.limits import Limits, size_in_words
+from scoring.names import Directory, Pairing, Part
+from scoring.problems import Problems, Refusal
+from scoring.reading import Reading
+from scoring.sources import Entry
+from scoring.text import fold, tidy
+
+_PAPERWORK = {"readme", "license", "licence", "sha256sums", "checksums", "requirements"}
+
+
+def is_paperwork(entry: Entry) -> bool:
+    return entry.stem.lower() in _PAPERWORK
+
+
+class Layout(ABC):
+    #: The extensions of the files that are read from a run, and from a dataset.
+    run_extensions: Collection[str]
+    dataset_extensions: Collection[str]
+    #: What the input of a task looks like, for messages.
+    input_description: str
+
+    @abstractmethod
+    def find_parts(self, dataset: str, entries: Sequence[Entry], reading: Reading) -> dict[Part, Entry]:
+        """Each part of a dataset, and the file that its texts came from."""
+
+    @abstractmethod
+    def pair_gold(self, parts: dict[Part, Entry], entries: Sequence[Entry], problems: Problems) -> dict[Part, Entry]:
+        """The file that holds each part's gold."""
+
+    @abstractmethod
+    def pair_run(
+        self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], problems: Problems
+    ) -> Pairing:
+        """The file that holds each part's predictions."""
+
+    @abstractmethod
+    def document_name(self, part: Part, document: str, alone: bool) -> str:
+        """A document's name among all those of a task. `alone` says that the task has just one part."""
+
+    def content(self, entry: Entry, limits: Limits) -> str:
+        return tidy(entry.text())
+
+    def fit_texts(self, part: Part, gold: str) -> None:  # noqa: B027
+        """Read a part's texts the way that its gold does."""
+
+
+class StandoffLayout(Layout):
+    input_description = ".txt files"
+
+    def __init__(self, format: StandoffFormat) -> None:
+        self._format = format
+        self.run_extensions = (format.run_kind,)
+        self.dataset_extensions = ("txt", format.run_kind)
+
+    def find_parts(self, dataset: str, entries: Sequence[Entry], reading: Reading) -> dict[Part, Entry]:
+        notes = [entry for entry in entries if entry.extension == "txt" and not is_paperwork(entry)]
+        return find_notes(dataset, notes, reading.problems)
+
+    def pair_gold(self, parts: dict[Part, Entry], entries: Sequence[Entry], problems: Problems) -> dict[Part, Entry]:
+        files = [entry for entry in entries if entry.extension == self._format.run_kind]
+        pairing = Directory(list(parts)).pair(files, problems)
+        for entry in pairing.unknown:
+            problems.error(entry.path, "missing-text", f"This file has no text. Add {entry.stem}.txt, or remove it.")
+        return pairing.files
+
+    def pair_run(
+        self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], problems: Problems
+    ) -> Pairing:
+        kind = self._format.run_kind
+        # Notepad adds .txt to the name that was typed.
+        files = [entry for entry in entries if entry.extension == kind or entry.name.lower().endswith(f".{kind}.txt")]
+        return directory.pair(files, problems)
+
+    def document_name(self, part: Part, document: str, alone: bool) -> str:
+        return part.name
+
+    def content(self, entry: Entry, limits: Limits) -> str:
+        if entry.size > limits.annotation_file_bytes:
+            message = (
+                f"At {size_in_words(entry.size)}, this file is too large for the limit of "
+                f"{limits.annotations_per_document:,} annotations in a document. Look for repeated output."
+            )
+            raise Refusal(entry.path, "too-many-annotations", message)
+        return super().content(entry, limits)
+
+    def fit_texts(self, part: Part, gold: str) -> None:
+        part.texts[part.stem] = self._format.fit_text(part.texts[part.stem], gold)
+
+
+def find_notes(dataset: str, entries: Sequence[Entry], problems: Problems) -> dict[Part, Entry]:
+    notes: dict[tuple[str, ...], tuple[Part, Entry]] = {}
+    for entry in entries:
+        part = Part(dataset, entry.folders, entry.stem, {entry.stem: entry.text()})
+        earlier = notes.setdefault((*part.folders, part.stem), (part, entry))[1]
+        if earlier is not entry:
+            message = f"{earlier.path} and {entry.path} are both the text of {part.stem}. Keep one of them."
+            problems.error(entry.path, "duplicate-file", message)
+    return dict(notes.values())
+
+
+class OneFileLayout(Layout):
+    def __init__(self, format: OneFileFormat) -> None:
+        self._format = format
+        self.run_extensions = self.dataset_extensions = format.extensions
+        self.input_description = f"files in the {format.name} format"
+
+    def _candidates(self, entries: Sequence[Entry]) -> list[Entry]:
+        if len(entries) == 1:
+            return list(entries)
+        return [entry for entry in entries if entry.extension in self._format.extensions and not is_paperwork(entry)]
+
+    def find_parts(self, dataset: str, entries: Sequence[Entry], reading: Reading) -> dict[Part, Entry]:
+        format = self._format
+        contents = {entry: tidy(entry.text()) for entry in self._candidates(entries)}
+        files = [entry for entry, content in contents.items() if format.has_answers(content)]
+        files = files or [entry for entry, content in contents.items() if format.is_input(content)]
+        parts: dict[Part, Entry] = {}
+        taken: dict[tuple[str, ...], Entry] = {}
+        for entry in files:
+            reading.file = entry.path
+            earlier = taken.setdefault((*entry.folders, fold(entry.stem)), entry)
+            if earlier is entry:
+                parts[Part(dataset, entry.folders, entry.stem, format.read_texts(contents[entry], reading))] = entry
+            else:
+                reading.error(None, "duplicate-file", f"{earlier.path} has the same name. Rename or remove one.")
+        return parts
+
+    def pair_gold(self, parts: dict[Part, Entry], entries: Sequence[Entry], problems: Problems) -> dict[Part, Entry]:
+        return {part: entry for part, entry in parts.items() if self._format.has_answers(tidy(entry.text()))}
+
+    def pair_run(
+        self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], problems: Problems
+    ) -> Pairing:
+        files = self._candidates(entries)
+        if len(files) > 1:
+            # Copies of the input and stray notes have the same extensions as the answers.
+            files = [entry for entry in files if self._format.has_answers(tidy(entry.text()))] or files
+        # A file may have any name, as long as no other is named after a part.
+        named = any(directory.candidates(entry) for entry in files)
+        return directory.pair(files, problems, fallback=() if named else parts)
+
+    def document_name(self, part: Part, document: str, alone: bool) -> str:
+        return document if alone else f"{part.name}/{document}"
+
+
+def layout_of(format: Format) -> Layout:
+    if isinstance(format, OneFileFormat):
+        return OneFileLayout(format)
+    if isinstance(format, StandoffFormat):
+        return StandoffLayout(format)
+    raise TypeError(f"{type(format).__name__} must be a StandoffFormat or a OneFileFormat.")

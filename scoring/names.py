@@ -1,0 +1,98 @@
+"""Decides which file answers which text, however the files are named and foldered."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from scoring.problems import Problems, listing
+from scoring.sources import Entry
+from scoring.text import fold
+
+
+@dataclass(slots=True, eq=False)
+class Part:
+    """What one annotation file is about: a note, or all the documents of a one-file format."""
+
+    dataset: str
+    folders: list[str]
+    stem: str
+    #: The text of each document, by the name that files call it.
+    texts: dict[str, str] = field(default_factory=dict)
+    #: Unique among the task's parts: the stem, with folders where they are needed.
+    name: str = ""
+
+
+def name_parts(parts: list[Part]) -> None:
+    """Give each part its unique name, and put them in an order that does not depend on how they were packed."""
+    several_datasets = len({part.dataset for part in parts}) > 1
+    namesakes: dict[tuple[str, str], list[Part]] = {}
+    for part in parts:
+        namesakes.setdefault((part.dataset, part.stem), []).append(part)
+    for group in namesakes.values():
+        shared = len(group[0].folders) if len(group) == 1 else _shared_depth(group)
+        for part in group:
+            part.name = "/".join([part.dataset] * several_datasets + part.folders[shared:] + [part.stem])
+    parts.sort(key=lambda part: (part.dataset, part.name))
+
+
+def _shared_depth(parts: Sequence[Part]) -> int:
+    levels = list(zip(*(part.folders for part in parts), strict=False))
+    return next((depth for depth, names in enumerate(levels) if len(set(names)) > 1), len(levels))
+
+
+@dataclass
+class Pairing:
+    files: dict[Part, Entry]
+    unknown: list[Entry]
+
+
+class Directory:
+    """Finds the part that a file is named after."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self._exact: dict[str, list[Part]] = {}
+        self._folded: dict[str, list[Part]] = {}
+        for part in parts:
+            self._exact.setdefault(part.stem, []).append(part)
+            self._folded.setdefault(fold(part.stem.strip()), []).append(part)
+
+    def candidates(self, entry: Entry) -> list[Part]:
+        stem = entry.stem
+        if stem in self._exact:
+            return self._exact[stem]
+        # 12.txt.con and 12.con.txt both answer 12.txt.
+        bare = stem.rpartition(".")[0] if stem.lower().endswith(".txt") or entry.extension == "txt" else ""
+        folded = self._folded
+        return folded.get(fold(stem.strip())) or self._exact.get(bare) or folded.get(fold(bare)) or []
+
+    def pair(self, entries: Sequence[Entry], problems: Problems, fallback: Sequence[Part] = ()) -> Pairing:
+        """Each part's file, in the order of `entries`. A file named after no part may answer one of `fallback`."""
+        pairing = Pairing({}, [])
+        for entry in entries:
+            candidates = self.candidates(entry) or fallback
+            if len(candidates) > 1:
+                candidates = _by_folder(entry, candidates)
+            if not candidates:
+                pairing.unknown.append(entry)
+            elif len(candidates) > 1:
+                names = listing(part.name for part in candidates)
+                message = f"This file could be for any of: {names}. Give it one of those names, folder included."
+                problems.error(entry.path, "ambiguous-file", message)
+            elif (earlier := pairing.files.get(candidates[0])) is not None:
+                message = f"{earlier.path} and {entry.path} are both for {candidates[0].name}. Keep one of them."
+                problems.error(entry.path, "duplicate-file", message)
+            else:
+                pairing.files[candidates[0]] = entry
+        return pairing
+
+
+def _by_folder(entry: Entry, parts: Sequence[Part]) -> Sequence[Part]:
+    """The parts whose dataset and folders fit the file's path best."""
+    path = Counter(map(fold, [*entry.folders, entry.stem]))
+    homes = [Counter(fold(name) for name in (part.dataset, *part.folders) if name) for part in parts]
+    common = homes[0].copy()
+    for home in homes:
+        common &= home
+    fits = [((home & path).total(), not home - common - path) for home in homes]
+    best = max(fits)
+    return [part for part, fit in zip(parts, fits, strict=True) if fit == best]

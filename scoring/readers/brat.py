@@ -1,0 +1,283 @@
+"""BRAT standoff files (.ann), checked against their note."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+from scoring.format import StandoffFormat
+from scoring.options import Option
+from scoring.problems import clip
+from scoring.readers.brat_scheme import Scheme, load_scheme, parse_scheme
+from scoring.readers.drift import explain_drift, quotation
+from scoring.reading import Reading
+from scoring.text import BOM, same_words
+
+SCHEME = Option("scheme", "an annotation.conf, or sdoh (default: the one beside the gold)", changes_scores=False)
+
+# A name may have spaces for underscores. The possessive quantifiers keep a failing match linear.
+_NAME = r"[^\s:]++(?: [^\s:]++){0,7}?"
+_OFFSETS = r"(\d{1,10}) ++(\d{1,10})((?: *+; *+\d{1,10} ++\d{1,10})*+)"
+_TABBED_SPAN = re.compile(rf"(T\S*+)\t({_NAME}) {_OFFSETS}(?:\t(.*))?", re.ASCII)
+_SPACED_SPAN = re.compile(rf"(T\S*+) ({_NAME}) {_OFFSETS}(?: (.*))?")
+_LINKS = re.compile(r"\S++(?:\s++[^:]++:\s*+[TE][^\s:]*+)++")
+_LINK = re.compile(r"\s++([^:]++):\s*+(\S++)")
+_RELATION = re.compile(rf"(R\S*+) ({_NAME}) ([^\s:]++): ?([^\s:]++) ([^\s:]++): ?([^\s:]++)")
+_ATTRIBUTE = re.compile(rf"(A\S*+)\s++({_NAME})\s++([TER]\S*+)(?:\s++(.*))?")
+_NUMBERED_ATTRIBUTE = re.compile(rf"(A\S*+)\s++({_NAME})\s++([TER]\d\S*+)(?:\s++(.*))?")
+_IGNORED = re.compile(r"#|\*\s|[MN]\d")
+
+_SHAPES = {
+    "T": "T1<tab>Type 10 17<tab>the text",
+    "E": "E1<tab>Type:T1 Role:T2",
+    "A": "A1<tab>Name T1 value",
+    "R": "R1<tab>Type Arg1:T1 Arg2:T2",
+}
+
+
+@dataclass(slots=True)
+class Span:
+    line: int
+    type: str
+    start: int
+    end: int
+    value: str | None = None
+
+
+class Event(NamedTuple):
+    line: int
+    #: The trigger, then the arguments.
+    spans: list[Span]
+
+
+class Relation(NamedTuple):
+    line: int
+    type: str
+    roles: tuple[str, str]
+    ends: tuple[Span, Span]
+
+
+class BratFile:
+    """The spans, events and relations of one file, in its order. Faulty lines are reported and left out."""
+
+    def __init__(self, content: str, text: str, reading: Reading) -> None:
+        self.spans: dict[str, Span] = {}
+        self._text = text
+        self._reading = reading
+        self._lines: dict[str, tuple[int, str]] = {}
+        self._events: dict[str, tuple[int, list[str]]] = {}
+        self._relations: list[tuple[int, tuple[str, ...]]] = []
+        self._attributes: list[tuple[int, str, str, str]] = []
+        self._unfinished_quote: list[str] = []
+        self._links = 0
+        for number, line in reading.lines(content):
+            self._read_line(number, line)
+        self._attach_values()
+        self.events = self._link_events()
+        self.relations = self._link_relations()
+
+    def _read_line(self, number: int, line: str) -> None:
+        # Systems often write a span's text with the note's line breaks still in it.
+        if self._unfinished_quote:
+            if same_words(self._unfinished_quote.pop(), line):
+                return
+            self._unfinished_quote.clear()
+        letter = line[0]
+        if letter not in _SHAPES:
+            if not _IGNORED.match(line):
+                message = (
+                    "This is not a BRAT line, which starts with an id such as T1, E1, A1 or R1. Mend or remove it."
+                )
+                self._reading.error(number, "unreadable-line", message)
+            return
+        name = line.split(None, 1)[0]
+        if name in self._lines:
+            self._report_repeat(name, number, line)
+            return
+        self._lines[name] = (number, line)
+        if letter == "T":
+            understood = self._read_span(number, line)
+        elif letter == "E":
+            understood = self._read_event(name, number, line)
+        elif letter == "A":
+            understood = self._read_attribute(number, line)
+        else:
+            understood = self._read_relation(number, line)
+        if not understood:
+            self._reading.error(number, "unreadable-line", f"This line cannot be read. Write it as: {_SHAPES[letter]}")
+
+    def _report_repeat(self, name: str, number: int, line: str) -> None:
+        first, earlier = self._lines[name]
+        if earlier.split() == line.split():
+            self._reading.warning(number, "repeated-line", f"This repeats line {first} and is read once. Remove it.")
+        else:
+            message = f"The id {clip(name)} is already used on line {first}. Give each annotation its own id."
+            self._reading.error(number, "conflicting-id", message)
+
+    def _read_span(self, number: int, line: str) -> bool:
+        found = _TABBED_SPAN.fullmatch(line) or _SPACED_SPAN.fullmatch(" ".join(line.split()))
+        if not found:
+            return False
+        name, kind, first, last, more, quote = found.groups()
+        start, end = int(first), int(last)
+        if more or not start < end <= len(self._text) or self._text[start:end] != quote:
+            fragments = [(start, end)]
+            for fragment in more.split(";")[1:]:
+                first, last = fragment.split()
+                fragments.append((int(first), int(last)))
+            start, end = min(fragments)[0], max(end for _, end in fragments)
+            self._check_span(number, fragments, end, quote)
+        self.spans[name] = Span(number, self._reading.label("type", kind, number), start, end)
+        return True
+
+    def _check_span(self, number: int, fragments: list[tuple[int, int]], end: int, quote: str | None) -> None:
+        text, reading = self._text, self._reading
+        if any(first > last for first, last in fragments) or all(first == last for first, last in fragments):
+            message = "This span does not end after its start. Write the start, then the position after its end."
+            reading.error(number, "reversed-span", message)
+            return
+        if end > len(text):
+            message = f"This span ends at {end:,}, outside the note. Count characters from 0 in this document's text."
+            reading.error(number, "span-outside-note", message)
+        elif not quote or self._is_quoted(fragments, quote):
+            return
+        else:
+            message = "The text on this line differs from the note at its offsets. The offsets are scored; check them."
+            reading.warning(number, "text-differs", message)
+        if quote and not self._is_overlong(fragments):
+            reading.misplaced(partial(explain_drift, text, fragments, quote))
+
+    def _is_overlong(self, fragments: list[tuple[int, int]]) -> bool:
+        # Many fragments over the same text would make a quotation far larger than the file.
+        return len(fragments) > 1 and sum(end - start for start, end in fragments) > 2 * len(self._text)
+
+    def _is_quoted(self, fragments: list[tuple[int, int]], quote: str) -> bool:
+        if self._is_overlong(fragments):
+            return False
+        there = quotation(self._text, fragments)
+        if same_words(there, quote):
+            return True
+        lines = [line for line in there.replace("\r", "\n").split("\n") if line.strip()]
+        if len(lines) > 1 and same_words(lines[0], quote):
+            self._unfinished_quote = lines[:0:-1]
+            return True
+        ordered = sorted(fragments)
+        return len(fragments) > 1 and (
+            same_words(quotation(self._text, ordered), quote)
+            or same_words(self._text[ordered[0][0] : ordered[-1][1]], quote)
+        )
+
+    def _read_event(self, name: str, number: int, line: str) -> bool:
+        self._links += line.count(":")
+        self._reading.check_size(self._links)
+        if not _LINKS.fullmatch(line):
+            return False
+        self._events[name] = (number, [target for _, target in _LINK.findall(line)])
+        return True
+
+    def _read_attribute(self, number: int, line: str) -> bool:
+        found = _NUMBERED_ATTRIBUTE.fullmatch(line) or _ATTRIBUTE.fullmatch(line)
+        if found and found[4]:
+            self._attributes.append((number, found[2], found[3], found[4]))
+        return bool(found)
+
+    def _read_relation(self, number: int, line: str) -> bool:
+        found = _RELATION.fullmatch(" ".join(line.split()))
+        if found:
+            self._relations.append((number, found.groups()[1:]))
+        return bool(found)
+
+    def _attach_values(self) -> None:
+        givers: dict[str, tuple[int, str]] = {}
+        for number, attribute, target, word in self._attributes:
+            span = self.spans.get(target)
+            if span is None:
+                self._check_defined(target, number)
+                continue
+            value = self._reading.label("value", word, number)
+            if span.value is None:
+                span.value = value
+                givers[target] = (number, attribute)
+            elif span.value != value:
+                first, earlier = givers[target]
+                message = f"{clip(target)} already has a value from line {first}."
+                if earlier.lower() == attribute.lower():
+                    self._reading.error(number, "conflicting-value", f"{message} Keep one of the two.")
+                else:
+                    self._reading.warning(number, "second-value", f"{message} Only that one is read; put it first.")
+
+    def _link_events(self) -> list[Event]:
+        events = []
+        for number, targets in self._events.values():
+            if targets[0] in self._events:
+                self._reading.error(number, "dangling-id", "An event's trigger must be a span. Name a T line first.")
+                continue
+            spans = [span for target in targets if (span := self.spans.get(target) or self._resolve(target, number))]
+            if len(spans) == len(targets):
+                events.append(Event(number, spans))
+        return events
+
+    def _link_relations(self) -> list[Relation]:
+        relations = []
+        for number, (kind, first_role, first, second_role, second) in self._relations:
+            one, other = self._resolve(first, number), self._resolve(second, number)
+            if one and other:
+                relations.append(Relation(number, kind, (first_role, second_role), (one, other)))
+        return relations
+
+    def _resolve(self, target: str, number: int) -> Span | None:
+        """The span that an id stands for, which for an event is its trigger."""
+        if target in self._events:
+            return self.spans.get(self._events[target][1][0])
+        if target[0] not in "TE":
+            self._reading.error(number, "dangling-id", f"{clip(target)} is not a span or an event. Name a T or E line.")
+        else:
+            self._check_defined(target, number)
+        return self.spans.get(target)
+
+    def _check_defined(self, target: str, number: int) -> None:
+        if target not in self._lines:
+            message = f"No line of this file defines {clip(target)}. Add that line, or correct the id."
+            self._reading.error(number, "dangling-id", message)
+
+
+class BratFormat(StandoffFormat):
+    """What the BRAT formats share: the kind of file and the scheme."""
+
+    run_kind = "ann"
+    scheme_file = "annotation.conf"
+    accepts: ClassVar[tuple[Option, ...]] = (SCHEME,)
+
+    def __init__(self, options: Mapping[str, Any] | None = None) -> None:
+        super().__init__(options)
+        self.scheme: Scheme | None = None
+        if self.options["scheme"]:
+            self._adopt(load_scheme(self.options["scheme"]))
+
+    def _adopt(self, scheme: Scheme) -> None:
+        self.scheme = scheme
+        self.vocabulary = scheme.vocabulary()
+
+    def use_scheme(self, content: str, reading: Reading) -> None:
+        if self.options["scheme"]:
+            return
+        scheme = parse_scheme(content)
+        if not scheme.types:
+            message = "This defines no types, so any label is accepted. List them under [entities] or [events]."
+            reading.warning(None, "empty-scheme", message)
+        elif self.scheme and self.scheme != scheme:
+            message = "This scheme differs from another annotation.conf of the same task. Make them equal."
+            reading.error(None, "conflicting-schemes", message)
+        else:
+            self._adopt(scheme)
+
+    def fit_text(self, text: str, gold: str) -> str:
+        # Tools disagree on whether a byte order mark and carriage returns count, and files get converted.
+        if "\r" not in text and not text.startswith(BOM):
+            return text
+        unmarked = text.removeprefix(BOM)
+        readings = (text, unmarked, text.replace("\r\n", "\n"), unmarked.replace("\r\n", "\n"))
+        spans = [found for line in gold.split("\n") if (found := _TABBED_SPAN.fullmatch(line))]
+        best = max(readings, key=lambda note: sum(note[int(span[3]) : int(span[4])] == span[6] for span in spans))
+        return best.ljust(len(text))
