@@ -115,10 +115,9 @@ class Counts:
         )
 
 
-def _breakdown(by: list[str], only: list[str] | None, units: list[str] | None, **rest: Any) -> Breakdown:
-    return Breakdown(
-        by=tuple(by), only=(only[0], only[1]) if only else None, units=Units(*units) if units else None, **rest
-    )
+def _breakdown(units: list[str] | None, **rest: Any) -> Breakdown:
+    fields: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in rest.items()}
+    return Breakdown(units=Units(*units) if units else None, **fields)
 
 
 def require_comparable(runs: list[Counts]) -> None:

@@ -49,6 +49,7 @@ class Breakdown:
 
     `criterion` names a secondary criterion. With `only`, a facet and its value, all other labels share one last
     row. `units` are counted for each value of the first facet; with `density` they also split its documents.
+    Rows are in alphabetical order, except that the values in `order` come first.
     """
 
     name: str
@@ -58,6 +59,7 @@ class Breakdown:
     only: tuple[str, str] | None = None
     units: Units | None = None
     density: bool = False
+    order: tuple[str, ...] = ()
 
 
 class Sample(NamedTuple):

@@ -38,5 +38,10 @@ class Metrics:
         means = (fsum(getattr(one, name) for one in each) / len(each) for name in ("precision", "recall", "f1"))
         return cls(gold, predicted, correct, *means)
 
+    @property
+    def errors(self) -> int:
+        """Missed and spurious items together."""
+        return self.gold + self.predicted - 2 * self.correct
+
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

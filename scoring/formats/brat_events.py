@@ -17,6 +17,7 @@ from scoring.text import fold_label
 TRIGGER = "Trigger"
 NO_SUBTYPE = "N/A"
 
+_ROLES = ("trigger", "labelled argument", "span-only argument")
 _EVENTS = Units("events", "role", "trigger")
 _TRIGGER_MATCHINGS = {
     "overlap": (match_first_overlap, attrgetter("type")),
@@ -46,8 +47,8 @@ class BratEvents(BratFormat):
     )
     label_columns = ("event", "argument", "subtype")
     breakdowns = (
-        Breakdown("role", "Triggers and arguments", ("role",)),
-        Breakdown("event", "By event type", ("event", "role"), units=_EVENTS),
+        Breakdown("role", "Triggers and arguments", ("role",), order=_ROLES),
+        Breakdown("event", "By event type", ("event", "role"), units=_EVENTS, order=_ROLES),
         Breakdown("subtype", "By argument subtype", label_columns, only=("role", "labelled argument")),
         Breakdown("density", "By event density", ("event",), units=_EVENTS, density=True),
     )

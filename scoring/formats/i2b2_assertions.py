@@ -14,7 +14,7 @@ class I2b2Assertions(I2b2Format):
     run_kind = "ast"
     vocabulary = {"concept type": CONCEPT_TYPES, "assertion": ASSERTIONS}
     criteria = (Criterion("exact", match_equal),)
-    breakdowns = (Breakdown("assertion", "By assertion", ("label",)),)
+    breakdowns = (Breakdown("assertion", "By assertion", ("label",), order=ASSERTIONS),)
     has_confusions = True
     guide = """\
 Submit one `.ast` file for each record, named like the record. Each line is a problem, as in its `.con` file, and its

@@ -22,8 +22,8 @@ class I2b2Concepts(I2b2Format):
         Criterion("inexact-untyped", partial(match_most_overlaps, key=lambda concept: None), by_label=False),
     )
     breakdowns = (
-        Breakdown("type", "By concept type, exact", ("label",)),
-        Breakdown("type-inexact", "By concept type, inexact", ("label",), criterion="inexact"),
+        Breakdown("type", "By concept type, exact", ("label",), order=CONCEPT_TYPES),
+        Breakdown("type-inexact", "By concept type, inexact", ("label",), criterion="inexact", order=CONCEPT_TYPES),
     )
     has_confusions = True
     guide = """\

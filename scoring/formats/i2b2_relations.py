@@ -27,8 +27,8 @@ class I2b2Relations(I2b2Format):
     vocabulary = {"relation": tuple(GROUPS)}
     criteria = (Criterion("exact", partial(match_equal, key=lambda relation: (relation.label, _ends(relation)))),)
     breakdowns = (
-        Breakdown("type", "By relation type", ("label",)),
-        Breakdown("group", "By relation group", ("group",)),
+        Breakdown("type", "By relation type", ("label",), order=tuple(GROUPS)),
+        Breakdown("group", "By relation group", ("group",), order=tuple(GROUPS.values())),
     )
     has_confusions = True
     guide = """\

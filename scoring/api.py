@@ -1,0 +1,111 @@
+"""The three commands as plain functions. A format's options are keyword arguments, named like its flags."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from scoring.corpus import Datasets, Progress
+from scoring.limits import Limits
+from scoring.problems import InputError, Problem, UsageError
+from scoring.results import Check, Score
+from scoring.significance import REPETITIONS, SEED, Comparison, check_settings, compare_counts
+from scoring.sources import NamedFile, Source, source_name
+from scoring.tasks import Gold, load_gold, load_texts
+
+_ARCHIVE_ENDING = re.compile(r"(?<=.)(\.tar\.gz|\.tgz|\.tar|\.zip|\.gz)$", re.IGNORECASE)
+
+
+def validate(
+    format: str,
+    texts: Datasets,
+    run: Source,
+    *,
+    limits: Limits | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Check:
+    """Check a run without any gold. Raises InputError only if the texts cannot be read."""
+    try:
+        loaded = load_texts(format, texts, options, limits)
+    except InputError as error:
+        raise InputError(_within("texts", error.problems)) from None
+    return loaded.check(run, limits, progress=progress)
+
+
+def score(
+    format: str,
+    gold: Datasets,
+    run: Source,
+    *,
+    limits: Limits | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Score:
+    """Score a run. Raises InputError if it or the gold has errors; the gold's problems have `gold/` before the file."""
+    loaded = _load_gold(format, gold, options, limits)
+    result = loaded.score(run, limits, progress=progress)
+    return replace(result, problems=_within("gold", loaded.problems) + result.problems)
+
+
+def compare(
+    format: str,
+    gold: Datasets,
+    runs: Sequence[Source] | Mapping[str, Source],
+    *,
+    test: str = "bootstrap",
+    repetitions: int = REPETITIONS,
+    seed: int = SEED,
+    limits: Limits | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Comparison:
+    """Score two or more runs and test each pair. A problem has its run's name before the file."""
+    check_settings(test, repetitions, seed)
+    if isinstance(runs, str | PathLike | NamedFile) or len(runs) < 2:
+        raise UsageError("Give at least two runs to compare.")
+    named = runs if isinstance(runs, Mapping) else _name_runs(runs)
+    loaded = _load_gold(format, gold, options, limits)
+    problems = _within("gold", loaded.problems)
+    counts = {}
+    for done, (name, run) in enumerate(named.items(), 1):
+        try:
+            result = loaded.score(run, limits)
+            counts[name] = result.counts
+            problems += _within(name, result.problems)
+        except InputError as error:
+            problems += _within(name, error.problems)
+        if progress:
+            progress(done, len(named))
+    if len(counts) < len(named):
+        raise InputError(problems)
+    return replace(compare_counts(counts, test, repetitions, seed, progress=progress), problems=problems)
+
+
+def _load_gold(format: str, gold: Datasets, options: Mapping[str, Any], limits: Limits | None) -> Gold:
+    try:
+        return load_gold(format, gold, options, limits)
+    except InputError as error:
+        raise InputError(_within("gold", error.problems)) from None
+
+
+def _name_runs(runs: Sequence[Source]) -> dict[str, Source]:
+    named: dict[str, Source] = {}
+    for run in runs:
+        name = _ARCHIVE_ENDING.sub("", source_name(run))
+        # The same run twice is a fair question, and so are runs with one name in different folders.
+        unique, copy = name, 1
+        while unique in named:
+            copy += 1
+            unique = f"{name} ({copy})"
+        named[unique] = run
+    return named
+
+
+def _within(owner: str, problems: Sequence[Problem]) -> list[Problem]:
+    """Gold and runs have files of the same names, so a problem has to say whose file it means."""
+    return [
+        replace(problem, file=owner if problem.file in (None, owner) else f"{owner}/{problem.file}")
+        for problem in problems
+    ]
