@@ -1,0 +1,20 @@
+from challenge.models.agreements import Agreement, AgreementVersion, Signature
+from challenge.models.audit import AuditEntry
+from challenge.models.challenges import Challenge, Role
+from challenge.models.datasets import Dataset, DatasetVersion, Document
+from challenge.models.files import StoredFile
+from challenge.models.jobs import Heartbeat, Job
+from challenge.models.mail import Announcement, Mail
+from challenge.models.releases import Download, Package, Release
+from challenge.models.resources import Resource
+from challenge.models.tasks import Extension, Question, Task
+from challenge.models.teams import Invitation, Membership, Team
+from challenge.models.timeline import Milestone
+from challenge.models.users import ApiToken, User
+
+__all__ = [
+    "Agreement", "AgreementVersion", "Announcement", "ApiToken", "AuditEntry", "Challenge", "Dataset",
+    "DatasetVersion", "Document", "Download", "Extension", "Heartbeat", "Invitation", "Job", "Mail", "Membership",
+    "Milestone", "Package", "Question", "Release", "Resource", "Role", "Signature", "StoredFile", "Task", "Team",
+    "User",
+]  # fmt: skip

@@ -1,0 +1,64 @@
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from challenge.models.challenges import Part
+
+
+class Agreement(Part):
+    evidence = models.BooleanField(
+        "needs evidence", default=False, help_text="Signers also upload a PDF, which a reviewer accepts or rejects."
+    )
+    oldest_valid_version = models.PositiveIntegerField(default=1, editable=False)
+
+    def get_absolute_url(self) -> str:
+        return reverse("agreement", args=[self.challenge.slug, self.name])
+
+    @property
+    def current(self) -> "AgreementVersion":
+        return self.versions.latest("number")
+
+
+class AgreementVersion(models.Model):
+    """One wording of an agreement. Never edited."""
+
+    agreement = models.ForeignKey(Agreement, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    created_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["agreement", "number"], name="one_agreement_text_per_number")]
+
+    def __str__(self) -> str:
+        return f"{self.agreement}, version {self.number}"
+
+
+class Signature(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending", "Awaiting review"
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+        REVOKED = "revoked"
+
+    version = models.ForeignKey(AgreementVersion, models.PROTECT, related_name="signatures")
+    user = models.ForeignKey("User", models.PROTECT, related_name="signatures")
+    name = models.CharField("typed name", max_length=150)
+    evidence = models.ForeignKey("StoredFile", models.PROTECT, null=True, blank=True, related_name="+")
+    signed_at = models.DateTimeField()
+    status = models.CharField(max_length=10, choices=Status)
+    decided_by = models.ForeignKey("User", models.PROTECT, null=True, blank=True, related_name="+")
+    decided_at = models.DateTimeField(null=True, blank=True)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["version", "user"], condition=Q(status__in=["pending", "accepted"]), name="one_live_signature"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.version}"

@@ -1,0 +1,19 @@
+from django.db import models
+
+
+class AuditEntry(models.Model):
+    challenge = models.ForeignKey("Challenge", models.PROTECT, null=True, blank=True, related_name="audit")
+    actor = models.ForeignKey(
+        "User", models.PROTECT, null=True, blank=True, related_name="+", help_text="Empty: a command or the worker."
+    )
+    at = models.DateTimeField()
+    action = models.CharField(max_length=60)
+    subject = models.TextField()
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = "audit log"
+
+    def __str__(self) -> str:
+        return f"{self.action}: {self.subject}"

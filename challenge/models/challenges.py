@@ -1,0 +1,109 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from challenge.times import in_words
+
+
+def validate_timezone(name: str) -> None:
+    if name not in available_timezones():
+        raise ValidationError(
+            f"“{name}” is not a time zone. Use a name such as America/New_York, UTC, "
+            "or Etc/GMT+12 for Anywhere on Earth."
+        )
+
+
+class Challenge(models.Model):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        PUBLIC = "public"
+        ARCHIVED = "archived"
+
+    slug = models.SlugField(unique=True, help_text="The challenge's name in addresses, such as i2b2-2010.")
+    title = models.CharField(max_length=200)
+    description = models.TextField(blank=True, help_text="Markdown.")
+    rules = models.TextField(blank=True, help_text="Markdown.")
+    timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_timezone])
+    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    registration_opens = models.ForeignKey(
+        "Milestone", models.RESTRICT, null=True, blank=True, related_name="+", help_text="Empty: open at once."
+    )
+    registration_closes = models.ForeignKey(
+        "Milestone", models.RESTRICT, null=True, blank=True, related_name="+", help_text="Empty: the last deadline."
+    )
+    resources_due = models.ForeignKey(
+        "Milestone",
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The cut-off for public resources. Setting it ranks a public and a private track.",
+    )
+    approve_teams = models.BooleanField(default=True, help_text="New teams wait for an organizer's approval.")
+    max_team_size = models.PositiveSmallIntegerField(null=True, blank=True, validators=[MinValueValidator(1)])
+    whole_team_signs = models.BooleanField(
+        default=False, help_text="Nobody in a team gets data or submits until every member has signed."
+    )
+    require_description = models.BooleanField(default=False, help_text="Each run must describe its system.")
+    reminder_hours = models.PositiveSmallIntegerField(
+        default=4, help_text="Teams with no counted run are reminded this long before a deadline. 0: never."
+    )
+    purged_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("challenge", args=[self.slug])
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def has_tracks(self) -> bool:
+        return self.resources_due_id is not None
+
+    def local(self, instant: datetime) -> str:
+        return in_words(instant, self.zone)
+
+
+class Part(models.Model):
+    """Something that a challenge's definition names."""
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="%(class)ss")
+    name = models.SlugField(help_text="Used in addresses and in the definition file, such as test-data.")
+    title = models.CharField(max_length=200, blank=True, help_text="Empty: made from the name.")
+
+    class Meta:
+        abstract = True
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["challenge", "name"], name="one_%(class)s_per_name")]
+
+    def __str__(self) -> str:
+        words = self.name.replace("-", " ").replace("_", " ")
+        return self.title or words[:1].upper() + words[1:]
+
+
+class Role(models.Model):
+    class Kind(models.TextChoices):
+        ORGANIZER = "organizer"
+        REVIEWER = "reviewer", "Agreement reviewer"
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="roles")
+    user = models.ForeignKey("User", models.PROTECT, related_name="roles")
+    kind = models.CharField("role", max_length=10, choices=Kind)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["challenge", "user"], name="one_role_per_person")]
+
+    def __str__(self) -> str:
+        return f"{self.user} as {self.get_kind_display().lower()}"

@@ -1,0 +1,28 @@
+from typing import BinaryIO, cast
+
+from django.core.files.storage import storages
+from django.db import models
+
+
+class StoredFile(models.Model):
+    """A file in private storage, under a random key."""
+
+    class Purpose(models.TextChoices):
+        DATASET = "dataset"
+        RELEASE = "release"
+        EVIDENCE = "evidence"
+        RUN = "run"
+
+    challenge = models.ForeignKey("Challenge", models.CASCADE, related_name="files")
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    key = models.CharField(max_length=80, unique=True)
+    name = models.CharField("original name", max_length=255)
+    size = models.PositiveBigIntegerField()
+    sha256 = models.CharField("SHA-256", max_length=64, db_index=True)
+    purged_at = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def open(self) -> BinaryIO:
+        return cast(BinaryIO, storages["private"].open(self.key, "rb"))

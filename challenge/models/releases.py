@@ -1,0 +1,54 @@
+from django.db import models
+from django.urls import reverse
+
+from challenge.models.challenges import Part
+
+
+class ReleaseQuerySet(models.QuerySet["Release"]):
+    def with_parts(self) -> "ReleaseQuerySet":
+        return self.select_related("at").prefetch_related("datasets__current__file", "datasets__agreements")
+
+
+class Release(Part):
+    description = models.TextField(blank=True, help_text="Markdown.")
+    datasets = models.ManyToManyField("Dataset", related_name="releases")
+    files = models.JSONField("kinds of file", default=list)
+    at = models.ForeignKey("Milestone", models.RESTRICT, related_name="releases", verbose_name="opens at")
+    retracted_at = models.DateTimeField(null=True, editable=False)
+    retraction_reason = models.TextField(blank=True, editable=False)
+
+    objects = ReleaseQuerySet.as_manager()
+
+    @property
+    def download_url(self) -> str:
+        return reverse("download", args=[self.challenge.slug, self.name])
+
+
+class Package(models.Model):
+    """A release's zip as built from particular dataset versions, so a download says for ever what it held."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="packages")
+    key = models.CharField(max_length=64)
+    versions = models.ManyToManyField("DatasetVersion", related_name="packages")
+    kinds = models.JSONField()
+    file = models.ForeignKey("StoredFile", models.RESTRICT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["release", "key"], name="one_package_per_content")]
+
+    def __str__(self) -> str:
+        return str(self.release)
+
+
+class Download(models.Model):
+    package = models.ForeignKey(Package, models.PROTECT, related_name="downloads")
+    user = models.ForeignKey("User", models.PROTECT, related_name="downloads")
+    team = models.ForeignKey("Team", models.PROTECT, related_name="downloads")
+    at = models.DateTimeField()
+    address = models.GenericIPAddressField("IP address", null=True, blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.package}"

@@ -1,0 +1,54 @@
+"""Local times and offsets in a challenge's zone."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from challenge.refusals import Invalid
+
+ANYWHERE_ON_EARTH = "Etc/GMT+12"
+_STEP = r"\s*([+-]?)\s*(\d{1,9})\s*([smhd])"
+_SECONDS = {"s": 1, "m": 60, "h": 3600}
+
+
+def instant_of(local: datetime, zone: ZoneInfo) -> datetime:
+    """The one instant that a wall-clock time names. Times that a clock change skips or repeats are refused."""
+    if local.tzinfo is not None:
+        return local.astimezone(UTC)
+    first, second = (local.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    if first != second:
+        trouble = "happens twice" if first < second else "does not exist"
+        raise Invalid(f"{local:%Y-%m-%d %H:%M} {trouble} in {zone.key}, as the clocks change. Choose another time.")
+    return first
+
+
+def shifted(start: datetime, offset: str, zone: ZoneInfo) -> datetime:
+    """Apply an offset such as `+24h` or `+1d 12h`. Days keep the wall clock; the other units are elapsed time."""
+    if not re.fullmatch(f"(?:{_STEP})+\\s*", offset.lower()):
+        raise Invalid(f"“{offset}” is not an offset. Write one like +24h, +30d or -90m; the units are s, m, h and d.")
+    instant, sign = start.astimezone(UTC), 1
+    try:
+        for mark, number, unit in re.findall(_STEP, offset.lower()):
+            sign = {"+": 1, "-": -1}.get(mark, sign)
+            if unit == "d":
+                wall_clock = instant.astimezone(zone).replace(tzinfo=None)
+                instant = instant_of(wall_clock + timedelta(days=sign * int(number)), zone)
+            else:
+                instant += timedelta(seconds=sign * int(number) * _SECONDS[unit])
+        instant.astimezone(zone)
+    except OverflowError:
+        raise Invalid(f"The offset “{offset}” leads outside the calendar. Use a smaller one.") from None
+    return instant
+
+
+def in_words(instant: datetime, zone: ZoneInfo) -> str:
+    local = instant.astimezone(zone)
+    clock = f"{local:%H:%M:%S}" if local.second else f"{local:%H:%M}"
+    return f"{local:%a} {local.day} {local:%b %Y}, {clock} {_abbreviation(local, zone)}"
+
+
+def _abbreviation(local: datetime, zone: ZoneInfo) -> str:
+    if zone.key == ANYWHERE_ON_EARTH:
+        return "AoE"
+    name = local.tzname() or zone.key
+    return f"UTC{name}" if name[0] in "+-" else name

@@ -1,0 +1,6 @@
+from submissions.models.evaluations import Evaluation
+from submissions.models.rescoring import Rescore, RescoreItem
+from submissions.models.results import Edition
+from submissions.models.runs import Run
+
+__all__ = ["Edition", "Evaluation", "Rescore", "RescoreItem", "Run"]
