@@ -1,0 +1,116 @@
+from datetime import datetime
+
+from django.db.models import F
+
+from challenge.models import Invitation, Team
+from challenge.policy.answers import answer_downloads
+from challenge.policy.challenges import SIGN_IN, can_take_part
+from challenge.policy.tasks import deadline, last_deadline
+from challenge.policy.users import Person
+from challenge.refusals import ALLOWED, Verdict
+
+NO_TEAM = Verdict("no_team", "Create a team first, or join one by invitation.")
+
+
+def in_approved_team(person: Person) -> Verdict:
+    if person.user is None:
+        return SIGN_IN
+    if person.team is None:
+        return NO_TEAM
+    return is_approved(person.team)
+
+
+def is_approved(team: Team) -> Verdict:
+    if team.status == Team.Status.APPROVED:
+        return ALLOWED
+    if team.status == Team.Status.PENDING:
+        return Verdict("team_pending", f"Team “{team}” awaits the organizers' approval. We will mail you.")
+    cause = f"Team “{team}” was {team.status}: {team.status_reason.rstrip('.')}."
+    return Verdict(f"team_{team.status}", f"{cause} Ask the organizers if this seems wrong.")
+
+
+def registration_is_open(person: Person, now: datetime) -> Verdict:
+    challenge = person.challenge
+    if challenge.registration_opens and now < challenge.registration_opens.at:
+        return Verdict("registration_closed", f"Registration opens {challenge.local(challenge.registration_opens.at)}.")
+    closes = max((last_deadline(task) for task in person.tasks), default=None)
+    if challenge.registration_closes:
+        closes = challenge.registration_closes.at
+    elif any(task.unofficial_runs for task in person.tasks):
+        closes = None
+    if closes and now >= closes:
+        return Verdict("registration_closed", f"Registration closed {challenge.local(closes)}.")
+    return ALLOWED
+
+
+def _is_free(person: Person) -> Verdict:
+    if not (verdict := can_take_part(person)):
+        return verdict
+    if person.role:
+        return Verdict("has_role", "Organizers and reviewers cannot be in a team of their own challenge.")
+    if person.team:
+        return Verdict("already_in_team", f"You are already in team “{person.team}”. Leave it first.")
+    return ALLOWED
+
+
+def can_create_team(person: Person, now: datetime) -> Verdict:
+    if not (verdict := _is_free(person) and registration_is_open(person, now)):
+        return verdict
+    if person.challenge.memberships.filter(user=person.user, left_at__gte=F("team__first_run_at")).exists():
+        return Verdict(
+            "has_submitted",
+            "Your former team has submitted runs, and a new team would give you more. Join a team by invitation.",
+        )
+    return ALLOWED
+
+
+def can_join(person: Person, team: Team, now: datetime) -> Verdict:
+    """The rules for entering a team, whether by invitation or by an organizer's hand."""
+    if not (verdict := _is_free(person)):
+        return verdict
+    limit = person.challenge.max_team_size
+    if limit and team.members.count() >= limit:
+        return Verdict("team_full", f"Team “{team}” is full: a team has at most {limit} members.")
+    for task in person.tasks:
+        if now < deadline(task, team) and answer_downloads(task).filter(user=person.user).exists():
+            return Verdict(
+                "has_answers",
+                f"{person.user} has downloaded the answers to “{task}”, to which team “{team}” can still submit. "
+                f"Try again from {person.challenge.local(deadline(task, team))}.",
+            )
+    return ALLOWED
+
+
+def can_accept(person: Person, invitation: Invitation, now: datetime) -> Verdict:
+    if person.user is None:
+        return SIGN_IN
+    if invitation.closed_at:
+        return Verdict("invitation_closed", "This invitation was used or cancelled. Ask the team's lead for a new one.")
+    if invitation.email != person.user.email.lower():
+        return Verdict("wrong_account", "This invitation is for another address. Sign in with the one it was sent to.")
+    return registration_is_open(person, now) and can_join(person, invitation.team, now)
+
+
+def can_lead(person: Person, team: Team) -> Verdict:
+    if person.is_organizer:
+        return ALLOWED
+    if person.team != team or not person.is_lead:
+        return Verdict("not_lead", "Only the team's lead can do that.")
+    return can_take_part(person)
+
+
+def can_invite(person: Person, team: Team, now: datetime) -> Verdict:
+    if not (verdict := can_lead(person, team) and registration_is_open(person, now)):
+        return verdict
+    limit = person.challenge.max_team_size
+    if limit and team.members.count() + team.invitations.filter(closed_at=None).count() >= limit:
+        return Verdict("team_full", f"A team has at most {limit} members, open invitations included.")
+    return ALLOWED
+
+
+def can_leave(person: Person) -> Verdict:
+    if person.team is None:
+        return NO_TEAM
+    if person.is_lead and len(person.teammates) > 1:
+        return Verdict("is_lead", "Hand the lead to another member before you leave.")
+    return can_take_part(person)

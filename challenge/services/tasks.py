@@ -1,0 +1,27 @@
+from datetime import datetime
+
+from django.db import transaction
+
+from challenge.models import Extension, Release, Task, Team, User
+from challenge.policy.answers import release_exposure
+from challenge.policy.timeline import can_extend
+from challenge.refusals import required_reason
+from challenge.services.audit import record
+from challenge.services.locks import lock_as_organizer
+from challenge.services.mail import queue_mail, team_addresses
+
+
+@transaction.atomic
+def extend(actor: User | None, task: Task, team: Team, until: datetime, now: datetime, reason: str) -> list[Release]:
+    """Give one team a later deadline. Returns the releases that it must now wait for while others have them."""
+    challenge, reason = lock_as_organizer(actor, task.challenge), required_reason(reason)
+    task = challenge.tasks.with_parts().get(pk=task.pk)
+    can_extend(task, team, until, now).require()
+    Extension.objects.update_or_create(task=task, team=team, defaults={"until": until, "reason": reason})
+    when = challenge.local(until)
+    record(challenge, actor, "deadline extended", f"{team} on {task.name}, until {when}", now, reason)
+    releases = challenge.releases.with_parts().filter(retracted_at=None, at__at__lt=until)
+    held = [release for release in releases if release_exposure(release, task).reveals]
+    key = f"extension:{task.pk}:{team.pk}:{until.timestamp()}"
+    queue_mail(challenge, key, team_addresses(team), "extension", now, task=task, until=when, held=held)
+    return held

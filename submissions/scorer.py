@@ -1,0 +1,57 @@
+"""Scores one run in a process of its own, so that a run that hangs or exhausts memory harms nothing else.
+
+The request arrives as JSON on standard input and the outcome leaves on standard output. No Django is loaded.
+"""
+
+import json
+import signal
+import sys
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import scoring
+
+
+def score(request: dict[str, Any]) -> dict[str, Any]:
+    with ExitStack() as stack:
+
+        def source(name: str, path: str) -> scoring.NamedFile:
+            return scoring.NamedFile(name, stack.enter_context(open(path, "rb")))
+
+        gold = {dataset: source(*file) for dataset, file in request["gold"].items()}
+        loaded = scoring.load_gold(request["format"], gold, request["options"])
+        result = loaded.score(source(*request["run"]), scoring.Limits(**request["limits"]))
+    return {
+        "signature": result.signature,
+        "counts": result.counts.to_json(),
+        "precision": result.overall.precision,
+        "recall": result.overall.recall,
+        "f1": result.overall.f1,
+    }
+
+
+def _limit_this_process(memory_bytes: int, seconds: int) -> None:
+    # Not every system has these limits; the worker's own timeout applies everywhere.
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        signal.alarm(seconds + 5)  # Ends this process even if its worker was killed.
+        resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
+
+
+def main() -> None:
+    request = json.load(sys.stdin)
+    _limit_this_process(request["memory_bytes"], request["seconds"])
+    # Messages may quote notes, so only the kind of failure and its place are reported.
+    try:
+        outcome = score(request)
+    except scoring.InputError as error:
+        first = next(problem for problem in error.problems if problem.severity == "error")
+        outcome = {"failure": f"The run does not fit the gold ({first.kind} in {first.file or 'the upload'})."}
+    except Exception as error:
+        outcome = {"failure": f"The scorer stopped with {type(error).__name__}."}
+    json.dump(outcome, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""The check of an upload. It sees the texts and never the gold."""
+
+import json
+from datetime import datetime
+from functools import lru_cache
+from typing import IO, BinaryIO, cast
+
+from django.conf import settings
+
+import scoring
+from challenge.models import DatasetVersion, Task
+from challenge.policy.users import Person
+from challenge.services.datasets import gold_versions, opened
+from submissions.policy.runs import can_upload
+
+
+def texts_of(task: Task) -> scoring.Texts:
+    file_keys = tuple(version.file.key for version in gold_versions(task))
+    return _load_texts(task.format, json.dumps(task.options, sort_keys=True), file_keys)
+
+
+@lru_cache(maxsize=8)  # At a deadline every upload is checked against the same texts.
+def _load_texts(format_name: str, options: str, file_keys: tuple[str, ...]) -> scoring.Texts:
+    versions = DatasetVersion.objects.filter(file__key__in=file_keys).order_by("dataset_id")
+    with opened(versions.select_related("file", "dataset")) as sources:
+        return scoring.load_texts(format_name, sources, json.loads(options))
+
+
+def check_file(task: Task, name: str, content: IO[bytes]) -> scoring.Check:
+    content.seek(0)
+    return texts_of(task).check(scoring.NamedFile(name, cast(BinaryIO, content)), settings.LIMITS)
+
+
+def check_only(person: Person, task: Task, name: str, content: IO[bytes], now: datetime) -> scoring.Check:
+    """Checking without submitting: nothing is stored and no slot is taken."""
+    can_upload(person, task, now).require()
+    return check_file(task, name, content)
