@@ -1,0 +1,1 @@
+"""The definition file: a challenge's whole set-up as TOML."""
