@@ -1,9 +1,63 @@
-"""The `sharedtask` command. Each group imports only what it needs, so scoring never loads Django."""
+"""The `sharedtask` command. Each group imports only what it needs, so scoring and submitting never load Django."""
 
+import os
 import sys
+from importlib import import_module
+
+# The module whose `main(argv)` runs a command that needs no site.
+STANDALONE = {
+    "score": "scoring.cli",
+    "validate": "scoring.cli",
+    "compare": "scoring.cli",
+    "recompute": "scoring.recompute",
+    "submit": "sharedtask.client.cli",
+    "download": "sharedtask.client.cli",
+    "new": "sharedtask.new",
+}
+USAGE = """\
+Usage: sharedtask COMMAND [options]     (COMMAND --help says more)
+
+Run a site
+  demo        Fill an empty home with two invented challenges, and serve them
+  serve       The web server and the workers together
+  web         The web server alone
+  worker      The workers alone
+  adduser     Make a verified account, and print its password and API token
+  backup      Write the whole site to one file
+  restore     Fill an empty home from a backup
+
+Set up a challenge
+  new         Write a definition file with sample data, from a template
+  load        Create or update a challenge from its definition file
+  dump        Write a challenge's definition file and data
+
+Take part
+  download    Fetch releases and verify their checksums
+  submit      Upload a run and print its receipt
+
+Score, with no site
+  score       Score a run against the gold
+  validate    Check a run against the texts
+  compare     Rank runs and test their differences
+  recompute   Recompute published results from their bundle
+
+A site's state lives in SHAREDTASK_HOME (default ./sharedtask-data). Django's commands, such as check, work too.
+"""
 
 
 def main() -> int:
-    from scoring.cli import main as scoring_main
+    arguments = sys.argv[1:]
+    command = arguments[0] if arguments else ""
+    if command in STANDALONE:
+        return int(import_module(STANDALONE[command]).main(arguments))
+    if arguments in ([], ["help"], ["--help"], ["-h"]):
+        print(USAGE, end="")
+        return 0 if arguments else 2
+    if command == "--version":
+        print("sharedtask", import_module("importlib.metadata").version("sharedtask"))
+        return 0
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sharedtask.settings")
+    from django.core.management import execute_from_command_line
 
-    return scoring_main(sys.argv[1:])
+    execute_from_command_line(["sharedtask", *arguments])
+    return 0

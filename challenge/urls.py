@@ -1,0 +1,18 @@
+from django.urls import include, path
+
+from challenge.views import agreements, challenges, releases, resources, teams, timeline, users
+
+inside_a_challenge = [
+    path("rules/", challenges.rules, name="rules"),
+    path("calendar.ics", timeline.calendar, name="calendar"),
+    path("team/", teams.team, name="team"),
+    path("invitations/<slug:token>/", teams.invitation, name="invitation"),
+    path("agreements/<slug:name>/", agreements.agreement, name="agreement"),
+    path("releases/<slug:name>/download/", releases.download, name="download"),
+    path("resources/", resources.resources, name="resources"),
+]
+urlpatterns = [
+    path("", challenges.home, name="home"),
+    path("account/", users.account, name="account"),
+    path("challenges/<slug:slug>/", include(inside_a_challenge)),
+]

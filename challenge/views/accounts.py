@@ -1,0 +1,34 @@
+import secrets
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core import context as request_context
+from django.conf import settings
+from django.contrib import messages
+from django.db import transaction
+from django.utils import timezone
+
+from challenge.services.mail import queue_text
+
+NO_MAIL_SERVER = (
+    "This site has no mail server, so the mail to {address} is saved in the “mail” folder of the site's home. "
+    "Whoever runs the site can read it there."
+)
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """Through the outbox like all mail, so a dead mail server fails no sign-up."""
+        request = request_context.request
+        site = {"name": settings.SITE_NAME, "domain": settings.SITE_URL}
+        message = self.render_mail(template_prefix, email, {"email": email, **context, "current_site": site})
+        with transaction.atomic():
+            key = f"account:{secrets.token_hex(8)}"
+            queue_text(None, key, email, message.subject, message.body, timezone.now(), secret=True)
+        if settings.MAIL_FOLDER and request is not None:
+            messages.info(request, NO_MAIL_SERVER.format(address=email))
+
+    def add_message(self, request: Any, level: int, message_template: str | None = None, *args: Any, **kw: Any) -> None:
+        untrue = settings.MAIL_FOLDER and message_template == "account/messages/email_confirmation_sent.txt"
+        if not untrue:
+            super().add_message(request, level, message_template, *args, **kw)

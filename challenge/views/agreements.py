@@ -1,0 +1,59 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_http_methods
+
+from challenge.models import Signature
+from challenge.policy import agreements as policy
+from challenge.services.agreements import sign
+from challenge.views.context import now_of, person_in, render_page, signed_in
+from challenge.views.forms import Form
+
+
+class SignatureForm(Form):
+    version = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    name = forms.CharField(
+        label="Your full name",
+        max_length=150,
+        help_text="Typing it here is your signature.",
+        widget=forms.TextInput({"autocomplete": "name"}),
+    )
+    evidence = forms.FileField(
+        label="Evidence (PDF)",
+        help_text="A reviewer looks at it before you get the data, so sign well before a window opens.",
+        widget=forms.FileInput({"accept": ".pdf,application/pdf"}),
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def agreement(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    person = person_in(request, slug)
+    agreement = get_object_or_404(person.challenge.agreements, name=name)
+    version, can_sign = agreement.current, policy.can_sign(person, agreement)
+    form = SignatureForm(initial={"version": version.number})
+    if request.method == "POST" and can_sign:
+        form = SignatureForm(request.POST.copy(), request.FILES)
+    if not agreement.evidence:
+        del form.fields["evidence"]
+    if form.is_valid():
+        data = form.cleaned_data
+        with form.showing_refusals():
+            signature = sign(
+                signed_in(request), agreement, data["name"], now_of(request), data.get("evidence"), data["version"]
+            )
+            pending = " A reviewer will look at it; we will mail you."
+            messages.success(
+                request, f"You signed “{agreement}”.{pending if signature.status == Signature.Status.PENDING else ''}"
+            )
+            return redirect(person.challenge)
+        form.data["version"] = version.number  # type: ignore[index]
+    context = {
+        "agreement": agreement,
+        "version": version,
+        "form": form,
+        "can_sign": can_sign,
+        "standing": policy.holds(person, agreement),
+        "history": policy.history(person.signatures, agreement, request.user.pk or 0),
+    }
+    return render_page(request, "challenge/agreement.html", person, context, 400 if form.errors else 200)

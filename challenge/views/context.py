@@ -1,0 +1,64 @@
+"""What every view reads from a request: the time, the challenge and who is asking."""
+
+from datetime import datetime
+from ipaddress import ip_address
+from typing import Any, cast
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+
+from challenge.models import User
+from challenge.policy.challenges import visible_challenges
+from challenge.policy.users import Person
+from challenge.refusals import Refusal, Verdict
+
+# WSGI keys. A client cannot set them: its headers all arrive under HTTP_ names.
+NOW = "sharedtask.now"
+LAST_BYTE = "sharedtask.last_byte"
+
+
+def now_of(request: HttpRequest) -> datetime:
+    """The clock is read once per request."""
+    return cast(datetime, request.META.setdefault(NOW, timezone.now()))
+
+
+def arrival_of(request: HttpRequest) -> datetime:
+    """When the request's last byte arrived. Our server stamps it; under another, call this after reading the body."""
+    return cast(datetime, request.META.get(LAST_BYTE) or timezone.now())
+
+
+def address_of(request: HttpRequest) -> str | None:
+    try:
+        return str(ip_address(request.META.get("REMOTE_ADDR", "")))
+    except ValueError:
+        return None
+
+
+def person_in(request: HttpRequest, slug: str) -> Person:
+    """A draft does not exist for those without a role in it."""
+    return Person.of(request.user, get_object_or_404(visible_challenges(request.user), slug=slug))
+
+
+def signed_in(request: HttpRequest) -> User:
+    """For views that have already demanded a sign-in."""
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def render_page(
+    request: HttpRequest, template: str, person: Person, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    """A page inside a challenge; its template extends `challenge_base.html`."""
+    shared = {"challenge": person.challenge, "person": person, "now": now_of(request)}
+    return render(request, template, shared | context, status=status)
+
+
+def render_refusal(request: HttpRequest, person: Person, refusal: Refusal | Verdict, title: str) -> HttpResponse:
+    reason, status = (refusal.detail, refusal.status) if isinstance(refusal, Refusal) else (refusal.reason, 403)
+    return render_page(request, "refused.html", person, {"title": title, "reason": reason}, status)
+
+
+def site(request: HttpRequest) -> dict[str, Any]:
+    return {"site_name": settings.SITE_NAME, "no_mail_server": settings.MAIL_FOLDER is not None}

@@ -1,0 +1,56 @@
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from challenge.models import Release, StoredFile
+from challenge.policy.releases import can_download
+from challenge.policy.users import Person
+from challenge.refusals import Refusal, Verdict
+from challenge.services.releases import package_of, start_download
+from challenge.views.context import address_of, now_of, person_in, render_refusal, signed_in
+from challenge.views.files import file_response
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A release as one person finds it. Only those who may download it learn anything of its file."""
+
+    release: Release
+    verdict: Verdict
+    file: StoredFile | None
+    downloaded: bool
+    replaced: bool
+
+    @property
+    def change_notes(self) -> list[str]:
+        return [note for dataset in self.release.datasets.all() if (note := dataset.version.note)] if self.file else []
+
+
+def offers(person: Person, now: datetime) -> list[Offer]:
+    downloads = person.user.downloads.filter(at__lte=now) if person.user else None
+    fetched = set(downloads.values_list("package__release_id", "package_id")) if downloads is not None else set()
+    found = []
+    for release in person.challenge.releases.with_parts().order_by("at__at", "pk"):
+        verdict = can_download(person, release, now)
+        package = package_of(release) if verdict else None
+        downloaded = package is not None and (release.pk, package.pk) in fetched
+        replaced = package is not None and not downloaded and any(pk == release.pk for pk, _ in fetched)
+        found.append(Offer(release, verdict, package.file if package else None, downloaded, replaced))
+    return found
+
+
+@require_safe
+@login_required
+def download(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
+    person = person_in(request, slug)
+    release = get_object_or_404(person.challenge.releases.with_parts(), name=name)
+    try:
+        stored = start_download(signed_in(request), release, now_of(request), address_of(request))
+    except Refusal as refusal:
+        return render_refusal(request, person, refusal, f"{release} is locked")
+    return file_response(request, stored)

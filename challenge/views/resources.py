@@ -1,0 +1,36 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
+
+from challenge.policy import resources as policy
+from challenge.services.resources import post_resource
+from challenge.views.context import now_of, person_in, render_page, render_refusal, signed_in
+from challenge.views.forms import Form
+
+
+class ResourceForm(Form):
+    name = forms.CharField(max_length=200, help_text="A lexicon, a corpus, a model or a tool.")
+    reference = forms.CharField(max_length=500, help_text="Where anyone can get it: an address or a citation.")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def resources(request: HttpRequest, slug: str) -> HttpResponse:
+    person, now = person_in(request, slug), now_of(request)
+    challenge = person.challenge
+    if not challenge.has_tracks:
+        raise Http404("This challenge has no resource tracks.")
+    if not (verdict := policy.can_see_resources(person)):
+        return render_refusal(request, person, verdict, "The resource list is for participants")
+    form = ResourceForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with form.showing_refusals():
+            resource = post_resource(signed_in(request), challenge, now=now, **form.cleaned_data)
+            messages.success(request, f"“{resource}” is on the list.")
+            return redirect("resources", slug)
+    listed = [(each, policy.counts_as_public(each, challenge)) for each in challenge.resources.select_related("team")]
+    context = {"resources": listed, "form": form, "can_post": policy.can_post_resource(person)}
+    return render_page(request, "challenge/resources.html", person, context, 400 if form.errors else 200)

@@ -1,0 +1,38 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods
+
+from challenge.services.users import create_token, revoke_token
+from challenge.views.context import now_of, signed_in
+from challenge.views.forms import Form, posted_id
+
+
+class TokenForm(Form):
+    name = forms.CharField(label="Name of the new token", max_length=80, help_text="Such as “lab server”.")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    user, now = signed_in(request), now_of(request)
+    if "revoke" in request.POST:
+        token = get_object_or_404(user.tokens, pk=posted_id(request, "revoke"))
+        revoke_token(token, now)
+        messages.success(request, f"The token “{token}” no longer works.")
+        return redirect("account")
+    form, new_token = TokenForm(request.POST if request.method == "POST" else None), None
+    if form.is_valid():
+        # No redirect, since the token would have to be stored somewhere on the way.
+        form, new_token = TokenForm(), create_token(user, form.cleaned_data["name"], now)
+    context = {
+        "form": form,
+        "new_token": new_token,
+        "tokens": user.tokens.filter(revoked_at=None),
+        "memberships": user.memberships.filter(left_at=None).select_related("team", "challenge"),
+    }
+    response = render(request, "challenge/account.html", context, status=400 if form.errors else 200)
+    response["Cache-Control"] = "private, no-store"
+    return response

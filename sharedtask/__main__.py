@@ -1,0 +1,3 @@
+from sharedtask.cli import main
+
+raise SystemExit(main())

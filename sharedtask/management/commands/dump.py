@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from challenge.definition.dump import dump
+from challenge.definition.schema import suggestion
+from challenge.models import Challenge
+from sharedtask.management.base import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Write DIR/challenge.toml and its data, gold included, for `load` here or elsewhere."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", metavar="SLUG")
+        parser.add_argument("folder", metavar="DIR", type=Path)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        challenges = {challenge.slug: challenge for challenge in Challenge.objects.all()}
+        slug, folder = options["slug"], Path(options["folder"])
+        if slug not in challenges:
+            raise CommandError(f"There is no challenge “{slug}”. {suggestion(slug, list(challenges))}")
+        if (folder / "challenge.toml").exists():
+            raise CommandError(f"{folder / 'challenge.toml'} exists and is not overwritten. Choose another folder.")
+        try:
+            self.stdout.write(f"Wrote {dump(challenges[slug], folder)}")
+        except OSError as error:
+            raise CommandError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from None

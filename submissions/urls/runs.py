@@ -1,0 +1,12 @@
+from django.urls import include, path
+
+from submissions.views import overview, runs, tasks
+
+inside_a_challenge = [
+    path("", overview.overview, name="challenge"),
+    path("tasks/<slug:name>/", tasks.task, name="task"),
+    path("tasks/<slug:name>/runs/<int:pk>/", runs.receipt, name="run"),
+    path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.withdraw, name="withdraw"),
+    path("tasks/<slug:name>/runs/<int:pk>/file/", runs.file, name="run-file"),
+]
+urlpatterns = [path("challenges/<slug:slug>/", include(inside_a_challenge))]

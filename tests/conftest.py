@@ -1,0 +1,65 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import time_machine
+
+# Playwright's event loop runs in the thread that also queries the database.
+os.environ.setdefault("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.browser)
+            if CHROMIUM is None:
+                item.add_marker(pytest.mark.skip(reason="no Chromium on PATH"))
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args():
+    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    return {"executable_path": CHROMIUM, "args": quiet}
+
+
+@pytest.fixture
+def cases():
+    """The folder of reference corpora, which are other people's data and not part of this project."""
+    if not os.environ.get("SHAREDTASK_CASES"):
+        pytest.skip("SHAREDTASK_CASES does not name the folder of reference corpora")
+    return Path(os.environ["SHAREDTASK_CASES"])
+
+
+@pytest.fixture
+def clock():
+    """The site's clock, stopped before any test challenge starts. Move it with `move_to` or `shift`."""
+    from tests.world import BEFORE_START
+
+    with time_machine.travel(BEFORE_START, tick=False) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def site(db, clock, tmp_path):
+    """An empty site. A test with threads or a browser also asks for `transactional_db` or `live_server`."""
+    from django.core.cache import caches
+
+    from tests.world import Site
+
+    for cache in caches.all():
+        cache.clear()
+    return Site(clock, tmp_path)
+
+
+@pytest.fixture
+def i2b2(site):
+    """The i2b2-2010 template, public, with the clock at its first training release."""
+    return site.starter("i2b2-2010")
+
+
+@pytest.fixture
+def n2c2(site):
+    """The n2c2-2022 template, likewise."""
+    return site.starter("n2c2-2022")

@@ -1,0 +1,20 @@
+"""The site's own settings, in a throwaway home. DATABASE_URL chooses the database, as it does for a site."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from unittest.mock import patch
+
+_home = tempfile.mkdtemp(prefix="sharedtask-test-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+with patch.dict(os.environ, SHAREDTASK_HOME=_home):
+    from sharedtask.settings import *  # noqa: F403
+    from sharedtask.settings import DATABASES, HOME
+
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # On disk, since threads that race must meet the real locks.
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,171 @@
+"""Builds challenges, teams and runs for tests, through the product's own services."""
+
+import io
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+from django.test import Client
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django_q.models import OrmQ
+
+from challenge.definition.load import load_file
+from challenge.models import Challenge, Role, Signature, Team
+from challenge.services import agreements, teams
+from challenge.services.releases import start_download
+from challenge.services.users import create_token, create_verified_user
+from challenge.starters import write_starter
+from sharedtask.demo.systems import faulty_run, simulate_run
+from submissions.services.runs import Upload, submit
+from submissions.services.sweep import sweep
+
+START = date(2027, 4, 22)
+BEFORE_START = datetime(2027, 4, 1, 12, tzinfo=UTC)
+PASSWORD = "invented-password"
+PDF = b"%PDF-1.4 invented evidence"
+
+
+def work():
+    """Do what the worker would, until nothing is queued: its regular round, and every message in the real queue."""
+    sweep()
+    while OrmQ.objects.exists():
+        for message in OrmQ.objects.order_by("pk"):
+            task = message.task
+            message.delete()
+            import_string(task["func"])(*task["args"])
+        sweep()
+
+
+def client_of(user):
+    """A browser in which the user is signed in. Sessions last two weeks, so make it after moving the clock."""
+    client = Client()
+    if user is not None:
+        client.force_login(user)
+    return client
+
+
+def api_of(user):
+    return Client(headers={"Authorization": f"Token {create_token(user, 'test', timezone.now())}"})
+
+
+def lead_of(team):
+    return team.members.get(is_lead=True).user
+
+
+def named(content, name="run.zip"):
+    file = io.BytesIO(content)
+    file.name = name
+    return file
+
+
+@dataclass
+class Site:
+    clock: object
+    folder: Path
+
+    def user(self, name, admin=False):
+        return create_verified_user(f"{name}@example.org", PASSWORD, admin=admin)
+
+    def starter(self, template, *replacements, slug=None, notes=0.25):
+        """A template, after replacing (old, new) pairs in its definition file."""
+        slug = slug or template
+        path = write_starter(template, self.folder / slug, START, notes=notes)
+        edits = [('status = "draft"', 'status = "public"'), (f'slug = "{template}"', f'slug = "{slug}"'), *replacements]
+        _replace(path, edits)
+        world = self.load(path)
+        world.go("start")
+        return world
+
+    def load(self, path):
+        challenge, _ = load_file(path, timezone.now())
+        world = World(self, path, challenge.slug, self.user(f"organizer-{challenge.slug}"))
+        challenge.roles.create(user=world.organizer, kind=Role.Kind.ORGANIZER)
+        return world
+
+
+def _replace(path, replacements):
+    text = path.read_text(encoding="utf-8")
+    for old, new in replacements:
+        assert old in text, f"{old!r} is not in the definition"
+        text = text.replace(old, new, 1)
+    path.write_text(text, encoding="utf-8")
+
+
+@dataclass
+class World:
+    """One challenge."""
+
+    site: Site
+    definition: Path
+    slug: str
+    organizer: object
+
+    @property
+    def challenge(self):
+        return Challenge.objects.get(slug=self.slug)
+
+    def url(self, rest=""):
+        return f"/challenges/{self.slug}/{rest}"
+
+    def api(self, rest=""):
+        return f"/api/v1/challenges/{self.slug}/{rest}"
+
+    def task(self, name):
+        return self.challenge.tasks.with_parts().get(name=name)
+
+    def at(self, milestone, **shift):
+        return self.challenge.milestones.get(name=milestone).at + timedelta(**shift)
+
+    def go(self, milestone, **shift):
+        self.site.clock.move_to(self.at(milestone, **shift))
+
+    def reload(self, *replacements):
+        """Edit the definition file and load it over the challenge. A refused edit leaves the file as it was."""
+        before = self.definition.read_bytes()
+        _replace(self.definition, replacements)
+        try:
+            return load_file(self.definition, timezone.now())[1]
+        except Exception:
+            self.definition.write_bytes(before)
+            raise
+
+    def sign(self, user, *names):
+        """Sign these agreements (by default all), and have any evidence accepted."""
+        for agreement in self.challenge.agreements.all():
+            if not names or agreement.name in names:
+                signature = agreements.sign(user, agreement, "Invented Name", timezone.now(), named(PDF, "proof.pdf"))
+                if signature.status == Signature.Status.PENDING:
+                    agreements.decide(self.organizer, signature, Signature.Status.ACCEPTED, timezone.now())
+
+    def team(self, name, signed=True):
+        """An approved team of one; `lead_of(team)` is its member."""
+        lead = self.site.user(f"lead-{Team.objects.count() + 1}")
+        team = teams.create_team(lead, self.challenge, name, timezone.now())
+        teams.set_team_status(self.organizer, team, Team.Status.APPROVED, timezone.now())
+        if signed:
+            self.sign(lead)
+        return Team.objects.get(pk=team.pk)
+
+    def member(self, team, name, signed=True):
+        user = self.site.user(name)
+        teams.add_member(self.organizer, team, user, timezone.now(), "A test needs a second member")
+        if signed:
+            self.sign(user)
+        return user
+
+    def gold_folders(self, task):
+        return [self.definition.parent / "data" / dataset.name for dataset in self.task(task).datasets.all()]
+
+    def run_bytes(self, task, skill=0.8, seed=0):
+        return simulate_run(self.gold_folders(task), self.task(task).scoring_format.run_kind, skill, seed)
+
+    def faulty_bytes(self, task):
+        return faulty_run(self.gold_folders(task), self.task(task).scoring_format.run_kind)
+
+    def submit(self, team, task, skill=0.8, seed=0, content=None, **details):
+        upload = Upload("run.zip", named(content or self.run_bytes(task, skill, seed)), **details)
+        return submit(lead_of(team), self.task(task), upload, timezone.now()).run
+
+    def download(self, user, release):
+        return start_download(user, self.challenge.releases.with_parts().get(name=release), timezone.now())
