@@ -86,7 +86,7 @@ class Corpus:
     def _gold_files(
         self, source: Source, entries: list[Entry], parts: dict[Part, Entry], problems: Problems
     ) -> dict[Part, Entry]:
-        kind = self.format.run_kind
+        kind = self._layout.extension
         files = self._layout.pair_gold(parts, entries, problems)
         if not files:
             message = f"There is no gold here: {self.format.name} needs .{kind} files with answers. {contents(entries)}"
@@ -119,7 +119,7 @@ class Corpus:
         return gold
 
     def expected_files(self) -> list[str]:
-        return [f"{part.name}.{self.format.run_kind}" for part in self.parts]
+        return [f"{part.name}.{self._layout.extension}" for part in self.parts]
 
     def read_run(
         self, run: Source, limits: Limits, problems: Problems, progress: Progress | None = None
@@ -127,7 +127,7 @@ class Corpus:
         """Each document that the run answers, with its predictions, one file at a time."""
         try:
             with open_source(run, limits, problems, self._layout.run_extensions) as entries:
-                pairing = self._layout.pair_run(self.parts, self._directory, entries, problems)
+                pairing = self._layout.pair_run(self.parts, self._directory, entries, limits, problems)
                 if pairing.files:
                     yield from self._read_files(pairing, limits, problems, progress)
                     _mention_archives(entries, len(pairing.files) < len(self.parts), problems)
@@ -171,7 +171,7 @@ class Corpus:
             problems.warning(None, "no-annotations", message)
 
     def _nothing_matches(self, name: str, entries: list[Entry], pairing: Pairing) -> Refusal:
-        expected = f"Expected .{self.format.run_kind} files named like {listing(self.expected_files()[:3])}."
+        expected = f"Expected .{self._layout.extension} files named like {listing(self.expected_files()[:3])}."
         if inner := _archives(entries):
             message = f"This holds another archive ({listing(inner)}), which is not opened. Pack the files directly."
             return Refusal(name, "nested-archive", f"{message} {expected}")
@@ -179,7 +179,7 @@ class Corpus:
             found = listing((entry.name for entry in pairing.unknown), 3)
             message = f"No file matches any document. {expected} Found {found}. Check the names and the test set."
             return Refusal(name, "no-match", message)
-        message = f"There are no .{self.format.run_kind} files here. {contents(entries)} {expected}"
+        message = f"There are no .{self._layout.extension} files here. {contents(entries)} {expected}"
         return Refusal(name, "wrong-files", f"{message} Check that the run is for this task.")
 
 

@@ -95,9 +95,6 @@ class Format(ABC):
     label_columns: ClassVar[tuple[str, ...]] = ("label",)
 
     breakdowns: Sequence[Breakdown] = ()
-    #: The labels that exist, by what they are; see `Reading.label`.
-    vocabulary: Vocabulary = {}
-    average: Average = "micro"
 
     def __init_subclass__(cls) -> None:
         if "run_kind" in vars(cls) and "answer_kinds" not in vars(cls):
@@ -122,6 +119,15 @@ class Format(ABC):
         values = [(option.name, self.options[option.name]) for option in self.accepts if option.changes_scores]
         settings = [f"{name}:{as_word(value)}" for name, value in values if as_word(value)]
         return "|".join([self.name, f"v{self.version}", *settings])
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The labels that exist, by what they are; see `Reading.label`."""
+        return {}
+
+    @property
+    def average(self) -> Average:
+        return "micro"
 
     @property
     def metric_name(self) -> str:
@@ -179,6 +185,8 @@ class OneFileFormat(Format):
 
     #: The extensions that such files are given, the most telling first.
     extensions: ClassVar[tuple[str, ...]]
+    #: Completes "There are no documents here: expected …".
+    input_description: ClassVar[str] = "a file that holds them all"
 
     @abstractmethod
     def has_answers(self, content: str) -> bool:

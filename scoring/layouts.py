@@ -8,7 +8,7 @@ from scoring.limits import Limits, size_in_words
 from scoring.names import Directory, Pairing, Part
 from scoring.problems import Problems, Refusal
 from scoring.reading import Reading
-from scoring.sources import Entry
+from scoring.sources import ARCHIVE_EXTENSIONS, Entry
 from scoring.text import fold, tidy
 
 _PAPERWORK = {"readme", "license", "licence", "sha256sums", "checksums", "requirements"}
@@ -22,6 +22,8 @@ class Layout(ABC):
     #: The extensions of the files that are read from a run, and from a dataset.
     run_extensions: Collection[str]
     dataset_extensions: Collection[str]
+    #: The one that a run's files usually have.
+    extension: str
     #: What the input of a task looks like, for messages.
     input_description: str
 
@@ -35,7 +37,7 @@ class Layout(ABC):
 
     @abstractmethod
     def pair_run(
-        self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], problems: Problems
+        self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], limits: Limits, problems: Problems
     ) -> Pairing:
         """The file that holds each part's predictions."""
 
@@ -55,6 +57,7 @@ class StandoffLayout(Layout):
 
     def __init__(self, format: StandoffFormat) -> None:
         self._format = format
+        self.extension = format.run_kind
         self.run_extensions = (format.run_kind,)
         self.dataset_extensions = ("txt", format.run_kind)
 
@@ -70,7 +73,7 @@ class StandoffLayout(Layout):
         return pairing.files
 
     def pair_run(
-        self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], problems: Problems
+        self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], limits: Limits, problems: Problems
     ) -> Pairing:
         kind = self._format.run_kind
         # Notepad adds .txt to the name that was typed.
@@ -108,10 +111,11 @@ class OneFileLayout(Layout):
     def __init__(self, format: OneFileFormat) -> None:
         self._format = format
         self.run_extensions = self.dataset_extensions = format.extensions
-        self.input_description = f"files in the {format.name} format"
+        self.input_description = format.input_description
+        self.extension = format.extensions[0]
 
     def _candidates(self, entries: Sequence[Entry]) -> list[Entry]:
-        if len(entries) == 1:
+        if len(entries) == 1 and entries[0].extension not in ARCHIVE_EXTENSIONS:
             return list(entries)
         return [entry for entry in entries if entry.extension in self._format.extensions and not is_paperwork(entry)]
 
@@ -135,9 +139,17 @@ class OneFileLayout(Layout):
         return {part: entry for part, entry in parts.items() if self._format.has_answers(tidy(entry.text()))}
 
     def pair_run(
-        self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], problems: Problems
+        self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], limits: Limits, problems: Problems
     ) -> Pairing:
         files = self._candidates(entries)
+        # Such a file is read whole. Answers, however wordy, are not that much larger than what they are about.
+        most = limits.annotation_file_bytes + sum(
+            20 * len(text) + 500 for part in parts for text in part.texts.values()
+        )
+        for entry in files:
+            if entry.size > most:
+                message = f"At {size_in_words(entry.size)}, this is far too large for the test set."
+                raise Refusal(entry.path, "too-large", f"{message} Leave out repeated rows and further columns.")
         if len(files) > 1:
             # Copies of the input and stray notes have the same extensions as the answers.
             files = [entry for entry in files if self._format.has_answers(tidy(entry.text()))] or files

@@ -186,6 +186,8 @@ def _list_zip(name: str, file: IO[bytes], size: int, limits: Limits, problems: P
         _check_count(name, sum(chunk.count(b"PK\x01\x02") for chunk in _chunks(file)) // 2, limits)
     archive = zipfile.ZipFile(file)
     members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
+    if {"[Content_Types].xml", "META-INF/manifest.xml"} & {member.filename for member in members}:
+        raise Refusal(name, "office-file", "This is an Office document. Save it as plain text, or a sheet as CSV.")
     _check_count(name, len(members), limits)
     _check_size(name, sum(member.file_size for member in members), limits)
     entries = []

@@ -6,15 +6,28 @@ from functools import cache
 from typing import Any
 
 from scoring.format import Format, OneFileFormat, StandoffFormat
+from scoring.formats.brat_entities import BratEntities
 from scoring.formats.brat_events import BratEvents
+from scoring.formats.brat_relations import BratRelations
+from scoring.formats.conll import Conll
 from scoring.formats.i2b2_assertions import I2b2Assertions
 from scoring.formats.i2b2_concepts import I2b2Concepts
 from scoring.formats.i2b2_relations import I2b2Relations
+from scoring.formats.labels import Labels
 from scoring.problems import UsageError
 
 ENTRY_POINT_GROUP = "sharedtask.formats"
 
-_CLASSES: tuple[type[Format], ...] = (BratEvents, I2b2Concepts, I2b2Assertions, I2b2Relations)
+_CLASSES: tuple[type[Format], ...] = (
+    BratEvents,
+    I2b2Concepts,
+    I2b2Assertions,
+    I2b2Relations,
+    BratEntities,
+    BratRelations,
+    Labels,
+    Conll,
+)
 BUILT_IN = {format.name: format for format in _CLASSES}
 
 

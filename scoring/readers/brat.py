@@ -11,7 +11,7 @@ from scoring.options import Option
 from scoring.problems import clip
 from scoring.readers.brat_scheme import Scheme, load_scheme, parse_scheme
 from scoring.readers.drift import explain_drift, quotation
-from scoring.reading import Reading
+from scoring.reading import Reading, Vocabulary
 from scoring.text import BOM, same_words
 
 SCHEME = Option("scheme", "an annotation.conf, or sdoh (default: the one beside the gold)", changes_scores=False)
@@ -253,11 +253,11 @@ class BratFormat(StandoffFormat):
         super().__init__(options)
         self.scheme: Scheme | None = None
         if self.options["scheme"]:
-            self._adopt(load_scheme(self.options["scheme"]))
+            self.scheme = load_scheme(self.options["scheme"])
 
-    def _adopt(self, scheme: Scheme) -> None:
-        self.scheme = scheme
-        self.vocabulary = scheme.vocabulary()
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.scheme.vocabulary() if self.scheme else {}
 
     def use_scheme(self, content: str, reading: Reading) -> None:
         if self.options["scheme"]:
@@ -270,7 +270,7 @@ class BratFormat(StandoffFormat):
             message = "This scheme differs from another annotation.conf of the same task. Make them equal."
             reading.error(None, "conflicting-schemes", message)
         else:
-            self._adopt(scheme)
+            self.scheme = scheme
 
     def fit_text(self, text: str, gold: str) -> str:
         # Tools disagree on whether a byte order mark and carriage returns count, and files get converted.

@@ -1,0 +1,156 @@
+"""The tests that every format must pass, on its own `sample`. A plug-in runs them with pytest:
+
+class TestMyFormat(FormatContract):
+    format_name = "my-format"
+"""
+
+import io
+import json
+import random
+import zipfile
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+from scoring.analysis import breakdowns, confusion
+from scoring.counts import Counts
+from scoring.datasets import describe_dataset, release_files
+from scoring.format import Format
+from scoring.formats import get_format
+from scoring.problems import InputError
+from scoring.results import Score
+from scoring.significance import compare_counts
+from scoring.sources import NamedFile
+from scoring.tasks import Gold, Texts, load_gold, load_texts
+
+_DAMAGED_COPIES = 100
+
+
+def zipped(files: Mapping[str, str | bytes], name: str = "files.zip") -> NamedFile:
+    """A source made of these names and contents."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in files.items():
+            archive.writestr(path, content)
+    return NamedFile(name, buffer)
+
+
+class FormatContract:
+    format_name: ClassVar[str]
+    options: ClassVar[Mapping[str, Any]] = {}
+
+    @property
+    def format(self) -> Format:
+        return get_format(self.format_name, self.options)
+
+    def gold(self) -> Gold:
+        return load_gold(self.format_name, zipped(self.format.sample.gold), self.options)
+
+    def released_texts(self) -> Texts:
+        files = dict(release_files(zipped(self.format.sample.gold), ["txt"]))
+        return load_texts(self.format_name, zipped(files), self.options)
+
+    def score(self) -> Score:
+        return self.gold().score(zipped(self.format.sample.run))
+
+    def test_describes_itself(self) -> None:
+        format = self.format
+        assert format.title.strip() and format.guide.strip(), "A format needs a title and a guide."
+        assert format.run_kind in format.answer_kinds, "The gold's own kind of file reveals the answers."
+        assert "txt" not in format.answer_kinds, "The kind txt is what is released before the deadline."
+
+    def test_sample_scores_as_stated(self) -> None:
+        overall = self.score().overall
+        assert (overall.gold, overall.predicted, overall.correct) == self.format.sample.counts, overall
+        assert 0 < overall.f1 < 1, "The sample run should be partly right, to exercise both cases."
+
+    def test_gold_is_perfect_against_itself(self) -> None:
+        gold = self.gold()
+        assert not gold.problems, gold.problems
+        for score in (gold.score_itself(), gold.score(zipped(self.format.sample.gold))):
+            assert all(metrics.f1 == 1 for metrics in (score.overall, *score.secondary.values())), score.as_dict()
+
+    def test_untidy_run_scores_the_same(self) -> None:
+        for encoding in ("utf-8-sig", "utf-16"):
+            files = {
+                f"out\\{path.upper()}": ("\n" + content.rstrip()).replace("\n", " \r\n").encode(encoding)
+                for path, content in self.format.sample.run.items()
+            }
+            untidy = self.gold().score(zipped({**files, "__MACOSX/._out": b"\0\5", "notes.pdf": b"%PDF"}))
+            assert untidy.counts == self.score().counts, f"Saved by Windows in {encoding}, the run scores differently."
+
+    def test_dataset_is_recognized(self) -> None:
+        dataset = describe_dataset(zipped(self.format.sample.gold))
+        assert not dataset.problems, dataset.problems
+        assert {"txt", self.format.run_kind} <= dataset.kinds, dataset.kinds
+        assert len(dataset.documents) == len(self.gold().documents), dataset.documents
+
+    def test_text_release_holds_no_answers(self) -> None:
+        release = zipped(dict(release_files(zipped(self.format.sample.gold), ["txt"])))
+        assert not describe_dataset(release).kinds & self.format.answer_kinds, "The release has answers."
+        try:
+            load_gold(self.format_name, release, self.options)
+        except InputError:
+            return
+        raise AssertionError("The text-only release can be loaded as gold.")
+
+    def test_text_release_is_enough_to_check_a_run(self) -> None:
+        run = zipped(self.format.sample.run)
+        check = self.released_texts().check(run)
+        assert check.ok, check.problems
+        assert check == load_texts(self.format_name, zipped(self.format.sample.gold), self.options).check(run)
+
+    def test_damaged_runs_get_problems_and_the_check_agrees_with_scoring(self) -> None:
+        gold, texts = self.gold(), self.released_texts()
+        for files in self._damaged_runs():
+            check = texts.check(zipped(files))
+            try:
+                counts = gold.score(zipped(files)).counts
+            except InputError as error:
+                assert not check.ok, f"The check passed {files}, but scoring refused it: {error}"
+                continue
+            assert check.ok, f"The check refused {files}, but it was scored."
+            for criterion in counts.criteria:
+                metrics = counts.overall(criterion)
+                assert metrics.correct <= min(metrics.gold, metrics.predicted), f"{criterion} is not one to one."
+
+    def _damaged_runs(self) -> Iterator[dict[str, bytes]]:
+        chance = random.Random(0)
+        run = {path: content.encode() for path, content in self.format.sample.run.items()}
+        for _ in range(_DAMAGED_COPIES):
+            path = chance.choice(sorted(run))
+            data = run[path]
+            start, end = sorted(chance.randrange(len(data) + 1) for _ in range(2))
+            damaged = (
+                data[:start] + data[end:],
+                data[:start] + chance.randbytes(2) + data[start + 1 :],
+                data[:start] + chance.choice([b"9", b"0", b"-", b" ", b"\t", b"\n", b'"']) + data[start:],
+                data + b"\n" + chance.choice(data.splitlines()),
+            )
+            yield {**run, path: chance.choice(damaged)}
+
+    def test_counts_can_be_stored_and_compared(self) -> None:
+        counts = self.score().counts
+        assert Counts.from_json(json.loads(json.dumps(counts.to_json()))) == counts, "Facets must be plain text."
+        comparison = compare_counts({"a": counts, "b": counts}, repetitions=20)
+        assert comparison.pairs[0].p == 1, comparison
+
+    def test_tables_add_up(self) -> None:
+        counts = self.score().counts
+        for table in breakdowns(counts):
+            for column in ("gold", "predicted", "correct"):
+                total = sum(getattr(row.metrics, column) for row in table.rows)
+                assert total == getattr(counts.overall(table.criterion), column), table
+        if matrix := confusion(counts):
+            assert sum(map(sum, matrix.cells)) + sum(matrix.missed) == counts.overall().gold, matrix
+            assert min(matrix.missed + matrix.spurious) >= 0, matrix
+
+    def test_alignment_agrees_with_the_counts(self) -> None:
+        gold = self.gold()
+        for name, metrics in self.score().counts.by_document().items():
+            alignment = gold.align(zipped(self.format.sample.run), name)
+            for side, total in ((alignment.gold, metrics.gold), (alignment.predicted, metrics.predicted)):
+                marks = [mark for top in side for mark in (top, *top.arguments)]
+                statuses = [mark.status for mark in marks if mark.counted]
+                assert (len(statuses), statuses.count("correct")) == (total, metrics.correct), alignment
+                if self.format.has_spans:
+                    assert all(0 <= mark.start < mark.end <= len(alignment.text) for mark in marks), alignment
