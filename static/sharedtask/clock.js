@@ -25,7 +25,8 @@
     if (body.dataset.now) skew = Date.parse(body.dataset.now) - Date.now();
     const next = Date.parse(body.dataset.nextChange) + 300 + Math.random() * 700;
     // Organizers can approve a team or move a deadline at any moment, so look again regularly too.
-    const regular = document.querySelector("[data-live]") ? Date.now() + skew + 30000 : Infinity;
+    const pause = document.querySelector("[data-scoring]") ? 2000 : 30000;
+    const regular = document.querySelector("[data-live]") ? Date.now() + skew + pause : Infinity;
     refreshAt = next < regular ? next : regular;
   }
 
@@ -37,12 +38,18 @@
     return hours ? `${hours} h ${two(minutes)} min` : `${minutes} min ${two(seconds % 60)} s`;
   }
 
-  // Parts marked data-live hold their state's fingerprint, and are swapped only when it changes.
+  function wording(part) {
+    const copy = part.cloneNode(true);
+    for (const changing of copy.querySelectorAll(".countdown, [data-outcome]")) changing.remove();
+    return copy.textContent;
+  }
+
+  // A part marked data-live is swapped only when it says something new, and never under someone's hands.
   function update(page) {
     addOwnTimes(page);
     for (const part of document.querySelectorAll("[data-live]")) {
       const fresh = page.getElementById(part.id);
-      if (fresh && fresh.dataset.live !== part.dataset.live && !part.querySelector("[data-in-use]")) {
+      if (fresh && wording(fresh) !== wording(part) && !part.querySelector("[data-in-use]")) {
         part.replaceWith(fresh);
       }
     }
@@ -74,5 +81,8 @@
   addOwnTimes(document);
   adopt(document.body);
   setInterval(tick, 250);
-  window.sharedtask = { addOwnTimes, refresh };
+  // A download leaves the page as it is, but the next step has changed.
+  document.addEventListener("click", (event) => {
+    if (event.target.closest("[data-download]")) refreshAt = Date.now() + skew + 1500;
+  });
 })();

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_safe
 
 from challenge.models import Task
 from challenge.policy.releases import can_read_texts
@@ -18,6 +18,7 @@ from submissions.policy import runs as policy
 from submissions.policy.results import can_see_own_scores
 from submissions.services.checks import check_only, texts_of
 from submissions.services.runs import submit
+from submissions.services.samples import samples_of
 from submissions.views.forms import RunForm
 from submissions.views.problems import grouped
 from submissions.views.progress import Progress
@@ -87,6 +88,7 @@ def _page(
         "inputs": [
             each for each in offers(person, now) if each.verdict and datasets & set(each.release.datasets.all())
         ],
+        "samples": list(samples_of(task)) if can_upload else [],
         "format": scoring_format,
         "expected_files": texts_of(task).expected_files() if has_texts else [],
         "validate_command": shlex.join(["sharedtask", "validate", task.format, "TEXTS", "RUN", *scoring_format.flags]),
@@ -102,3 +104,13 @@ def _like_the_last(runs: list[Run]) -> dict[str, Any]:
     last = runs[-1]
     declared = {"resources": list(last.resources.all()), "private_resources": last.private_resources}
     return RunForm.initial_from(last.description, last.answers) | declared
+
+
+@require_safe
+def sample(request: HttpRequest, slug: str, name: str, sample: str) -> FileResponse:
+    person = person_in(request, slug)
+    task = get_object_or_404(person.challenge.tasks.with_parts(), name=name)
+    path = samples_of(task).get(sample)
+    if path is None or not policy.can_upload(person, task, now_of(request)):
+        raise Http404
+    return FileResponse(path.open("rb"), as_attachment=True)

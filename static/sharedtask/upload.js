@@ -1,0 +1,116 @@
+// Drag and drop, a size check, progress, and results without losing the form. The form works without this too.
+"use strict";
+(() => {
+  const formOf = (event) => event.target.closest?.("form[data-upload]");
+  const megabytes = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MB`;
+
+  function show(form, ...nodes) {
+    const outcome = form.querySelector("[data-outcome]");
+    outcome.replaceChildren(...nodes);
+    if (nodes.length) outcome.focus();
+  }
+
+  function complain(form, text) {
+    const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: text });
+    show(form, notice);
+  }
+
+  function fits(form) {
+    const file = form.elements.file.files[0], limit = Number(form.dataset.limit);
+    if (!file || file.size <= limit) return true;
+    complain(form, `${file.name} is ${megabytes(file.size)}, and the limit is ${megabytes(limit)}. ` +
+      "Zip only the annotation files. Nothing was sent.");
+    return false;
+  }
+
+  function showTrack(form) {
+    const output = form.querySelector("[data-track]");
+    if (!output) return;
+    const privateIds = output.dataset.privateIds.split(",");
+    const chosen = [...form.querySelectorAll("[name=resources]:checked")];
+    const isPrivate = form.elements.private_resources.value.trim() || chosen.some((box) => privateIds.includes(box.value));
+    output.textContent = `This run will rank in the ${isPrivate ? "private" : "public"} track.`;
+  }
+
+  function setBusy(form, busy) {
+    form.toggleAttribute("aria-busy", busy);
+    form.querySelector("[data-progress]").hidden = !busy;
+    for (const button of form.querySelectorAll("button")) button.disabled = busy;
+  }
+
+  function answer(form, request) {
+    if (request.status === 201) return location.assign(request.getResponseHeader("Location"));
+    setBusy(form, false);
+    const outcome = new DOMParser().parseFromString(request.responseText, "text/html").querySelector("[data-outcome]");
+    if (!outcome) {
+      const cure = request.status === 403 ? "Reload this page, sign in if asked, and send it again." :
+        request.status === 413 ? "The file is too large. Zip only the annotation files." :
+        "Send it again; the same file never takes two slots.";
+      return complain(form, `No receipt: the server answered ${request.status}. ${cure}`);
+    }
+    // A browser refuses to send a chosen file that has since changed on disk, and this one is about to.
+    if (outcome.querySelector("[data-failed]")) form.elements.file.value = "";
+    show(form, ...outcome.childNodes);
+  }
+
+  function send(form, button) {
+    const request = new XMLHttpRequest(), bar = form.querySelector("progress"), words = form.querySelector("[data-words]");
+    const data = new FormData(form, button);
+    bar.value = 0;
+    words.textContent = "Sending…";
+    request.upload.onprogress = (event) => {
+      bar.value = event.loaded / event.total;
+      words.textContent = `Sending… ${megabytes(event.loaded)} of ${megabytes(event.total)}`;
+    };
+    request.upload.onload = () => { words.textContent = "Sent. Checking…"; };
+    request.onload = () => answer(form, request);
+    request.onerror = () => {
+      setBusy(form, false);
+      complain(form, "No receipt: the connection broke, or the file changed after you chose it. " +
+        "Choose it and send it again; the same file never takes two slots.");
+    };
+    request.open("POST", form.action);
+    request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
+    show(form);
+    setBusy(form, true);
+    request.send(data);
+  }
+
+  // Listeners sit on the document, since the form appears by itself when the window opens.
+  document.addEventListener("submit", (event) => {
+    const form = formOf(event);
+    if (!form) return;
+    event.preventDefault();
+    if (form.hasAttribute("aria-busy")) return;
+    if (!form.elements.file.files.length) return complain(form, "Choose a file first.");
+    if (fits(form)) send(form, event.submitter);
+  });
+  document.addEventListener("input", (event) => {
+    const form = formOf(event);
+    if (!form) return;
+    form.dataset.inUse = "";
+    showTrack(form);
+    if (event.target.name === "file" && fits(form)) form.querySelector("[data-failed]")?.classList.add("muted");
+  });
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(type, (event) => {
+      // Anywhere on the page counts: a near miss would otherwise leave it to open the file.
+      const form = document.querySelector("form[data-upload]");
+      if (!form || !event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      form.querySelector(".dropzone").classList.toggle("over", type === "dragover");
+      if (type !== "drop") return;
+      if (event.dataTransfer.files.length !== 1 || event.dataTransfer.items[0].webkitGetAsEntry()?.isDirectory) {
+        return complain(form, "Drop one file. Zip a folder, or several files, first.");
+      }
+      form.elements.file.files = event.dataTransfer.files;
+      form.elements.file.dispatchEvent(new Event("input", { bubbles: true }));
+    });
+  }
+  addEventListener("pageshow", () => {
+    for (const form of document.querySelectorAll("form[data-upload]")) {
+      setBusy(form, false);
+      showTrack(form);
+    }
+  });
+})();
