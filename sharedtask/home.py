@@ -6,11 +6,20 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+ADDRESS_FILE = "last-address"
+
 
 def home_folder() -> Path:
     home = Path(os.environ.get("SHAREDTASK_HOME") or "sharedtask-data").expanduser().resolve()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     return home
+
+
+def last_address(home: Path) -> str:
+    """The URL at which this home was last served."""
+    with suppress(OSError):
+        return (home / ADDRESS_FILE).read_text().strip()
+    return ""
 
 
 def secret_key(home: Path) -> str:

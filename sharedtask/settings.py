@@ -2,11 +2,12 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 
 from scoring import Limits
-from sharedtask.home import home_folder, secret_key
+from sharedtask.home import home_folder, last_address, secret_key
 
 env = environ.Env()
 MB = 1024 * 1024
@@ -18,9 +19,10 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 HOME = home_folder()
 SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(HOME)
 DEBUG = env.bool("DEBUG", False)
-SITE_URL = env.str("SITE_URL", "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = (env.str("SITE_URL", "") or last_address(HOME) or "http://127.0.0.1:8000").rstrip("/")
 SITE_NAME = env.str("SITE_NAME", "sharedtask")
-ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+_LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=[]) or [*_LOOPBACK, urlsplit(SITE_URL).hostname]
 
 INSTALLED_APPS = [
     "sharedtask",
@@ -43,7 +45,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "sharedtask.static_files.static_files",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -87,13 +89,14 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES = {
     "private": {"BACKEND": "challenge.storage.PrivateDiskStorage", "OPTIONS": {"location": HOME / "files"}},
-    "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
+    "staticfiles": {"BACKEND": "sharedtask.static_files.VersionedStorage"},
 }
 STORAGES["default"] = STORAGES["private"]
 STATIC_URL = "/static/"
 _PLOTLY = Path(str(getattr(find_spec("plotly"), "origin", ""))).parent / "package_data"
 STATICFILES_DIRS = [_ASSETS / "static", ("plotly", _PLOTLY)]
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_AUTOREFRESH = False
 
 USE_TZ = True
 TIME_ZONE = "UTC"
@@ -156,6 +159,10 @@ LIMITS = Limits(
 )
 MAX_EVIDENCE_BYTES = env.int("MAX_EVIDENCE_BYTES", 20 * MB)
 
+WEB_THREADS = env.int("WEB_THREADS", 4)
+STOP_SECONDS = env.float("STOP_SECONDS", 10)
+HANG_SECONDS = env.float("HANG_SECONDS", 30)
+ROUND_SECONDS = env.float("ROUND_SECONDS", 2)
 SCORER_SECONDS = env.int("SCORER_SECONDS", 60)
 SCORER_MEMORY_BYTES = env.int("SCORER_MEMORY_BYTES", 2048 * MB)
 JOB_LEASE_SECONDS = SCORER_SECONDS + 35
@@ -182,5 +189,5 @@ LOGGING = {
     "disable_existing_loggers": False,
     "handlers": {"console": {"class": "logging.StreamHandler"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

@@ -1,0 +1,6 @@
+from sharedtask.server.command import ServerCommand
+
+
+class Command(ServerCommand):
+    help = "Run the workers alone: they score runs, publish results and send mail."
+    web = False
