@@ -52,6 +52,7 @@ class Challenge(models.Model):
     reminder_hours = models.PositiveSmallIntegerField(
         default=4, help_text="Teams with no counted run are reminded this long before a deadline. 0: never."
     )
+    former_organizers = models.ManyToManyField("User", editable=False, related_name="+")
     purged_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:

@@ -48,6 +48,8 @@ def _is_free(person: Person) -> Verdict:
         return verdict
     if person.role:
         return Verdict("has_role", "Organizers and reviewers cannot be in a team of their own challenge.")
+    if person.user and person.challenge.former_organizers.filter(pk=person.user.pk).exists():
+        return Verdict("had_role", "A former organizer has had the gold, and cannot be in a team of this challenge.")
     if person.team:
         return Verdict("already_in_team", f"You are already in team “{person.team}”. Leave it first.")
     return ALLOWED

@@ -204,3 +204,10 @@ def describe(user: User, run: Run, now: datetime, *, description: str, answers: 
     run.description, run.answers = description, answers
     run.save(update_fields=["description", "answers"])
     record(challenge, user, "run described", run, now)
+
+
+def start_run_download(person: Person, run: Run, now: datetime) -> StoredFile:
+    """A run quotes the notes, so fetching one is checked and logged like fetching them."""
+    policy.can_read_run(person, run).require()
+    record(person.challenge, person.user, "run downloaded", run, now)
+    return run.file

@@ -75,6 +75,7 @@ def withdraw(request: HttpRequest, slug: str, name: str, pk: int) -> HttpRespons
 def file(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponseBase:
     person = person_in(request, slug)
     run = visible_run(person, name, pk)
-    if not (verdict := policy.can_read_run(person, run)):
-        return render_refusal(request, person, verdict, "This file is locked")
-    return file_response(request, run.file)
+    try:
+        return file_response(request, services.start_run_download(person, run, now_of(request)))
+    except Refusal as refusal:
+        return render_refusal(request, person, refusal, "This file is locked")
