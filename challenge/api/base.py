@@ -1,28 +1,130 @@
-"""Sign-in by token, and the one shape of every refusal."""
+"""What every route shares: sign-in, paging, the throttle and the one shape of a refusal."""
 
-from typing import Any
+from challenge.api.tokens import TokenAuthentication
 
-from rest_framework import authentication, exceptions
+# isort: split
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.http import Http404
+from rest_framework import authentication, exceptions, negotiation, pagination, serializers, throttling
+from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import exception_handler
+from rest_framework.views import APIView
 
-from challenge.models import User
-from challenge.refusals import Refusal
-from challenge.services.users import user_of_token
+from challenge.api.refusals import RefusalSerializer, handle_exception
+from challenge.api.schema import RouteSchema
+from challenge.models import Task, User
+from challenge.models.challenges import Part
+from challenge.policy.users import Person
+from challenge.views.context import address_of, now_of, person_in, signed_in
+from scoring.problems import clip, listing
+
+__all__ = ["ApiView", "Pages", "RefusalSerializer", "SignedInView", "handle_exception", "named"]
+
+P = TypeVar("P", bound=Part)
 
 
-class TokenAuthentication(authentication.TokenAuthentication):
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        if (user := user_of_token(key)) is None:
-            raise exceptions.AuthenticationFailed("This token is unknown or revoked. Make one on your account page.")
-        return user, None
+class Pages(pagination.PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 500
+    invalid_page_message = "This list has no such page. Start at page 1 and follow “next”."
 
 
-def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, Refusal):
-        return Response({"code": error.code, "detail": error.detail}, error.status)
-    response = exception_handler(error, context)
-    if response is not None:
-        detail = response.data.get("detail", response.data)
-        response.data = {"code": getattr(detail, "code", "invalid"), "detail": str(detail)}
-    return response
+class Throttle(throttling.SimpleRateThrottle):
+    """One allowance for each account, or for each address that is not signed in."""
+
+    def get_rate(self) -> str | None:
+        return settings.API_RATE or None
+
+    def get_cache_key(self, request: Request, view: APIView) -> str:
+        return f"api-rate:{request.user.pk or address_of(request)}"
+
+    def allow_request(self, request: Request, view: APIView) -> bool:
+        return super().allow_request(request, view) or (isinstance(view, ApiView) and view.cannot_wait())
+
+
+class AnyAccept(negotiation.DefaultContentNegotiation):
+    """A route has one kind of answer, so neither the Accept header nor `?format=` can make it fail."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> tuple[BaseRenderer, str]:
+        return renderers[0], renderers[0].media_type
+
+
+def named(parts: QuerySet[P], name: str) -> P:
+    """A challenge's task, release or agreement. Their names are public, so a refusal lists them."""
+    if part := parts.filter(name=name).first():
+        return part
+    noun, names = parts.model._meta.verbose_name, listing(parts.values_list("name", flat=True))
+    raise Http404(f"This challenge has no {noun} “{clip(name)}”. It has: {names or 'none'}.")
+
+
+class ApiView(APIView):
+    """A route that anyone may ask; policy decides what they get. Raise a `Refusal` to say no."""
+
+    authentication_classes = [TokenAuthentication, authentication.SessionAuthentication]
+    permission_classes = []
+    renderer_classes = [JSONRenderer]
+    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+    throttle_classes = [Throttle]
+    pagination_class = Pages
+    schema = RouteSchema()
+    needs_sign_in = False
+
+    @property
+    def now(self) -> datetime:
+        return now_of(self.request)
+
+    @cached_property
+    def person(self) -> Person:
+        """The caller in the challenge that the address names as `slug`."""
+        try:
+            return person_in(self.request, self.kwargs["slug"])
+        except Http404:
+            raise Http404(f"There is no challenge “{clip(self.kwargs['slug'])}” on this site.") from None
+
+    @cached_property
+    def task(self) -> Task:
+        """The task that the address names as `name`."""
+        return named(self.person.challenge.tasks.with_parts(), self.kwargs["name"])
+
+    def cannot_wait(self) -> bool:
+        """Whether a request beyond the caller's allowance passes all the same, since a window is running."""
+        return False
+
+    def body(self, shape: type[serializers.Serializer[Any]], *, partial: bool = False) -> dict[str, Any]:
+        serializer = shape(data=self.request.data, partial=partial)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def answer(self, shape: type[serializers.Serializer[Any]], item: Any, status: int = 200) -> Response:
+        return Response(shape(item, context={"view": self}).data, status)
+
+    def paged(self, shape: type[serializers.Serializer[Any]], items: Sequence[Any] | QuerySet[Any]) -> Response:
+        pages = Pages()
+        page = pages.paginate_queryset(items, self.request, self)  # type: ignore[arg-type]
+        return pages.get_paginated_response(shape(page, many=True, context={"view": self}).data)
+
+    def check_permissions(self, request: Request) -> None:
+        if request.method not in self.allowed_methods:
+            raise exceptions.MethodNotAllowed(str(request.method))
+        if self.needs_sign_in and not request.user.is_authenticated:
+            raise exceptions.NotAuthenticated
+
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        response.setdefault("Cache-Control", "private, no-store")
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+class SignedInView(ApiView):
+    needs_sign_in = True
+
+    @property
+    def user(self) -> User:
+        return signed_in(self.request)

@@ -1,3 +1,30 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from challenge.api import agreements, challenges, docs, releases, resources, teams
+
+inside_a_challenge = [
+    path("announcements/", challenges.Announcements.as_view(), name="api-announcements"),
+    path("calendar.ics", challenges.Calendar.as_view(), name="api-calendar"),
+    path("teams/", teams.Teams.as_view(), name="api-teams"),
+    path("team/", teams.OwnTeam.as_view(), name="api-team"),
+    path("team/invitations/", teams.SentInvitations.as_view(), name="api-invite"),
+    path("team/invitations/<int:pk>/", teams.SentInvitation.as_view(), name="api-cancel-invitation"),
+    path("team/members/<int:pk>/", teams.Member.as_view(), name="api-member"),
+    path("team/members/<int:pk>/lead/", teams.HandOver.as_view(), name="api-hand-over"),
+    path("team/leave/", teams.Leave.as_view(), name="api-leave"),
+    path("invitations/", teams.Invitations.as_view(), name="api-invitations"),
+    path("invitations/<slug:token>/accept/", teams.Accept.as_view(), name="api-accept"),
+    path("agreements/", agreements.Agreements.as_view(), name="api-agreements"),
+    path("agreements/<slug:name>/", agreements.OneAgreement.as_view(), name="api-agreement"),
+    path("agreements/<slug:name>/signatures/", agreements.Signatures.as_view(), name="api-signatures"),
+    path("releases/", releases.Releases.as_view(), name="api-releases"),
+    path("releases/<slug:name>/download/", releases.Download.as_view(), name="api-download"),
+    path("resources/", resources.Resources.as_view(), name="api-resources"),
+]
+urlpatterns = [
+    path("schema/", docs.schema, name="api-schema"),
+    path("docs/", docs.docs, name="api-docs"),
+    path("account/", challenges.Account.as_view(), name="api-account"),
+    path("challenges/", challenges.Challenges.as_view(), name="api-challenges"),
+    path("challenges/<slug:slug>/", include(inside_a_challenge)),
+]

@@ -1,3 +1,20 @@
-from django.urls import URLPattern
+from django.urls import include, path, re_path
 
-urlpatterns: list[URLPattern] = []
+from challenge.api.unknown import unknown_route
+from submissions.api import overview, runs, tasks
+
+inside_a_challenge = [
+    path("", overview.Overview.as_view(), name="api-challenge"),
+    path("tasks/", tasks.Tasks.as_view(), name="api-tasks"),
+    path("tasks/<slug:name>/", tasks.OneTask.as_view(), name="api-task"),
+    path("tasks/<slug:name>/check/", runs.Check.as_view(), name="api-check"),
+    path("tasks/<slug:name>/runs/", runs.Runs.as_view(), name="api-runs"),
+    path("tasks/<slug:name>/runs/<int:pk>/", runs.OneRun.as_view(), name="api-run"),
+    path("tasks/<slug:name>/runs/<int:pk>/file/", runs.RunFile.as_view(), name="api-run-file"),
+    path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.Withdraw.as_view(), name="api-withdraw"),
+]
+urlpatterns = [
+    path("challenges/<slug:slug>/", include(inside_a_challenge)),
+    # Last of all the API's routes.
+    re_path(r"", unknown_route, name="api-unknown"),
+]

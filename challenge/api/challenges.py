@@ -1,0 +1,76 @@
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge.api.base import ApiView, SignedInView
+from challenge.api.shapes import Serializer
+from challenge.models import Challenge
+from challenge.policy.challenges import visible_announcements, visible_challenges
+from challenge.views.timeline import calendar_response
+
+
+class ChallengeSerializer(Serializer):
+    slug = serializers.CharField()
+    title = serializers.CharField()
+    description = serializers.CharField(help_text="Markdown.")
+    status = serializers.ChoiceField(Challenge.Status.values)
+    timezone = serializers.CharField(help_text="The zone of the times in reasons. All other times are in UTC.")
+    page = serializers.CharField(source="get_absolute_url")
+
+
+class AnnouncementSerializer(Serializer):
+    id = serializers.IntegerField()
+    title = serializers.CharField()
+    body = serializers.CharField(help_text="Markdown.")
+    created_at = serializers.DateTimeField()
+
+
+class MembershipSerializer(Serializer):
+    challenge = serializers.CharField(source="challenge.slug")
+    team = serializers.CharField()
+    is_lead = serializers.BooleanField()
+
+
+class AccountSerializer(Serializer):
+    email = serializers.CharField()
+    teams = MembershipSerializer(many=True)
+
+
+@extend_schema(tags=["Challenges"])
+class Account(SignedInView):
+    @extend_schema("get_account", summary="Who you are", responses=AccountSerializer)
+    def get(self, request: Request) -> Response:
+        """A quick way to try a token."""
+        teams = self.user.memberships.filter(left_at=None).select_related("team", "challenge")
+        return self.answer(AccountSerializer, {"email": self.user.email, "teams": teams})
+
+
+@extend_schema(tags=["Challenges"])
+class Challenges(ApiView):
+    @extend_schema("list_challenges", summary="The challenges", responses=ChallengeSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Newest first."""
+        return self.paged(ChallengeSerializer, visible_challenges(request.user))
+
+
+@extend_schema(tags=["Challenges"])
+class Announcements(ApiView):
+    @extend_schema("list_announcements", summary="The announcements", responses=AnnouncementSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """Newest first. Some are for participants only."""
+        return self.paged(AnnouncementSerializer, visible_announcements(self.person).filter(created_at__lte=self.now))
+
+
+@extend_schema(tags=["Challenges"])
+class Calendar(ApiView):
+    @extend_schema(
+        "get_calendar",
+        summary="The timeline as a calendar",
+        responses={(200, "text/calendar"): OpenApiResponse(OpenApiTypes.STR, "One event for each milestone.")},
+    )
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """Subscribe to it: an event moves when its milestone does."""
+        return calendar_response(self.person.challenge, self.now)

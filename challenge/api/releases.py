@@ -1,0 +1,65 @@
+from functools import cached_property
+
+from django.http.response import HttpResponseBase
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge.api.base import ApiView, SignedInView, named
+from challenge.api.files import file_answers, send_file
+from challenge.api.shapes import FileSerializer, Serializer
+from challenge.models import Release
+from challenge.policy.releases import can_download
+from challenge.services.releases import start_download
+from challenge.views.context import address_of
+from challenge.views.releases import Offer, offers
+
+
+class ReleaseSerializer(Serializer):
+    name = serializers.CharField(source="release.name")
+    title = serializers.CharField(source="release")
+    description = serializers.CharField(source="release.description", help_text="Markdown.")
+    kinds = serializers.ListField(source="release.files", child=serializers.CharField(), help_text="Of file.")
+    opens_at = serializers.DateTimeField(source="release.at.at")
+    state = serializers.SerializerMethodField(help_text="For you, now.")
+    code = serializers.CharField(
+        source="verdict.code", help_text="Such as `not_yet` or `unsigned`. Empty if available."
+    )
+    reason = serializers.CharField(source="verdict.reason", help_text="Why it is locked, and what unlocks it.")
+    file = FileSerializer(allow_null=True, help_text="Null while it is locked.")
+    downloaded = serializers.BooleanField(help_text="Whether you have fetched this version.")
+    replaced = serializers.BooleanField(help_text="Whether it has changed since you fetched it.")
+    change_notes = serializers.ListField(child=serializers.CharField())
+    download = serializers.SerializerMethodField()
+
+    @extend_schema_field(serializers.ChoiceField(["available", "locked"]))
+    def get_state(self, offer: Offer) -> str:
+        return "available" if offer.verdict else "locked"
+
+    def get_download(self, offer: Offer) -> str:
+        return reverse("api-download", args=[offer.release.challenge.slug, offer.release.name])
+
+
+@extend_schema(tags=["Data"])
+class Releases(ApiView):
+    @extend_schema("list_releases", summary="The releases", responses=ReleaseSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """In the order in which they open, each with its state for you and the reason."""
+        return self.paged(ReleaseSerializer, offers(self.person, self.now))
+
+
+@extend_schema(tags=["Data"])
+class Download(SignedInView):
+    @cached_property
+    def release(self) -> Release:
+        return named(self.person.challenge.releases.with_parts(), self.kwargs["name"])
+
+    def cannot_wait(self) -> bool:
+        return bool(can_download(self.person, self.release, self.now))
+
+    @extend_schema("download_release", summary="Download a release", responses=file_answers("application/zip"))
+    def get(self, request: Request, slug: str, name: str) -> HttpResponseBase:
+        """A zip with a `SHA256SUMS` list. Send `Range` and `If-Range` to resume. Every download is logged."""
+        return send_file(request, start_download(self.user, self.release, self.now, address_of(request)))

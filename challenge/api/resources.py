@@ -1,0 +1,56 @@
+from django.http import Http404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge.api.base import SignedInView
+from challenge.api.shapes import Serializer
+from challenge.models import Challenge, Resource
+from challenge.policy import resources as policy
+from challenge.services.resources import post_resource
+
+
+class NewResourceSerializer(Serializer):
+    name = serializers.CharField(max_length=200, help_text="A lexicon, a corpus, a model or a tool.")
+    reference = serializers.CharField(max_length=500, help_text="Where anyone can get it: an address or a citation.")
+
+
+class ResourceSerializer(Serializer):
+    id = serializers.IntegerField(help_text="What a run declares under `resources`.")
+    name = serializers.CharField()
+    reference = serializers.CharField()
+    team = serializers.CharField(allow_null=True, help_text="Who posted it; null for the organizers.")
+    posted_at = serializers.DateTimeField()
+    public = serializers.SerializerMethodField(help_text="Whether a run that uses it can be in the public track.")
+    reason = serializers.SerializerMethodField(help_text="Why it is not public.")
+
+    def get_public(self, resource: Resource) -> bool:
+        return bool(policy.counts_as_public(resource, resource.challenge))
+
+    def get_reason(self, resource: Resource) -> str:
+        return policy.counts_as_public(resource, resource.challenge).reason
+
+
+@extend_schema(tags=["Resources"])
+class Resources(SignedInView):
+    @property
+    def challenge(self) -> Challenge:
+        if not self.person.challenge.has_tracks:
+            raise Http404("This challenge has no resource tracks, so it keeps no list of resources.")
+        return self.person.challenge
+
+    @extend_schema("list_resources", summary="The resource list", responses=ResourceSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """For participants, in a challenge with tracks."""
+        resources = self.challenge.resources.select_related("team")
+        policy.can_see_resources(self.person).require()
+        return self.paged(ResourceSerializer, resources)
+
+    @extend_schema(
+        "post_resource", summary="Post a resource", request=NewResourceSerializer, responses={201: ResourceSerializer}
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """It counts as public if it is posted before the cut-off."""
+        body = self.body(NewResourceSerializer)
+        return self.answer(ResourceSerializer, post_resource(self.user, self.challenge, now=self.now, **body), 201)

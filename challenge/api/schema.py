@@ -1,0 +1,30 @@
+"""How a route describes itself in the OpenAPI schema."""
+
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiResponse
+
+from challenge.api.refusals import RefusalSerializer
+
+REFUSED = "A refusal: 400 bad input, 401 no valid token, 403 not allowed, 404 not found, 409 conflict, 429 throttled."
+
+
+class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = "challenge.api.tokens.TokenAuthentication"
+    name = "token"
+    priority = 1
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        description = "The word `Token`, a space, and a token from your account page."
+        return {"type": "apiKey", "in": "header", "name": "Authorization", "description": description}
+
+
+class RouteSchema(AutoSchema):
+    def get_auth(self) -> list[Any]:
+        return [*super().get_auth(), *([] if getattr(self.view, "needs_sign_in", False) else [{}])]
+
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        refusal = self._get_response_for_code(OpenApiResponse(RefusalSerializer, REFUSED), "4XX", ["application/json"])  # type: ignore[no-untyped-call]
+        return super()._get_response_bodies(direction) | {"4XX": refusal}

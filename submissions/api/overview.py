@@ -1,0 +1,47 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge.api.base import ApiView
+from challenge.api.challenges import AnnouncementSerializer, ChallengeSerializer
+from challenge.api.shapes import Serializer
+from submissions.api.tasks import TaskSerializer
+from submissions.views.overview import overview_context
+
+
+class MomentSerializer(Serializer):
+    name = serializers.CharField(source="milestone.name")
+    title = serializers.CharField(source="milestone")
+    at = serializers.DateTimeField(source="milestone.at")
+    happenings = serializers.ListField(child=serializers.CharField())
+
+
+class StepSerializer(Serializer):
+    title = serializers.CharField()
+    text = serializers.CharField()
+    page = serializers.CharField(source="url", help_text="Where to do it in a browser. Empty if you can only wait.")
+
+
+class OverviewSerializer(ChallengeSerializer):
+    rules = serializers.CharField(help_text="Markdown.")
+    has_tracks = serializers.BooleanField()
+    max_team_size = serializers.IntegerField(allow_null=True)
+    now = serializers.DateTimeField(help_text="The server's clock, which decides every deadline.")
+    next_change = serializers.DateTimeField(allow_null=True, help_text="The next milestone or deadline.")
+    team = serializers.CharField(allow_null=True, help_text="Your team's name.")
+    next_step = StepSerializer(source="step")
+    timeline = MomentSerializer(many=True)
+    tasks = TaskSerializer(many=True)
+    announcements = AnnouncementSerializer(many=True, help_text="Newest first.")
+
+
+@extend_schema(tags=["Challenges"])
+class Overview(ApiView):
+    @extend_schema("get_challenge", summary="One challenge", responses=OverviewSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """What to do now, and by when: your next step, the timeline, the tasks and the announcements."""
+        challenge = self.person.challenge
+        facts = ["slug", "title", "description", "status", "timezone", "rules", "has_tracks", "max_team_size"]
+        own = {fact: getattr(challenge, fact) for fact in [*facts, "get_absolute_url"]} | {"team": self.person.team}
+        return self.answer(OverviewSerializer, overview_context(self.person, self.now) | own)

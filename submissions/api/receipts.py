@@ -1,0 +1,122 @@
+"""A run as the API shows it, and what a team sends about one."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from challenge.api.refusals import ProblemSerializer
+from challenge.api.shapes import Serializer, VerdictSerializer
+from submissions.models import Run
+from submissions.policy import runs as policy
+
+SCORING = {Run.Work.QUEUED: "queued", Run.Work.RUNNING: "running", Run.Work.DONE: "scored", Run.Work.FAILED: "failed"}
+SCORE = "Present only once the run is scored and you may see its score."
+
+
+class RunSerializer(Serializer):
+    """A run's receipt."""
+
+    id = serializers.IntegerField()
+    task = serializers.CharField(source="task.name")
+    name = serializers.CharField()
+    status = serializers.ChoiceField(Run.Status.values)
+    status_reason = serializers.CharField(help_text="An organizer's reason, if one changed the status.")
+    slot = serializers.IntegerField(allow_null=True, help_text="Null if it uses none of the team's runs.")
+    track = serializers.SerializerMethodField()
+    received_at = serializers.DateTimeField(help_text="When its last byte arrived.")
+    uploaded_by = serializers.CharField()
+    file_name = serializers.CharField(source="file.name")
+    size = serializers.IntegerField(source="file.size")
+    sha256 = serializers.CharField(source="file.sha256")
+    description = serializers.CharField()
+    answers = serializers.DictField(help_text="By question name: text, or a list of choices.")
+    resources = serializers.SerializerMethodField()
+    private_resources = serializers.CharField()
+    scoring = serializers.SerializerMethodField(help_text="Null for a run that is not scored, such as a late one.")
+    precision = serializers.FloatField(source="evaluation.precision", required=False, help_text=SCORE)
+    recall = serializers.FloatField(source="evaluation.recall", required=False, help_text=SCORE)
+    f1 = serializers.FloatField(source="evaluation.f1", required=False, help_text=SCORE)
+    problems = ProblemSerializer(many=True, required=False, help_text="Present while you hold the data's agreements.")
+    can_withdraw = serializers.SerializerMethodField()
+    page = serializers.CharField(source="get_absolute_url")
+
+    @extend_schema_field(serializers.ChoiceField(Run.Track.values))
+    def get_track(self, run: Run) -> str:
+        return policy.track_of(run, self.context["view"].person.challenge)
+
+    def get_resources(self, run: Run) -> list[int]:
+        return [resource.pk for resource in run.resources.all()]
+
+    @extend_schema_field(serializers.ChoiceField(list(SCORING.values()), allow_null=True))
+    def get_scoring(self, run: Run) -> str | None:
+        return SCORING.get(Run.Work(run.work))
+
+    @extend_schema_field(VerdictSerializer)
+    def get_can_withdraw(self, run: Run) -> Any:
+        view = self.context["view"]
+        return VerdictSerializer(policy.can_withdraw(view.person, run, view.now)).data
+
+    def to_representation(self, run: Run) -> dict[str, Any]:
+        view = self.context["view"]
+        run.task = view.task  # It has its parts loaded, which policy reads for every run.
+        shown: dict[str, Any] = super().to_representation(run)
+        hidden = [] if policy.can_read_run(view.person, run) else ["problems"]
+        if run.evaluation is None or not policy.can_see_score(view.person, run, view.now):
+            hidden += ["precision", "recall", "f1"]
+        return {key: value for key, value in shown.items() if key not in hidden}
+
+
+class CheckSerializer(Serializer):
+    ok = serializers.BooleanField()
+    documents = serializers.IntegerField(help_text="How many of the task's documents the run answers.")
+    problems = ProblemSerializer(many=True, help_text="Warnings.")
+
+
+@extend_schema_field(
+    {
+        "type": "object",
+        "additionalProperties": {"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]},
+    }
+)
+class AnswersField(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> Any:
+        answers = super().to_internal_value(data)
+        if not isinstance(answers, dict):
+            raise serializers.ValidationError('Send an object such as {"method": ["rules"]}.')
+        texts = serializers.ListField(child=serializers.CharField(allow_blank=True))
+        return {
+            name: texts.run_validation(answer if isinstance(answer, list) else [answer])
+            for name, answer in answers.items()
+        }
+
+
+class DescriptionSerializer(Serializer):
+    description = serializers.CharField(
+        required=False, allow_blank=True, max_length=5000, help_text="Of the system. It may be published."
+    )
+    answers = AnswersField(required=False, help_text="To the task's `questions`, by name. In a form, as JSON text.")
+
+
+class FileToCheckSerializer(Serializer):
+    file = serializers.FileField(
+        max_length=255,
+        allow_empty_file=True,
+        help_text="A zip, or the one file of a one-file format.",
+        error_messages=dict.fromkeys(["required", "invalid"], "Attach the run as a file in a multipart form."),
+    )
+
+
+class NewRunSerializer(FileToCheckSerializer, DescriptionSerializer):
+    name = serializers.CharField(required=False, allow_blank=True, max_length=80)
+    resources = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**31 - 1),
+        required=False,
+        help_text="The ids of the listed resources that it uses. Repeat the field for each.",
+    )
+    private_resources = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=2000,
+        help_text="Whatever else it uses beyond the challenge's data.",
+    )

@@ -1,0 +1,176 @@
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django import forms
+from django.http import Http404
+from django.http.response import HttpResponseBase
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge.api.base import SignedInView
+from challenge.api.files import file_answers, send_file
+from challenge.refusals import Invalid
+from challenge.views.context import arrival_of
+from scoring import Problem
+from scoring.problems import counted, listing
+from submissions.api.receipts import (
+    CheckSerializer,
+    DescriptionSerializer,
+    FileToCheckSerializer,
+    NewRunSerializer,
+    RunSerializer,
+)
+from submissions.models import Run
+from submissions.policy import runs as policy
+from submissions.services import runs as services
+from submissions.services.checks import check_only
+from submissions.views.forms import QUESTION, DescriptionForm, RunForm
+from submissions.views.runs import visible_run
+
+F = TypeVar("F", bound=DescriptionForm)
+MULTIPART = "multipart/form-data"
+
+
+def failed_check(problems: list[Problem]) -> Invalid:
+    files = {problem.file for problem in problems if problem.severity == "error" and problem.file}
+    where = f", with errors in {counted(len(files), 'listed file')}" if len(files) > 1 else ""
+    detail = f"The run failed the check{where}. It took no slot. Mend the errors and send it again."
+    return Invalid(detail, code="check_failed", problems=problems)
+
+
+@extend_schema(tags=["Runs"])
+class RunRoute(SignedInView):
+    @cached_property
+    def run(self) -> Run:
+        task = self.task
+        try:
+            return visible_run(self.person, task.name, self.kwargs["pk"])
+        except Http404:
+            raise Http404(f"Your team has no run with this id for “{task}”.") from None
+
+    def checked(self, form_class: type[F], body: dict[str, Any]) -> F:
+        """The page's own form judges the description, the answers and the resources."""
+        challenge, answers = self.person.challenge, body.get("answers", {})
+        questions = {question.name: question for question in challenge.questions.all()}
+        if unknown := answers.keys() - questions.keys():
+            asked = listing(questions) or "none"
+            raise Invalid(f"answers: There is no question {listing(sorted(unknown))}. The questions are: {asked}.")
+        given = {
+            QUESTION + name: texts if questions[name].multiple and questions[name].choices else ", ".join(texts)
+            for name, texts in answers.items()
+        }
+        form = form_class(challenge, body | given, body)
+        if isinstance(resources := form.fields.get("resources"), forms.ModelMultipleChoiceField):
+            resources.error_messages["invalid_choice"] = "%(value)s is not an id on this challenge's resource list."
+        if not form.is_valid():
+            faults = [(field.replace(QUESTION, "answers.", 1), texts) for field, texts in form.errors.items()]
+            raise Invalid(*(f"{field}: {text}" for field, texts in faults for text in texts))
+        return form
+
+
+class Runs(RunRoute):
+    def cannot_wait(self) -> bool:
+        if self.request.method != "POST":
+            return False
+        person, arrival = self.person, arrival_of(self.request)
+        return bool(
+            policy.can_upload(person, self.task, arrival) and policy.is_on_time(self.task, person.team, arrival)
+        )
+
+    @extend_schema("list_runs", summary="Your team's runs", responses=RunSerializer(many=True))
+    def get(self, request: Request, slug: str, name: str) -> Response:
+        """Every upload that got a receipt, oldest first."""
+        runs, team = Run.objects.kept().with_parts().filter(task=self.task), self.person.team
+        return self.paged(RunSerializer, runs.filter(team=team) if team else runs.none())
+
+    @extend_schema(
+        "submit_run",
+        summary="Submit a run",
+        request={MULTIPART: NewRunSerializer},
+        responses={
+            201: OpenApiResponse(RunSerializer, "The receipt of a new run."),
+            200: OpenApiResponse(RunSerializer, "The site already has these bytes. This is their first receipt."),
+        },
+    )
+    def post(self, request: Request, slug: str, name: str) -> Response:
+        """It counts if its last byte arrives before your deadline, and it is safe to send again.
+
+        A failed check is 400 with `problems` and takes no slot. With every slot used, the answer is 409 `run_limit`.
+        A late run is kept but not counted: 403 `late`, with the receipt's fields.
+        """
+        _ = request.data  # Read before the clock, for servers that hand over a body that is still arriving.
+        arrival = arrival_of(request)
+        policy.can_upload(self.person, self.task, arrival).require()
+        upload = self.checked(RunForm, self.body(NewRunSerializer)).upload()
+        receipt = services.submit(self.user, self.task, upload, arrival)
+        run = receipt.run
+        if run.status == Run.Status.INVALID:
+            raise failed_check([Problem(**problem) for problem in run.problems])
+        response = self.answer(RunSerializer, run, 200 if receipt.repeated else 201)
+        if run.status == Run.Status.LATE:
+            passed = policy.is_on_time(self.task, self.person.team, run.received_at).reason
+            detail = f"{passed} The run is kept, marked late, and does not count unless an organizer admits it."
+            return Response({"code": "late", "detail": detail.strip(), **response.data}, 403)
+        return response
+
+
+class Check(RunRoute):
+    @extend_schema(
+        "check_run",
+        summary="Check a run without submitting",
+        request={MULTIPART: FileToCheckSerializer},
+        responses=CheckSerializer,
+    )
+    def post(self, request: Request, slug: str, name: str) -> Response:
+        """Nothing is stored and no slot is taken. A failed check is 400 with `problems`."""
+        policy.can_upload(self.person, self.task, self.now).require()
+        file = self.body(FileToCheckSerializer)["file"]
+        check = check_only(self.person, self.task, file.name, file.file, self.now)
+        if not check.ok:
+            raise failed_check(check.problems)
+        return self.answer(CheckSerializer, check)
+
+
+class OneRun(RunRoute):
+    @extend_schema("get_run", summary="A run's receipt", responses=RunSerializer)
+    def get(self, request: Request, slug: str, name: str, pk: int) -> Response:
+        return self.answer(RunSerializer, self.run)
+
+    @extend_schema(
+        "describe_run", summary="Describe its system", request=DescriptionSerializer, responses=RunSerializer
+    )
+    def patch(self, request: Request, slug: str, name: str, pk: int) -> Response:
+        """Also after the deadline. What you leave out stays as it is; an empty answer clears that answer."""
+        run = self.run
+        policy.can_describe(self.person, run).require()
+        body = self.body(DescriptionSerializer)
+        form = self.checked(DescriptionForm, {"description": run.description} | body)
+        kept = {question: answer for question, answer in run.answers.items() if question not in body.get("answers", {})}
+        description = form.cleaned_data["description"]
+        services.describe(self.user, run, self.now, description=description, answers=kept | form.answers)
+        return self.answer(RunSerializer, run)
+
+
+class Withdraw(RunRoute):
+    @extend_schema("withdraw_run", summary="Withdraw a run", request=None, responses=RunSerializer)
+    def post(self, request: Request, slug: str, name: str, pk: int) -> Response:
+        """Until the deadline. It frees the run's slot, unless the task shows scores at once."""
+        services.withdraw(self.user, self.run, self.now)
+        return self.answer(RunSerializer, self.run)
+
+    def cannot_wait(self) -> bool:
+        """A team with no free slot must withdraw before it can upload."""
+        return bool(policy.can_withdraw(self.person, self.run, self.now))
+
+
+class RunFile(RunRoute):
+    @extend_schema(
+        "download_run",
+        summary="A run's file",
+        responses=file_answers("application/zip", "application/octet-stream"),
+    )
+    def get(self, request: Request, slug: str, name: str, pk: int) -> HttpResponseBase:
+        """As it was uploaded. It quotes notes, so it needs the agreements that they need."""
+        policy.can_read_run(self.person, self.run).require()
+        return send_file(request, self.run.file)

@@ -1,0 +1,81 @@
+import shlex
+
+from django.conf import settings
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge.api.base import ApiView
+from challenge.api.shapes import PartSerializer, Serializer, VerdictSerializer
+from challenge.models import Task
+from challenge.policy.releases import can_read_texts
+from submissions.services.checks import texts_of
+from submissions.views.progress import Progress
+
+
+class TaskSerializer(Serializer):
+    """A task, and where your team stands on it."""
+
+    name = serializers.CharField(source="task.name")
+    title = serializers.CharField(source="task")
+    format = serializers.CharField(source="task.format")
+    practice = serializers.BooleanField(source="task.practice")
+    feedback = serializers.ChoiceField(Task.Feedback.values, source="task.feedback")
+    opens_at = serializers.DateTimeField(source="task.opens.at")
+    due_at = serializers.DateTimeField(source="task.due.at")
+    deadline = serializers.DateTimeField(help_text="Your team's: `due_at`, or the end of its extension.")
+    results_at = serializers.DateTimeField(source="task.results.at", allow_null=True)
+    is_open = serializers.BooleanField()
+    max_runs = serializers.IntegerField(source="task.max_runs")
+    slots_used = serializers.IntegerField(source="used")
+    can_submit = VerdictSerializer()
+    can_see_results = VerdictSerializer(source="results")
+    page = serializers.CharField(source="task.get_absolute_url")
+
+
+class QuestionSerializer(PartSerializer):
+    choices = serializers.ListField(child=serializers.CharField(), help_text="Empty if the answer is free text.")
+    multiple = serializers.BooleanField()
+
+
+class TaskDetailSerializer(TaskSerializer):
+    description = serializers.CharField(source="task.description", help_text="Markdown.")
+    options = serializers.DictField(source="task.options", help_text="The format's.")
+    guide = serializers.CharField(source="task.scoring_format.guide", help_text="The format, in Markdown.")
+    example = serializers.DictField(
+        source="task.scoring_format.sample.run", child=serializers.CharField(), help_text="An invented run, by file."
+    )
+    expected_files = serializers.SerializerMethodField(help_text="Null until you may download the texts.")
+    validate_command = serializers.SerializerMethodField(help_text="Checks a run offline.")
+    max_upload_bytes = serializers.SerializerMethodField()
+    needs_description = serializers.BooleanField(source="task.challenge.require_description")
+    questions = QuestionSerializer(source="task.challenge.questions", many=True, help_text="About each run's system.")
+
+    def get_expected_files(self, progress: Progress) -> list[str] | None:
+        view = self.context["view"]
+        has_texts = can_read_texts(view.person, progress.task, view.now)
+        return list(texts_of(progress.task).expected_files()) if has_texts else None
+
+    def get_validate_command(self, progress: Progress) -> str:
+        task = progress.task
+        return shlex.join(["sharedtask", "validate", task.format, "TEXTS", "RUN", *task.scoring_format.flags])
+
+    def get_max_upload_bytes(self, progress: Progress) -> int:
+        return settings.LIMITS.upload_bytes
+
+
+@extend_schema(tags=["Tasks"])
+class Tasks(ApiView):
+    @extend_schema("list_tasks", summary="The tasks", responses=TaskSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """Each with your team's deadline and slots."""
+        return self.paged(TaskSerializer, [Progress.of(self.person, task, self.now) for task in self.person.tasks])
+
+
+@extend_schema(tags=["Tasks"])
+class OneTask(ApiView):
+    @extend_schema("get_task", summary="One task", responses=TaskDetailSerializer)
+    def get(self, request: Request, slug: str, name: str) -> Response:
+        """With its format's guide, an example and the files that a run should hold."""
+        return self.answer(TaskDetailSerializer, Progress.of(self.person, self.task, self.now))
