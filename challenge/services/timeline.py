@@ -1,6 +1,6 @@
 """Edits to a challenge's set-up. The admin and the definition file both go through `editing`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,6 +19,9 @@ from challenge.services.locks import lock_as_organizer
 from challenge.services.mail import participant_addresses, queue_mail
 from challenge.services.releases import build_packages
 from challenge.times import shifted
+
+# Lets the apps above this one record what the timeline has already caused, before an edit changes it.
+BEFORE_EDIT: list[Callable[[Challenge, datetime], None]] = []
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ def editing(
     """
     with transaction.atomic():
         locked = lock_as_organizer(actor, challenge)
+        for step in BEFORE_EDIT:
+            step(locked, now)
         instants = dict(locked.milestones.values_list("pk", "at"))
         before = {task.pk: TaskFacts.of(task, now) for task in locked.tasks.with_parts()}
         edit = Edit(subject=locked.slug)
