@@ -1,8 +1,5 @@
 """What every route shares: sign-in, paging, the throttle and the one shape of a refusal."""
 
-from challenge.api.tokens import TokenAuthentication
-
-# isort: split
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
@@ -11,21 +8,19 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.db.models import QuerySet
 from django.http import Http404
-from rest_framework import authentication, exceptions, negotiation, pagination, serializers, throttling
+from rest_framework import authentication, exceptions, negotiation, pagination, parsers, serializers, throttling
 from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from challenge.api.refusals import RefusalSerializer, handle_exception
 from challenge.api.schema import RouteSchema
+from challenge.api.tokens import TokenAuthentication
 from challenge.models import Task, User
 from challenge.models.challenges import Part
 from challenge.policy.users import Person
 from challenge.views.context import address_of, now_of, person_in, signed_in
 from scoring.problems import clip, listing
-
-__all__ = ["ApiView", "Pages", "RefusalSerializer", "SignedInView", "handle_exception", "named"]
 
 P = TypeVar("P", bound=Part)
 
@@ -57,6 +52,14 @@ class AnyAccept(negotiation.DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
+class JsonParser(parsers.JSONParser):
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().parse(*args, **kwargs)
+        except RecursionError:
+            raise exceptions.ParseError("The JSON is nested too deeply.") from None
+
+
 def named(parts: QuerySet[P], name: str) -> P:
     """A challenge's task, release or agreement. Their names are public, so a refusal lists them."""
     if part := parts.filter(name=name).first():
@@ -70,8 +73,9 @@ class ApiView(APIView):
 
     authentication_classes = [TokenAuthentication, authentication.SessionAuthentication]
     permission_classes = []
+    parser_classes = [JsonParser, parsers.FormParser, parsers.MultiPartParser]
     renderer_classes = [JSONRenderer]
-    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+    content_negotiation_class = AnyAccept
     throttle_classes = [Throttle]
     pagination_class = Pages
     schema = RouteSchema()
@@ -108,7 +112,7 @@ class ApiView(APIView):
 
     def paged(self, shape: type[serializers.Serializer[Any]], items: Sequence[Any] | QuerySet[Any]) -> Response:
         pages = Pages()
-        page = pages.paginate_queryset(items, self.request, self)  # type: ignore[arg-type]
+        page = pages.paginate_queryset(items, self.request, self)
         return pages.get_paginated_response(shape(page, many=True, context={"view": self}).data)
 
     def check_permissions(self, request: Request) -> None:

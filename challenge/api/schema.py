@@ -11,7 +11,7 @@ from challenge.api.refusals import RefusalSerializer
 REFUSED = "A refusal: 400 bad input, 401 no valid token, 403 not allowed, 404 not found, 409 conflict, 429 throttled."
 
 
-class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+class TokenScheme(OpenApiAuthenticationExtension):
     target_class = "challenge.api.tokens.TokenAuthentication"
     name = "token"
     priority = 1
@@ -26,5 +26,5 @@ class RouteSchema(AutoSchema):
         return [*super().get_auth(), *([] if getattr(self.view, "needs_sign_in", False) else [{}])]
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
-        refusal = self._get_response_for_code(OpenApiResponse(RefusalSerializer, REFUSED), "4XX", ["application/json"])  # type: ignore[no-untyped-call]
+        refusal = self._get_response_for_code(OpenApiResponse(RefusalSerializer, REFUSED), "4XX", ["application/json"])
         return super()._get_response_bodies(direction) | {"4XX": refusal}

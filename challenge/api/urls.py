@@ -22,7 +22,7 @@ inside_a_challenge = [
     path("resources/", resources.Resources.as_view(), name="api-resources"),
 ]
 urlpatterns = [
-    path("schema/", docs.schema, name="api-schema"),
+    path("schema/", docs.Schema.as_view(), name="api-schema"),
     path("docs/", docs.docs, name="api-docs"),
     path("account/", challenges.Account.as_view(), name="api-account"),
     path("challenges/", challenges.Challenges.as_view(), name="api-challenges"),

@@ -81,7 +81,10 @@ class CheckSerializer(Serializer):
 )
 class AnswersField(serializers.JSONField):
     def to_internal_value(self, data: Any) -> Any:
-        answers = super().to_internal_value(data)
+        try:
+            answers = super().to_internal_value(data)
+        except RecursionError:
+            answers = None
         if not isinstance(answers, dict):
             raise serializers.ValidationError('Send an object such as {"method": ["rules"]}.')
         texts = serializers.ListField(child=serializers.CharField(allow_blank=True))

@@ -13,7 +13,7 @@ from challenge.api.files import file_answers, send_file
 from challenge.refusals import Invalid
 from challenge.views.context import arrival_of
 from scoring import Problem
-from scoring.problems import counted, listing
+from scoring.problems import listing
 from submissions.api.receipts import (
     CheckSerializer,
     DescriptionSerializer,
@@ -33,9 +33,7 @@ MULTIPART = "multipart/form-data"
 
 
 def failed_check(problems: list[Problem]) -> Invalid:
-    files = {problem.file for problem in problems if problem.severity == "error" and problem.file}
-    where = f", with errors in {counted(len(files), 'listed file')}" if len(files) > 1 else ""
-    detail = f"The run failed the check{where}. It took no slot. Mend the errors and send it again."
+    detail = "The run failed the check, and took no slot. Mend the errors and send it again."
     return Invalid(detail, code="check_failed", problems=problems)
 
 
@@ -172,5 +170,4 @@ class RunFile(RunRoute):
     )
     def get(self, request: Request, slug: str, name: str, pk: int) -> HttpResponseBase:
         """As it was uploaded. It quotes notes, so it needs the agreements that they need."""
-        policy.can_read_run(self.person, self.run).require()
-        return send_file(request, self.run.file)
+        return send_file(request, services.start_run_download(self.person, self.run, self.now))
