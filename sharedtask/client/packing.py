@@ -1,0 +1,48 @@
+"""A run as the bytes that are sent."""
+
+import shutil
+import zipfile
+from pathlib import Path
+from typing import IO
+
+from scoring import Limits, UsageError
+from scoring.limits import size_in_words
+from scoring.problems import Problems, Refusal
+from scoring.sources import open_source, source_name
+from scoring.terminal import show_problems
+
+UNIX, READABLE_FILE = 3, 0o100644
+
+
+def pack(path: Path, target: IO[bytes]) -> str:
+    """Write the run to `target` and return its file name. A file is copied, so that every try sends the same bytes."""
+    if path.is_dir():
+        _zip_folder(path, target)
+    elif path.is_file():
+        with path.open("rb") as source:
+            shutil.copyfileobj(source, target)
+    else:
+        raise UsageError(f"There is no file or folder {path}. Check the path.")
+    target.flush()
+    return source_name(path) + (".zip" if path.is_dir() else "")
+
+
+def _zip_folder(folder: Path, target: IO[bytes]) -> None:
+    """Only names and contents go in, so the same files give the same zip, which the site knows as a repeat."""
+    problems = Problems()
+    try:
+        with open_source(folder, Limits(), problems, ()) as entries, zipfile.ZipFile(target, "w") as archive:
+            # Hidden files are never part of a run, and may hold secrets.
+            visible = [entry for entry in entries if "/." not in f"/{entry.path}"]
+            show_problems(problems.as_list())
+            if not visible:
+                raise UsageError(f"The folder {folder} holds no files to send. Check the path.")
+            if (size := sum(entry.size for entry in visible)) > Limits().unpacked_bytes:
+                cure = "Name a folder with only the run's files, or zip them yourself."
+                raise UsageError(f"The folder {folder} holds {size_in_words(size)}, too much for a run. {cure}")
+            for entry in visible:
+                member = zipfile.ZipInfo(entry.path)
+                member.create_system, member.external_attr = UNIX, READABLE_FILE << 16
+                archive.writestr(member, entry.read(), zipfile.ZIP_DEFLATED)
+    except Refusal as refusal:
+        raise UsageError(str(refusal.problem)) from None

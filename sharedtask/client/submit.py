@@ -1,0 +1,120 @@
+"""`sharedtask submit`."""
+
+import hashlib
+import json
+import tempfile
+from argparse import Namespace
+from contextlib import suppress
+from typing import IO, Any
+
+import httpx
+
+from scoring import Problem
+from scoring.limits import MB, size_in_words
+from scoring.problems import counted, listing
+from scoring.terminal import show_problems
+from sharedtask.client.connection import Connection, Failure, Interrupted, Refused
+from sharedtask.client.packing import pack
+from sharedtask.client.terminal import say, transfer_bar
+
+HEADLINES = {
+    "counted": "The run is counted, in slot {slot}.",
+    "unofficial": "The run is unofficial: it is scored, and does not rank.",
+    "disqualified": "The run is disqualified: {status_reason}",
+}
+
+
+def submit(connection: Connection, options: Namespace) -> int:
+    fields = {} if options.check else _fields(connection, options)
+    route = f"tasks/{options.task}/{'check' if options.check else 'runs'}/"
+    with tempfile.TemporaryFile() as content:
+        name = pack(options.path, content)
+        size = content.seek(0, 2)
+        content.seek(0)
+        sha256 = hashlib.file_digest(content, "sha256").hexdigest()
+        if size > MB:
+            _look_before_sending(connection, options.task, size)
+        try:
+            response, body = connection.persist(lambda: _send(connection, route, fields, name, content, size))
+        except Refused as refusal:
+            _show(connection, refusal.body, str(refusal), options.json)
+            return 1
+    if options.check and body.get("ok"):
+        headline = f"The run is valid, and answers {counted(body['documents'], 'document')}. Nothing was submitted."
+        _show(connection, body, headline, options.json)
+        return 0
+    if "sha256" not in body:
+        raise connection.not_a_site(response)
+    if body["sha256"] != sha256:
+        raise Failure(f"The file changed on its way. Withdraw it at {connection.site}{body['page']} and send it again.")
+    headline = HEADLINES.get(body["status"], "The run is {status}.").format_map(body)
+    if response.status_code == 200:
+        headline += "\nThe site already had exactly this file. Here is its first receipt; nothing was changed."
+    _show(connection, body, headline, options.json)
+    return 0 if body["status"] in ("counted", "unofficial") else 1
+
+
+def _fields(connection: Connection, options: Namespace) -> dict[str, Any]:
+    answers: dict[str, list[str]] = {}
+    for question, answer in options.answers:
+        answers.setdefault(question, []).append(answer)
+    return {
+        "name": options.name,
+        "description": options.description,
+        "resources": _resource_ids(connection, options.resources),
+        "private_resources": options.private_resources,
+        "answers": json.dumps(answers),
+    }
+
+
+def _resource_ids(connection: Connection, wanted: list[str]) -> list[str]:
+    ids, names = [each for each in wanted if each.isdecimal()], [each for each in wanted if not each.isdecimal()]
+    listed = connection.every("resources/") if names else []
+    for name in names:
+        found = [str(each["id"]) for each in listed if each["name"].casefold() == name.casefold()]
+        if len(found) != 1:
+            known = listing((f"{each['name']} ({each['id']})" for each in listed), 30) or "nothing"
+            trouble = "Several resources are" if found else "No resource is"
+            raise Failure(f"{trouble} named “{name}”. Give an id. The list has: {known}.")
+        ids += found
+    return ids
+
+
+def _look_before_sending(connection: Connection, task: str, size: int) -> None:
+    """A server hangs up on a body that is too large, which would look like a broken connection. Never a hindrance."""
+    with suppress(httpx.RequestError, Interrupted):
+        limit = connection.body_of(connection.http.get(f"tasks/{task}/", timeout=3)).get("max_upload_bytes", size)
+        if size > limit:
+            sizes = f"The run has {size_in_words(size)}, and the site takes {size_in_words(limit)}."
+            raise Failure(f"{sizes} Send only the annotation files.")
+
+
+def _send(
+    connection: Connection, route: str, fields: dict[str, Any], name: str, content: IO[bytes], size: int
+) -> tuple[httpx.Response, dict[str, Any]]:
+    with transfer_bar() as bar:
+        watched = bar.wrap_file(content, size, description=f"Sending {name}")  # type: ignore[arg-type]
+        response = connection.http.post(route, data=fields, files={"file": (name, watched)})
+    return response, connection.body_of(response)
+
+
+def _show(connection: Connection, body: dict[str, Any], headline: str, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(body, indent=2))
+        return
+    problems = body.get("problems", [])
+    keys = ("severity", "file", "line", "message", "kind")
+    show_problems([Problem(*(each[key] for key in keys)) for each in problems], stderr=False)
+    say(headline)
+    if "sha256" not in body:
+        return
+    facts = {
+        "Run": f"{body['id']} ({body['name'] or body['file_name']})",
+        "Received": body["received_at"],
+        "SHA-256": body["sha256"],
+        "Track": body["track"],
+        **({"F1": f"{body['f1']:.4f}"} if "f1" in body else {}),
+        "Receipt": connection.site + body["page"],
+    }
+    for label, fact in facts.items():
+        say(f"  {label:<9} {fact}")
