@@ -28,9 +28,9 @@ _DAMAGED_COPIES = 100
 def zipped(files: Mapping[str, str | bytes], name: str = "files.zip") -> NamedFile:
     """A source made of these names and contents."""
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w") as archive:
         for path, content in files.items():
-            archive.writestr(path, content)
+            archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED)
     return NamedFile(name, buffer)
 
 

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from scoring.entries import ARCHIVE_EXTENSIONS, Entry
 from scoring.format import Annotation, Format
 from scoring.layouts import layout_of
 from scoring.limits import Limits
 from scoring.names import Directory, Pairing, Part, name_parts
 from scoring.problems import Problems, Refusal, UsageError, counted, listing
 from scoring.reading import Reading, Vocabulary
-from scoring.sources import ARCHIVE_EXTENSIONS, Entry, Source, open_source, source_name
+from scoring.sources import Source, open_source, source_name
 from scoring.text import tidy
 
 Datasets = Source | Mapping[str, Source]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from scoring.format import Average, Breakdown, Units, metric_name
@@ -40,23 +42,24 @@ class Counts:
     def metric_name(self) -> str:
         return metric_name(self.average)
 
-    def rows(self, criterion: str | None = None) -> Iterator[tuple[int, int, int, int, int]]:
-        """Document index, label index, gold, predicted and correct, wherever those are not all 0."""
+    def _named(self, criterion: str | None) -> str:
         if criterion is not None and criterion not in self.cells:
             raise UsageError(f"There is no criterion {criterion!r}. Choose from: {', '.join(self.cells)}.")
-        for document, cells in enumerate(self.cells[criterion or self.criteria[0]]):
+        return criterion or self.criteria[0]
+
+    def rows(self, criterion: str | None = None) -> Iterator[tuple[int, int, int, int, int]]:
+        """Document index, label index, gold, predicted and correct, wherever those are not all 0."""
+        for document, cells in enumerate(self.cells[self._named(criterion)]):
             for at in range(0, len(cells), 4):
                 yield document, cells[at], cells[at + 1], cells[at + 2], cells[at + 3]
 
     def totals(self, criterion: str | None = None) -> dict[int, list[int]]:
         """Gold, predicted and correct over all documents, by label index."""
-        totals: dict[int, list[int]] = {}
-        for _, label, gold, predicted, correct in self.rows(criterion):
-            total = totals.setdefault(label, [0, 0, 0])
-            total[0] += gold
-            total[1] += predicted
-            total[2] += correct
-        return totals
+        return self._totals[self._named(criterion)]
+
+    @cached_property
+    def _totals(self) -> dict[str, dict[int, list[int]]]:
+        return {criterion: _add_up(cells) for criterion, cells in self.cells.items()}
 
     def overall(self, criterion: str | None = None) -> Metrics:
         return Metrics.over(self.totals(criterion).values(), self.average)
@@ -113,6 +116,17 @@ class Counts:
             confusions=data["confusions"],
             breakdowns=[_breakdown(**fields) for fields in data["breakdowns"]],
         )
+
+
+def _add_up(cells: list[list[int]]) -> dict[int, list[int]]:
+    totals: dict[int, list[int]] = {}
+    numbers = chain.from_iterable(cells)
+    for label, gold, predicted, correct in zip(numbers, numbers, numbers, numbers, strict=True):
+        total = totals.get(label) or totals.setdefault(label, [0, 0, 0])
+        total[0] += gold
+        total[1] += predicted
+        total[2] += correct
+    return totals
 
 
 def _breakdown(units: list[str] | None, **rest: Any) -> Breakdown:

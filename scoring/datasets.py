@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from scoring.corpus import contents, use_schemes
+from scoring.entries import Entry
 from scoring.format import OneFileFormat, StandoffFormat
 from scoring.formats import available_formats
-from scoring.layouts import OneFileLayout, StandoffLayout, find_notes, is_paperwork
+from scoring.layouts import OneFileLayout, StandoffLayout, find_notes, is_paperwork, kind_of
 from scoring.limits import Limits
 from scoring.names import Part, name_parts
 from scoring.problems import InputError, Problem, Problems, Refusal
 from scoring.reading import Reading
-from scoring.sources import Entry, Source, open_source, source_name
+from scoring.sources import Source, open_source, source_name
 from scoring.text import text_hash, tidy
 
 TEXT = "txt"
@@ -75,9 +76,8 @@ class _Formats:
                 tables[entry] = _Table(format, False)
         return tables
 
-
-def _is_note(entry: Entry, tables: Collection[Entry]) -> bool:
-    return entry.extension == TEXT and entry not in tables and not is_paperwork(entry)
+    def is_note(self, entry: Entry, tables: Collection[Entry]) -> bool:
+        return kind_of(entry, self.standoff) == TEXT and entry not in tables and not is_paperwork(entry)
 
 
 def describe_dataset(source: Source, limits: Limits | None = None) -> DatasetDescription:
@@ -99,7 +99,7 @@ def describe_dataset(source: Source, limits: Limits | None = None) -> DatasetDes
 
 def _describe(entries: list[Entry], formats: _Formats, limits: Limits, problems: Problems) -> list[DocumentDescription]:
     tables = formats.tables(entries)
-    notes = find_notes("", [entry for entry in entries if _is_note(entry, tables)], problems)
+    notes = find_notes("", [entry for entry in entries if formats.is_note(entry, tables)], problems)
     parts = list(notes)
     name_parts(parts)
     kinds = {part: {TEXT} for part in parts}
@@ -175,8 +175,8 @@ def release_files(source: Source, kinds: Collection[str], limits: Limits | None 
                         yield entry.path, table.format.without_answers(tidy(entry.text())).encode()
                 elif (
                     entry.name.lower() in formats.scheme_files
-                    or (TEXT in kinds and _is_note(entry, tables))
-                    or (entry.extension in kinds and entry.extension in formats.standoff)
+                    or (TEXT in kinds and formats.is_note(entry, tables))
+                    or kind_of(entry, formats.standoff) in formats.standoff.keys() & kinds
                 ):
                     yield entry.path, entry.read()
     except Refusal as refusal:

@@ -3,19 +3,30 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 
+from scoring.entries import ARCHIVE_EXTENSIONS, Entry
 from scoring.format import Format, OneFileFormat, StandoffFormat
+from scoring.formats import BUILT_IN
 from scoring.limits import Limits, size_in_words
 from scoring.names import Directory, Pairing, Part
 from scoring.problems import Problems, Refusal
 from scoring.reading import Reading
-from scoring.sources import ARCHIVE_EXTENSIONS, Entry
 from scoring.text import fold, tidy
 
 _PAPERWORK = {"readme", "license", "licence", "sha256sums", "checksums", "requirements"}
+_STANDOFF_KINDS = frozenset(format.run_kind for format in BUILT_IN.values() if issubclass(format, StandoffFormat))
 
 
 def is_paperwork(entry: Entry) -> bool:
     return entry.stem.lower() in _PAPERWORK
+
+
+def kind_of(entry: Entry, standoff_kinds: Collection[str]) -> str:
+    """Its extension, except that 12.ann.txt is an annotation file: Notepad adds .txt to the name that was typed."""
+    if entry.extension == "txt":
+        _, dot, inner = entry.stem.lower().rpartition(".")
+        if dot and inner in standoff_kinds:
+            return inner
+    return entry.extension
 
 
 class Layout(ABC):
@@ -57,17 +68,17 @@ class StandoffLayout(Layout):
 
     def __init__(self, format: StandoffFormat) -> None:
         self._format = format
+        self._kinds = _STANDOFF_KINDS | {format.run_kind}
         self.extension = format.run_kind
         self.run_extensions = (format.run_kind,)
         self.dataset_extensions = ("txt", format.run_kind)
 
     def find_parts(self, dataset: str, entries: Sequence[Entry], reading: Reading) -> dict[Part, Entry]:
-        notes = [entry for entry in entries if entry.extension == "txt" and not is_paperwork(entry)]
+        notes = [entry for entry in self._of_kind("txt", entries) if not is_paperwork(entry)]
         return find_notes(dataset, notes, reading.problems)
 
     def pair_gold(self, parts: dict[Part, Entry], entries: Sequence[Entry], problems: Problems) -> dict[Part, Entry]:
-        files = [entry for entry in entries if entry.extension == self._format.run_kind]
-        pairing = Directory(list(parts)).pair(files, problems)
+        pairing = Directory(list(parts)).pair(self._of_kind(self.extension, entries), problems)
         for entry in pairing.unknown:
             problems.error(entry.path, "missing-text", f"This file has no text. Add {entry.stem}.txt, or remove it.")
         return pairing.files
@@ -75,10 +86,10 @@ class StandoffLayout(Layout):
     def pair_run(
         self, parts: Sequence[Part], directory: Directory, entries: Sequence[Entry], limits: Limits, problems: Problems
     ) -> Pairing:
-        kind = self._format.run_kind
-        # Notepad adds .txt to the name that was typed.
-        files = [entry for entry in entries if entry.extension == kind or entry.name.lower().endswith(f".{kind}.txt")]
-        return directory.pair(files, problems)
+        return directory.pair(self._of_kind(self.extension, entries), problems)
+
+    def _of_kind(self, kind: str, entries: Sequence[Entry]) -> list[Entry]:
+        return [entry for entry in entries if kind_of(entry, self._kinds) == kind]
 
     def document_name(self, part: Part, document: str, alone: bool) -> str:
         return part.name

@@ -29,8 +29,12 @@ def overlap(one: Annotation, other: Annotation) -> bool:
 
 def match_equal(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_label_and_span) -> list[tuple[A, A]]:
     """Each gold annotation, in order, takes the first free prediction with its key."""
+    pairs = []
     free = _grouped(predicted[::-1], key)
-    return [(item, rivals.pop()) for item in gold if (rivals := free.get(key(item)))]
+    for item in gold:
+        if rivals := free.get(key(item)):
+            pairs.append((item, rivals.pop()))
+    return pairs
 
 
 def match_first_overlap(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_label) -> list[tuple[A, A]]:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from scoring.entries import Entry
 from scoring.problems import Problems, listing
-from scoring.sources import Entry
 from scoring.text import fold
 
 

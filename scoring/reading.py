@@ -1,8 +1,7 @@
 """What a format's reader is handed: somewhere to report problems, and the right spelling of labels."""
 
-import difflib
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from scoring.limits import Limits
 from scoring.problems import Problem, Problems, Refusal, clip, listing
@@ -28,13 +27,13 @@ class Reading:
         self._limits = limits
         self._allowed = allowed
         self._familiar = familiar or {}
-        self._spellings: dict[tuple[str, str], str] = {}
+        self._spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._folded: dict[tuple[str, str], str] = {}
         self._misplaced = 0
         self._drifts: Counter[str] = Counter()
         for what, labels in {**self._familiar, **allowed}.items():
             for label in labels:
-                self._spellings[what, label] = label
+                self._spellings[what][label] = label
                 self._folded.setdefault((what, fold_label(label)), label)
 
     def error(self, line: int | None, kind: str, message: str) -> None:
@@ -43,11 +42,12 @@ class Reading:
     def warning(self, line: int | None, kind: str, message: str) -> None:
         self.problems.add(Problem("warning", self.file, line, message, kind))
 
-    def lines(self, content: str) -> Iterator[tuple[int, str]]:
+    def lines(self, content: str) -> Iterable[tuple[int, str]]:
         """The numbered, stripped lines of a file that has one annotation on each line that is not blank."""
-        if content.count("\n") >= self._limits.annotations_per_document:
-            for annotations, _ in enumerate(filled_lines(content), 1):
-                self.check_size(annotations)
+        if content.count("\n") < self._limits.annotations_per_document:
+            return [row for row in enumerate(map(str.strip, content.split("\n")), 1) if row[1]]
+        for annotations, _ in enumerate(filled_lines(content), 1):
+            self.check_size(annotations)
         return filled_lines(content)
 
     def check_size(self, annotations: int) -> None:
@@ -59,7 +59,11 @@ class Reading:
 
     def label(self, what: str, word: str, line: int) -> str:
         """The label as the task spells it, whatever its case and with spaces for underscores."""
-        return self._spellings.get((what, word)) or self._learn(what, word, line)
+        return self._spellings[what].get(word) or self._learn(what, word, line)
+
+    def spellings(self, what: str) -> Mapping[str, str]:
+        """What `label` has answered so far, for a reader's innermost loop to try first."""
+        return self._spellings[what]
 
     def vocabulary(self) -> dict[str, list[str]]:
         """The labels known or met so far."""
@@ -82,7 +86,7 @@ class Reading:
                 message = f"The gold never uses the {what} “{clip(word)}”, so it cannot be correct. {advice}"
                 self.warning(line, "unfamiliar-label", message)
             self._folded[folded] = "_".join(word.split())
-        label = self._spellings[what, word] = self._folded[folded]
+        label = self._spellings[what][word] = self._folded[folded]
         return label
 
     def misplaced(self, explain: Callable[[], Iterable[str]]) -> None:
@@ -98,6 +102,8 @@ class Reading:
 
 
 def _nearest(word: str, labels: Collection[str]) -> str:
+    import difflib
+
     folded = {fold_label(label): label for label in labels}
     close = difflib.get_close_matches(fold_label(word[:100]), folded, n=1)
     return f"Did you mean “{clip(folded[close[0]])}”?" if close else ""

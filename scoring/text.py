@@ -1,7 +1,6 @@
 """Bytes to text, however the file was saved."""
 
 import codecs
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -17,15 +16,18 @@ _MARKS = (
 )
 _STRAIGHT_QUOTES = str.maketrans("“”„‟‘’‚‛", "\"\"\"\"''''")
 _FILLED_LINE = re.compile(r"\S[^\n]*")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")
 _LABEL_GAPS = re.compile(r"[\s_]+")
 
 
 def decode(data: bytes) -> str:
     """Read UTF-8, UTF-16, UTF-32 or Windows-1252. A byte order mark and the line ends are kept."""
+    head = data[:200]
+    if 0 not in head and data.isascii():
+        return data.decode()
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return data.decode(encoding, "replace")
-    head = data[:200]
     if head.count(0) * 4 > len(head):
         return data.decode("utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be", "replace")
     try:
@@ -35,8 +37,12 @@ def decode(data: bytes) -> str:
 
 
 def tidy(text: str) -> str:
-    """The text with line feeds for line ends and no byte order marks, which joining files leaves anywhere."""
-    return text.replace(BOM, "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    """The text with line feeds for line ends, and without byte order marks, padding NULs and terminal colours."""
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
+    return text.replace(BOM, "").replace("\0", "")
 
 
 def filled_lines(content: str) -> Iterator[tuple[int, str]]:
@@ -59,18 +65,25 @@ def fold(word: str) -> str:
 
 
 def fold_label(label: str) -> str:
-    return _LABEL_GAPS.sub("_", fold(label.strip()))
+    """Also sets aside full-width letters, a closing full stop, and spaces for underscores."""
+    plain = unicodedata.normalize("NFKC", label).replace("\N{ZERO WIDTH SPACE}", "").strip()
+    return _LABEL_GAPS.sub("_", fold(plain.removesuffix(".") or plain))
 
 
 def same_words(one: str, other: str) -> bool:
     """Whether two quotations differ in nothing but case, spacing and the shape of quotes."""
-    return one == other or _squeeze(one) == _squeeze(other)
+    if one == other:
+        return True
+    # Spacing cannot explain a far greater length, and a wrong span may cover a whole note.
+    return max(len(one), len(other)) < 10 * min(len(one), len(other)) + 500 and squeeze(one) == squeeze(other)
 
 
-def _squeeze(text: str) -> str:
+def squeeze(text: str) -> str:
     return "".join(fold(straighten_quotes(text)).split())
 
 
 def text_hash(text: str) -> str:
     """Identifies a text whatever its encoding, byte order mark, line ends and surrounding whitespace."""
+    import hashlib
+
     return hashlib.sha256(unicodedata.normalize("NFC", tidy(text).strip()).encode()).hexdigest()

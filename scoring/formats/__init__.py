@@ -1,6 +1,5 @@
 """The formats that come with the engine, and those that installed packages add."""
 
-import logging
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -55,6 +54,7 @@ def get_format(name: str, options: Mapping[str, Any] | None = None) -> Format:
 @cache
 def _plug_ins() -> tuple[dict[str, type[Format]], dict[str, str]]:
     """The installed formats, and why any could not be loaded. A broken package must not stop the others."""
+    import logging
     from importlib.metadata import entry_points
 
     working: dict[str, type[Format]] = {}

@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 
 from scoring.format import Annotation, Breakdown, Criterion, Pairs, Sample, Units
 from scoring.matching import match_equal, match_first_overlap, match_nearest
 from scoring.options import Option
 from scoring.problems import UsageError, clip, listing
-from scoring.readers.brat import SCHEME, BratFile, BratFormat, Event, Span
+from scoring.readers.brat import SCHEME, BratFile, BratFormat, Event
 from scoring.readers.brat_scheme import Scheme
 from scoring.reading import Reading
 from scoring.text import fold_label
@@ -17,6 +17,8 @@ from scoring.text import fold_label
 TRIGGER = "Trigger"
 NO_SUBTYPE = "N/A"
 
+# Stands for a slash in a type, where slashes separate the parts of a label.
+_SLASH = "\N{DIVISION SLASH}"
 _ROLES = ("trigger", "labelled argument", "span-only argument")
 _EVENTS = Units("events", "role", "trigger")
 _TRIGGER_MATCHINGS = {
@@ -85,11 +87,16 @@ Each trigger and each argument counts once. An argument can be correct only if i
     def read(self, content: str, text: str, reading: Reading) -> list[Item]:
         events = []
         for event in BratFile(content, text, reading).events:
-            trigger, *arguments = event.spans
             if self.scheme:
                 _check_event(event, self.scheme, reading)
-            items = [_item(trigger.type, span.type, span, (), reading) for span in arguments]
-            events.append(_item(trigger.type, TRIGGER, trigger, items, reading))
+            trigger, *spans = event.spans
+            kind = trigger.type
+            arguments = []
+            for span in spans:
+                label = _label(kind, span.type, span.value)
+                arguments.append(Item(label, span.start, span.end, (), span.type, span.value))
+            label = _label(kind, TRIGGER, trigger.value)
+            events.append(Item(label, trigger.start, trigger.end, arguments, kind, trigger.value))
         return events
 
     def use_gold(self, documents: Iterable[Sequence[Annotation]]) -> None:
@@ -99,13 +106,15 @@ Each trigger and each argument counts once. An argument can be correct only if i
         types = self.scheme.types if self.scheme else {item.type for item in arguments}
         spelled = {fold_label(name): name for name in types}
         named = self.options["labeled-arguments"]
-        if unknown := [name for name in named if fold_label(name) not in spelled]:
+        unknown = [name for name in named if fold_label(name) not in spelled]
+        # Without a scheme, a small gold may simply lack some of them.
+        if unknown and (self.scheme or len(unknown) == len(named)):
             raise UsageError(
                 f"The option labeled-arguments names {listing(unknown)}, which this task does not have. "
                 f"Choose from: {listing(sorted(types), 30)}."
             )
         self._labelled = frozenset(
-            [spelled[fold_label(name)] for name in named]
+            [spelled.get(fold_label(name), name) for name in named]
             or (self.scheme and self.scheme.values)
             or [item.type for item in arguments if item.value]
         )
@@ -137,11 +146,12 @@ Each trigger and each argument counts once. An argument can be correct only if i
         return self.options["labeled" if item.type in self._labelled else "span"]
 
     def _argument_key(self, item: Item) -> Hashable:
-        value = item.value if item.type in self._labelled else None
-        return (item.type, value, item.start, item.end) if self._rule(item) == "exact" else (item.type, value)
+        value, rule = (item.value, "labeled") if item.type in self._labelled else (None, "span")
+        return (item.type, value, item.start, item.end) if self.options[rule] == "exact" else (item.type, value)
 
     def facets(self, label: str) -> dict[str, str]:
         event, argument, subtype = label.split("/", 2)
+        event, argument = event.replace(_SLASH, "/"), argument.replace(_SLASH, "/")
         role = "labelled argument" if argument in self._labelled else "span-only argument"
         return {
             "event": event,
@@ -151,12 +161,9 @@ Each trigger and each argument counts once. An argument can be correct only if i
         }
 
 
-def _item(event: str, argument: str, span: Span, arguments: Sequence[Item], reading: Reading) -> Item:
-    if "/" in span.type:
-        message = f"The type “{clip(span.type)}” has a slash, which BRAT does not allow. Write _ in its place."
-        reading.error(span.line, "unreadable-line", message)
-    label = f"{event}/{argument}/{span.value or NO_SUBTYPE}"
-    return Item(label, span.start, span.end, arguments, span.type, span.value)
+@lru_cache(maxsize=1000)
+def _label(event: str, argument: str, subtype: str | None) -> str:
+    return "/".join([event.replace("/", _SLASH), argument.replace("/", _SLASH), subtype or NO_SUBTYPE])
 
 
 def _check_event(event: Event, scheme: Scheme, reading: Reading) -> None:

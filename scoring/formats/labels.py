@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from scoring.matching import match_equal
 from scoring.options import Option
 from scoring.problems import clip, counted, listing
 from scoring.reading import Reading
-from scoring.text import filled_lines, fold
+from scoring.text import filled_lines, fold, fold_label
 
 _ID = re.compile(r"(doc|document|note|record)?id")
 _LABEL = re.compile(r"(gold|predicted|pred)?(label|class)|prediction|predicted|pred")
@@ -20,6 +21,8 @@ _LABEL = re.compile(r"(gold|predicted|pred)?(label|class)|prediction|predicted|p
 _TEXT = re.compile(r"(text|sentence)\d?|title|abstract|note|document|content|question|premise|hypothesis")
 _SEPARATORS = "\t,;|"
 _SPACES = " "
+# Language models wrap their tables in these.
+_FENCE = "```"
 _TITLE_LINES = 30
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 _FILLED = re.compile(r"\S[^\n]*")
@@ -120,7 +123,7 @@ A document without a row counts as missed.
             message = f"Any of these columns could be the label: {names}. Keep one."
             reading.error(columns.line(content), "ambiguous-column", message)
             return {}
-        answers: dict[str, tuple[int, str]] = {}
+        rows = []
         unknown: dict[str, int] = {}
         for line, cells in _rows(content, columns, reading):
             name, word = ids.find(cells[columns.id]), cells[columns.labels[0]]
@@ -131,8 +134,11 @@ A document without a row counts as missed.
             else:
                 # A column of whole numbers with one gap in it is written by pandas as 1.0, 2.0.
                 number = _WHOLE_NUMBER.fullmatch(word)
-                label = reading.label("label", number[1] if number else word, line)
-                _answer(answers, name, label, line, reading)
+                rows.append((line, name, number[1] if number else word))
+        usual = _usual_spellings(word for _, _, word in rows)
+        answers: dict[str, tuple[int, str]] = {}
+        for line, name, word in rows:
+            _answer(answers, name, reading.label("label", usual[word], line), line, reading)
         _report_unknown(unknown, [name for name in texts if name not in answers], reading)
         return {name: [Annotation(label)] for name, (_, label) in answers.items()}
 
@@ -146,6 +152,13 @@ class _Ids:
 
     def find(self, word: str) -> str | None:
         return word if word in self._texts else self._folded.get(fold(word))
+
+
+def _usual_spellings(words: Iterable[str]) -> dict[str, str]:
+    """Each word's most frequent spelling, so that a class is not named by whichever row comes first."""
+    uses = Counter(words)
+    usual = {fold_label(word): word for word in sorted(uses, key=lambda word: (uses[word], word))}
+    return {word: usual[fold_label(word)] for word in uses}
 
 
 def _answer(answers: dict[str, tuple[int, str]], name: str, label: str, line: int, reading: Reading) -> None:
@@ -224,7 +237,7 @@ def _rows(content: str, columns: _Columns, reading: Reading | None) -> Iterator[
         cells = [cell.strip() for cell in raw or ()]
         if raw is None:
             fault = "A quotation mark in this row is not closed. Double any that stands inside a quoted cell."
-        elif not any(cells) or cells == columns.names:
+        elif not any(cells) or cells == columns.names or cells[0].startswith(_FENCE):
             continue
         elif any(cells[width:]):
             fault = "This row has more cells than the header. Put quotation marks round any that holds the separator."
@@ -239,6 +252,8 @@ def _rows(content: str, columns: _Columns, reading: Reading | None) -> Iterator[
 
 def _records(content: str, columns: _Columns) -> Iterator[tuple[int, list[str] | None]]:
     """None stands for a row whose quotation marks are broken."""
+    # A cell may hold a whole note, which the default limit is too small for.
+    csv.field_size_limit(_LONGEST_CELL)
     first_line = columns.line(content)
     body = content[columns.start :]
     if columns.separator == _SPACES:
@@ -251,8 +266,6 @@ def _records(content: str, columns: _Columns) -> Iterator[tuple[int, list[str] |
 
 
 def _parse(body: str, separator: str, quoted: bool) -> Iterator[tuple[int, list[str] | None]]:
-    # A cell may hold a whole note, which the default limit is too small for.
-    csv.field_size_limit(_LONGEST_CELL)
     # Spaces after a closing quotation mark are untidy, not broken.
     lines = (_PADDED_QUOTE.sub('"', found[0]) for found in _LINE.finditer(body))
     reader = csv.reader(

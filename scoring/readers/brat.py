@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from functools import cached_property, partial
+from typing import Any, ClassVar
 
 from scoring.format import StandoffFormat
 from scoring.options import Option
@@ -12,20 +12,26 @@ from scoring.problems import clip
 from scoring.readers.brat_scheme import Scheme, load_scheme, parse_scheme
 from scoring.readers.drift import explain_drift, quotation
 from scoring.reading import Reading, Vocabulary
-from scoring.text import BOM, same_words
+from scoring.text import BOM, same_words, squeeze
 
 SCHEME = Option("scheme", "an annotation.conf, or sdoh (default: the one beside the gold)", changes_scores=False)
 
-# A name may have spaces for underscores. The possessive quantifiers keep a failing match linear.
-_NAME = r"[^\s:]++(?: [^\s:]++){0,7}?"
+# A name may have spaces for underscores, but not before a number, which would be a faulty offset.
+# The possessive quantifiers keep a failing match linear.
+_NAME = r"[^\s:]++(?: [^\s:\d-][^\s:]*+){0,7}?"
 _OFFSETS = r"(\d{1,10}) ++(\d{1,10})((?: *+; *+\d{1,10} ++\d{1,10})*+)"
 _TABBED_SPAN = re.compile(rf"(T\S*+)\t({_NAME}) {_OFFSETS}(?:\t(.*))?", re.ASCII)
 _SPACED_SPAN = re.compile(rf"(T\S*+) ({_NAME}) {_OFFSETS}(?: (.*))?")
-_LINKS = re.compile(r"\S++(?:\s++[^:]++:\s*+[TE][^\s:]*+)++")
+_SURPLUS_NUMBER = re.compile(r"T\S*+\t[^\t\d]++\d++ ++\d++(?: ++\d++)++\t")
+_LINKS = re.compile(r"\S++(?:\s++(?:(?![TE]\d++\s)[^\s:]++\s*+)++:\s*+[TE][^\s:]*+)++")
 _LINK = re.compile(r"\s++([^:]++):\s*+(\S++)")
 _RELATION = re.compile(rf"(R\S*+) ({_NAME}) ([^\s:]++): ?([^\s:]++) ([^\s:]++): ?([^\s:]++)")
 _ATTRIBUTE = re.compile(rf"(A\S*+)\s++({_NAME})\s++([TER]\S*+)(?:\s++(.*))?")
 _NUMBERED_ATTRIBUTE = re.compile(rf"(A\S*+)\s++({_NAME})\s++([TER]\d\S*+)(?:\s++(.*))?")
+_TIDY_LINE = re.compile(
+    r"([TAE]\d++)\t(?:(\w++) (\d{1,10}) (\d{1,10})\t(.++)|(\w++) (T\d++) (\w++)|((?:\w++:T\d++(?: |$)){1,50}+))",
+    re.ASCII,
+)
 _IGNORED = re.compile(r"#|\*\s|[MN]\d")
 
 _SHAPES = {
@@ -45,13 +51,15 @@ class Span:
     value: str | None = None
 
 
-class Event(NamedTuple):
+@dataclass(slots=True)
+class Event:
     line: int
     #: The trigger, then the arguments.
     spans: list[Span]
 
 
-class Relation(NamedTuple):
+@dataclass(slots=True)
+class Relation:
     line: int
     type: str
     roles: tuple[str, str]
@@ -69,20 +77,48 @@ class BratFile:
         self._events: dict[str, tuple[int, list[str]]] = {}
         self._relations: list[tuple[int, tuple[str, ...]]] = []
         self._attributes: list[tuple[int, str, str, str]] = []
-        self._unfinished_quote: list[str] = []
+        self._unfinished_quote = ""
         self._links = 0
-        for number, line in reading.lines(content):
-            self._read_line(number, line)
+        self._read_lines(content)
         self._attach_values()
         self.events = self._link_events()
         self.relations = self._link_relations()
 
+    def _read_lines(self, content: str) -> None:
+        """Tidy, faultless lines are nearly all there are, so they are taken here without further calls."""
+        text, spans, lines, label = self._text, self.spans, self._lines, self._reading.label
+        types = self._reading.spellings("type")
+        for row in self._reading.lines(content):
+            number, line = row
+            found = _TIDY_LINE.fullmatch(line)
+            if found is None or self._unfinished_quote:
+                self._read_line(number, line)
+                continue
+            name, kind, first, last, quote, attribute, target, value, links = found.groups()
+            if name in lines:
+                self._read_line(number, line)
+            elif (
+                quote
+                and name[0] == "T"
+                and text[(start := int(first)) : (end := int(last))] == quote
+                and end - start == len(quote)
+            ):
+                lines[name] = row
+                spans[name] = Span(number, types.get(kind) or label("type", kind, number), start, end)
+            elif value and name[0] == "A":
+                lines[name] = row
+                self._attributes.append((number, attribute, target, value))
+            elif links and name[0] == "E":
+                lines[name] = row
+                self._events[name] = (number, links.replace(":", " ").split()[1::2])
+                self._links += links.count(":")
+            else:
+                self._read_line(number, line)
+        self._reading.check_size(self._links)
+
     def _read_line(self, number: int, line: str) -> None:
-        # Systems often write a span's text with the note's line breaks still in it.
-        if self._unfinished_quote:
-            if same_words(self._unfinished_quote.pop(), line):
-                return
-            self._unfinished_quote.clear()
+        if self._unfinished_quote and self._continues_quote(line):
+            return
         letter = line[0]
         if letter not in _SHAPES:
             if not _IGNORED.match(line):
@@ -107,6 +143,19 @@ class BratFile:
         if not understood:
             self._reading.error(number, "unreadable-line", f"This line cannot be read. Write it as: {_SHAPES[letter]}")
 
+    def _continues_quote(self, line: str) -> bool:
+        """Systems often write a span's text with the note's line breaks still in it.
+
+        Offsets play no part here, so that a run reads the same whichever way `fit_text` counts the note.
+        """
+        longer = self._unfinished_quote + squeeze(line)
+        self._unfinished_quote = longer if not _TIDY_LINE.fullmatch(line) and longer in self._squeezed_text else ""
+        return bool(self._unfinished_quote)
+
+    @cached_property
+    def _squeezed_text(self) -> str:
+        return squeeze(self._text)
+
     def _report_repeat(self, name: str, number: int, line: str) -> None:
         first, earlier = self._lines[name]
         if earlier.split() == line.split():
@@ -116,51 +165,48 @@ class BratFile:
             self._reading.error(number, "conflicting-id", message)
 
     def _read_span(self, number: int, line: str) -> bool:
-        found = _TABBED_SPAN.fullmatch(line) or _SPACED_SPAN.fullmatch(" ".join(line.split()))
+        found = _TABBED_SPAN.fullmatch(line)
+        # With both tabs there, surplus numbers between them are faulty offsets, not the start of the text.
+        if not found and not _SURPLUS_NUMBER.match(line):
+            found = _SPACED_SPAN.fullmatch(" ".join(line.split()))
         if not found:
             return False
         name, kind, first, last, more, quote = found.groups()
-        start, end = int(first), int(last)
-        if more or not start < end <= len(self._text) or self._text[start:end] != quote:
-            fragments = [(start, end)]
-            for fragment in more.split(";")[1:]:
-                first, last = fragment.split()
-                fragments.append((int(first), int(last)))
-            start, end = min(fragments)[0], max(end for _, end in fragments)
-            self._check_span(number, fragments, end, quote)
+        fragments = [(int(first), int(last))]
+        self._reading.check_size(more.count(";"))
+        for fragment in more.split(";")[1:]:
+            first, last = fragment.split()
+            fragments.append((int(first), int(last)))
+        start, end = min(fragments)[0], max([end for _, end in fragments])
+        self._check_span(number, fragments, end, quote)
+        if quote and len(quote) < end - start:
+            self._unfinished_quote = squeeze(quote)
         self.spans[name] = Span(number, self._reading.label("type", kind, number), start, end)
         return True
 
     def _check_span(self, number: int, fragments: list[tuple[int, int]], end: int, quote: str | None) -> None:
         text, reading = self._text, self._reading
-        if any(first > last for first, last in fragments) or all(first == last for first, last in fragments):
+        lengths = [last - first for first, last in fragments]
+        if min(lengths) < 0 or max(lengths) == 0:
             message = "This span does not end after its start. Write the start, then the position after its end."
             reading.error(number, "reversed-span", message)
             return
+        # Many fragments over the same text would make a quotation far larger than the file.
+        quotable = len(fragments) == 1 or sum(lengths) <= 2 * len(text)
         if end > len(text):
             message = f"This span ends at {end:,}, outside the note. Count characters from 0 in this document's text."
             reading.error(number, "span-outside-note", message)
-        elif not quote or self._is_quoted(fragments, quote):
+        elif not quote or (quotable and self._is_quoted(fragments, quote)):
             return
         else:
             message = "The text on this line differs from the note at its offsets. The offsets are scored; check them."
             reading.warning(number, "text-differs", message)
-        if quote and not self._is_overlong(fragments):
+        if quote and quotable:
             reading.misplaced(partial(explain_drift, text, fragments, quote))
 
-    def _is_overlong(self, fragments: list[tuple[int, int]]) -> bool:
-        # Many fragments over the same text would make a quotation far larger than the file.
-        return len(fragments) > 1 and sum(end - start for start, end in fragments) > 2 * len(self._text)
-
     def _is_quoted(self, fragments: list[tuple[int, int]], quote: str) -> bool:
-        if self._is_overlong(fragments):
-            return False
         there = quotation(self._text, fragments)
-        if same_words(there, quote):
-            return True
-        lines = [line for line in there.replace("\r", "\n").split("\n") if line.strip()]
-        if len(lines) > 1 and same_words(lines[0], quote):
-            self._unfinished_quote = lines[:0:-1]
+        if same_words(there, quote) or same_words(there.partition("\n")[0], quote):
             return True
         ordered = sorted(fragments)
         return len(fragments) > 1 and (
@@ -210,12 +256,14 @@ class BratFile:
     def _link_events(self) -> list[Event]:
         events = []
         for number, targets in self._events.values():
-            if targets[0] in self._events:
-                self._reading.error(number, "dangling-id", "An event's trigger must be a span. Name a T line first.")
-                continue
-            spans = [span for target in targets if (span := self.spans.get(target) or self._resolve(target, number))]
-            if len(spans) == len(targets):
-                events.append(Event(number, spans))
+            try:
+                events.append(Event(number, list(map(self.spans.__getitem__, targets))))
+            except KeyError:
+                if targets[0] in self._events:
+                    self._reading.error(number, "dangling-id", "A trigger must be a span. Name a T line first.")
+                spans = [span for target in targets if (span := self._resolve(target, number))]
+                if len(spans) == len(targets):
+                    events.append(Event(number, spans))
         return events
 
     def _link_relations(self) -> list[Relation]:

@@ -1,9 +1,11 @@
 """Annotation schemes: BRAT's annotation.conf, and the built-in `sdoh`."""
 
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
+from scoring.limits import MB
 from scoring.problems import UsageError
 from scoring.text import decode, filled_lines, tidy
 
@@ -68,11 +70,10 @@ def load_scheme(name_or_path: str) -> Scheme:
         scheme = parse_scheme(_SDOH)
         scheme.misfits = _SDOH_MISFITS
         return scheme
-    path = Path(name_or_path)
-    try:
-        scheme = parse_scheme(tidy(decode(path.read_bytes()))) if path.is_file() else Scheme()
-    except OSError:
-        scheme = Scheme()
+    scheme = Scheme()
+    if os.path.isfile(name_or_path):
+        with suppress(OSError), open(name_or_path, "rb") as file:
+            scheme = parse_scheme(tidy(decode(file.read(MB))))
     if not scheme.types:
         raise UsageError(f"The scheme {name_or_path!r} is neither sdoh nor a readable annotation.conf with types.")
     return scheme
