@@ -1,0 +1,5 @@
+from scoring.contract import FormatContract
+
+
+class TestKeywords(FormatContract):
+    format_name = "keywords"
