@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 from challenge.api.unknown import unknown_route
-from submissions.api import overview, runs, tasks
+from submissions.api import overview, results, runs, tasks
 
 inside_a_challenge = [
     path("", overview.Overview.as_view(), name="api-challenge"),
@@ -12,6 +12,7 @@ inside_a_challenge = [
     path("tasks/<slug:name>/runs/<int:pk>/", runs.OneRun.as_view(), name="api-run"),
     path("tasks/<slug:name>/runs/<int:pk>/file/", runs.RunFile.as_view(), name="api-run-file"),
     path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.Withdraw.as_view(), name="api-withdraw"),
+    *results.urlpatterns,
 ]
 urlpatterns = [
     path("challenges/<slug:slug>/", include(inside_a_challenge)),

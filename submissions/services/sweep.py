@@ -11,6 +11,7 @@ from challenge.services.mail import SENDING
 from submissions.services.evaluations import SCORING
 from submissions.services.reminders import send_timed_mail
 from submissions.services.rescoring import RESCORING
+from submissions.services.results import BUILDING, prepare_editions
 from submissions.services.runs import settle_interrupted
 
 logger = logging.getLogger(__name__)
@@ -20,6 +21,8 @@ STEPS: list[Callable[[datetime], None]] = [
     settle_interrupted,
     SCORING.recover,
     RESCORING.recover,
+    BUILDING.recover,
+    prepare_editions,
     SENDING.recover,
     send_timed_mail,
 ]

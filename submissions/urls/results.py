@@ -1,3 +1,23 @@
-from django.urls import URLPattern
+from django.urls import URLPattern, include, path, re_path
 
-urlpatterns: list[URLPattern] = []
+from submissions.views.results import errors, pages, publishing
+
+of_an_edition: list[URLPattern] = [
+    *(
+        path("" if tab.url_name == "results" else f"{tab.name}/", pages.tab_view(tab), name=tab.url_name)
+        for tab in pages.TABS
+    ),
+    path("bundle.zip", pages.download_bundle, name="results-bundle"),
+]
+inside_a_task = [
+    path("results/", include(of_an_edition)),
+    re_path(r"^results/editions/(?P<which>[1-9][0-9]{0,5}|preview)/", include(of_an_edition)),
+    path("publishing/", publishing.publishing, name="publishing"),
+    path("runs/<int:pk>/analysis/", errors.run_analysis, name="run-analysis"),
+    path("runs/<int:pk>/errors/", errors.errors, name="run-errors"),
+    path("runs/<int:pk>/errors/<int:number>/", errors.errors, name="run-note"),
+]
+urlpatterns = [
+    path("challenges/<slug:slug>/tasks/<slug:name>/", include(inside_a_task)),
+    path("challenges/<slug:slug>/results/", pages.overview, name="challenge-results"),
+]

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class SubmissionsConfig(AppConfig):
+    name = "submissions"
+
+    def ready(self) -> None:
+        from challenge.services.timeline import BEFORE_EDIT
+        from submissions.services.results.publishing import publish_all_due
+
+        BEFORE_EDIT.append(publish_all_due)
