@@ -1,0 +1,62 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.processes import ROOT, Home
+
+pytestmark = pytest.mark.processes
+
+
+def install_wheel(folder):
+    """Build the wheel and install it apart from the checkout. Its dependencies are this environment's."""
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    shutil.unpack_archive(next(folder.glob("*.whl")), folder / "site", "zip")
+    return folder / "site"
+
+
+def signed_in(server, email):
+    client = server.client()
+    client.get("/accounts/login/")
+    password = re.search(rf"{email}\s+password (\S+)", server.log)[1]
+    form = {"login": email, "password": password, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
+    assert client.post("/accounts/login/", data=form).status_code == 302
+    return client
+
+
+@pytest.mark.skipif(bool(os.environ.get("DATABASE_URL")), reason="the demo is tested once, on its default database")
+def test_the_demo_runs_from_a_wheel_and_keeps_its_data(tmp_path):
+    installed = install_wheel(tmp_path / "wheel")
+    with Home(tmp_path / "elsewhere", PYTHONPATH=installed) as home:
+        assert str(installed) in home.python("import challenge; print(challenge.__file__)")
+        server = home.serve(command="demo")
+        public = server.client()
+        for address in re.findall(r'(?:href|src)="(/static/[^"]+)"', public.get("/").text):
+            assert public.get(address).status_code == 200, address
+        for task in "abc":
+            rows = public.get(f"/api/v1/challenges/n2c2-2022/tasks/{task}/leaderboard/").json()["tracks"]["all"]
+            assert len({row["f1"] for row in rows if row["rank"]}) == 15
+        assert signed_in(server, "organizer@example.org").get("/admin/").status_code == 200
+
+        participant, page = signed_in(server, "participant@example.org"), "/challenges/i2b2-2010/tasks/concepts/"
+        for sample, status in [("faulty-run.zip", 400), ("good-run.zip", 302)]:
+            content = participant.get(f"{page}samples/{sample}").content
+            assert content == Path(re.search(rf"\S+{sample}", server.log)[0]).read_bytes()
+            token = {"csrfmiddlewaretoken": participant.cookies["csrftoken"]}
+            assert participant.post(page, data=token, files={"file": (sample, content)}).status_code == status
+        assert server.stop() == 0
+
+        again = signed_in(home.serve(command="demo"), "participant@example.org")
+        assert "1 of 3 runs used" in again.get(page).text
+
+
+def test_the_demo_leaves_a_real_site_alone(tmp_path):
+    with Home(tmp_path) as home:
+        home.adduser("chair@example.org")
+        refused = home.run("demo", check=False)
+        assert refused.returncode == 1
+        assert "is not the demo" in refused.stderr
