@@ -1,3 +1,84 @@
-from django.contrib.admin import AdminSite
+"""The admin site: which pages it has, and its menus."""
 
-site = AdminSite()
+from challenge import models
+from challenge.admin import (
+    agreements,
+    audit,
+    challenges,
+    mail,
+    releases,
+    resources,
+    roles,
+    tasks,
+    teams,
+    timeline,
+    users,
+)
+from challenge.admin.site import OrganizerSite
+from submissions.admin import archive, dashboard, home, preview, rescoring, runs
+from submissions.models import Rescore, Run
+
+site = OrganizerSite(
+    challenge_menu={
+        "Home": [("Home", "home")],
+        "Set-up": [
+            ("Timeline", "milestone-list"),
+            ("Agreements", "agreement-list"),
+            ("Datasets", "dataset-list"),
+            ("Releases", "release-list"),
+            ("Tasks", "task-list"),
+            ("Questions", "question-list"),
+            ("Settings", "challenge-settings"),
+            ("Roles", "role-list"),
+            ("Readiness", "readiness"),
+            ("Preview", "preview"),
+        ],
+        "Participants": [
+            ("Teams", "team-list"),
+            ("Signatures", "signature-list"),
+            ("Resources", "resource-list"),
+            ("Announcements", "announcement-list"),
+        ],
+        "Runs": [
+            ("Dashboard", "dashboard"),
+            ("All runs", "run-list"),
+            ("Extensions", "extension-list"),
+            ("Gold corrections", "rescore-list"),
+        ],
+        "Records": [("Audit log", "auditentry-list"), ("Downloads", "download-list"), ("Outbox", "mail-list")],
+    },
+    site_menu={
+        "Challenges": [("Challenges", "index")],
+        "Accounts": [("Accounts", "user-list")],
+        "Outbox": [("Outbox", "mail-list")],
+        "Audit log": [("Audit log", "auditentry-list")],
+    },
+)
+
+site.add_page("new/", challenges.new_empty, "new", site_wide=True)
+site.add_page("new/template/", challenges.new_from_template, "new-from-template", site_wide=True)
+site.add_page("new/copy/", challenges.new_copy, "new-copy", site_wide=True)
+site.add_page("", home.home, "home", *models.Role.Kind.values)
+site.add_page("readiness/", home.readiness_page, "readiness")
+site.add_page("preview/", preview.preview, "preview")
+site.add_page("dashboard/", dashboard.dashboard, "dashboard")
+
+site.register(models.Agreement, agreements.AgreementAdmin)
+site.register(models.Announcement, mail.AnnouncementAdmin)
+site.register(models.AuditEntry, audit.AuditAdmin)
+site.register(models.Challenge, archive.ChallengeAdmin)
+site.register(models.Dataset, rescoring.DatasetAdmin)
+site.register(models.Download, releases.DownloadAdmin)
+site.register(models.Extension, tasks.ExtensionAdmin)
+site.register(models.Mail, mail.MailAdmin)
+site.register(models.Milestone, timeline.MilestoneAdmin)
+site.register(models.Question, tasks.QuestionAdmin)
+site.register(models.Release, releases.ReleaseAdmin)
+site.register(models.Resource, resources.ResourceAdmin)
+site.register(models.Role, roles.RoleAdmin)
+site.register(models.Signature, agreements.SignatureAdmin)
+site.register(models.Task, tasks.TaskAdmin)
+site.register(models.Team, teams.TeamAdmin)
+site.register(models.User, users.UserAdmin)
+site.register(Rescore, rescoring.RescoreAdmin)
+site.register(Run, runs.RunAdmin)

@@ -1,0 +1,1 @@
+"""The organizer's pages. `submissions.admin` puts them together into the site at /admin/."""

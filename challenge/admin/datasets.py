@@ -1,0 +1,75 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern
+
+from challenge.admin.lists import column
+from challenge.admin.operations import Call
+from challenge.admin.setup import PartAdmin, SetupForm
+from challenge.models import Dataset
+from challenge.services.datasets import add_version, use_version
+from challenge.services.exports import fetch_dataset
+from challenge.views.context import now_of, signed_in
+from challenge.views.files import file_response
+
+
+def dataset_field() -> forms.FileField:
+    return forms.FileField(
+        label="File",
+        max_length=255,
+        help_text="A zip with each text and its annotation files, or the one file that holds them all. "
+        "It is checked now, and faults are listed by file and line.",
+    )
+
+
+class DatasetForm(SetupForm):
+    runs_use_the_name = True
+    file = dataset_field()
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.fields["agreements"].help_text = "What a person must hold to get these documents or submit on them."
+        if self.row:
+            del self.fields["file"]
+
+    def write(self, call: Call) -> None:
+        super().write(call)
+        if self.row is None:
+            use_version(add_version(self.instance, call["file"].name, call["file"].file, call.now), call.now)
+
+
+class DatasetAdmin(PartAdmin):
+    route = "datasets"
+    introduction = "Documents with their annotations. Participants get none of it until a release hands it out."
+    list_display = [
+        "dataset",
+        column("current__number", "Version"),
+        column("current__document_count", "Documents"),
+        column("current__kinds", "Kinds of file"),
+        column("agreements", "Agreements"),
+    ]
+    list_select_related = ["current"]
+    form = DatasetForm
+    fieldsets = [
+        (None, {"fields": ["name", "title", "file", "agreements"]}),
+        ("For corpus tables", {"fields": ["source", "part"]}),
+    ]
+    row_template = "admin/dataset.html"
+
+    @admin.display
+    def dataset(self, dataset: Dataset) -> str:
+        return str(dataset)
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*super().get_urls(), self.url("<int:pk>/versions/<int:number>/", self.file, "file")]
+
+    def row_context(self, request: HttpRequest, row: Dataset) -> dict[str, Any]:
+        return {"versions": row.versions.select_related("file").order_by("-number")}
+
+    def file(self, request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
+        version = get_object_or_404(self.row(request, pk).versions, number=number)
+        return file_response(request, fetch_dataset(signed_in(request), version, now_of(request)))

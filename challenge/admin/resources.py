@@ -1,0 +1,57 @@
+from django import forms
+from django.contrib import admin
+
+from challenge.admin.base import ScopedAdmin
+from challenge.admin.forms import PlainForm, ToldReasonForm
+from challenge.admin.lists import column, sortable
+from challenge.admin.operations import Call, operation
+from challenge.models import Challenge, Resource
+from challenge.policy.resources import counts_as_public
+from challenge.services.resources import post_resource, set_proprietary
+
+
+class ResourceForm(PlainForm):
+    name = forms.CharField(max_length=200)
+    reference = forms.CharField(max_length=500, help_text="Where anyone can get it: an address or a citation.")
+
+
+class ResourceAdmin(ScopedAdmin):
+    route = "resources"
+    introduction = (
+        "What systems use beyond the challenge's data. A run is in the public track only if all its resources are "
+        "public. The cut-off is in Settings; without one there is a single track."
+    )
+    list_display = [
+        sortable("name", "Resource"),
+        column("reference", "Reference"),
+        column("team", "Team"),
+        sortable("posted_at", "Posted"),
+        "standing",
+    ]
+    list_select_related = ["team", "challenge__resources_due"]
+    search_fields = ["name", "reference"]
+
+    @admin.display(description="Counts as")
+    def standing(self, resource: Resource) -> str:
+        verdict = counts_as_public(resource, resource.challenge)
+        return "Public" if verdict else f"Private. {verdict.reason}"
+
+    @operation("Add a resource", "The cut-off holds for yours too.", form=ResourceForm, on_list=True)
+    def add(self, call: Call, challenge: Challenge) -> str:
+        return f"Added “{post_resource(call.actor, challenge, call['name'], call['reference'], call.now)}”."
+
+    @operation(
+        "Mark proprietary",
+        "Every run that declares it moves to the private track.",
+        form=ToldReasonForm,
+        when=lambda resource: not resource.proprietary,
+        danger=True,
+    )
+    def proprietary(self, call: Call, resource: Resource) -> str:
+        set_proprietary(call.actor, resource, True, call.now, call.reason)
+        return f"“{resource}” is proprietary."
+
+    @operation("Mark available", "It is public if it was posted before the cut-off.", when=lambda row: row.proprietary)
+    def available(self, call: Call, resource: Resource) -> str:
+        set_proprietary(call.actor, resource, False, call.now, call.reason)
+        return f"“{resource}” is no longer proprietary."

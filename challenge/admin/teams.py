@@ -1,0 +1,155 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest
+
+from challenge.admin.base import Button, ScopedAdmin
+from challenge.admin.forms import PlainForm, ReasonForm, ToldReasonForm
+from challenge.admin.lists import choice_filter, column, sortable, status_column
+from challenge.admin.operations import Call, operation
+from challenge.admin.scope import admin_url
+from challenge.models import Challenge, Membership, Team
+from challenge.policy.agreements import holds
+from challenge.policy.users import Person
+from challenge.services import teams
+from challenge.services.accounts import account_of, verify_account
+from challenge.views.context import now_of, signed_in
+
+Status = Team.Status
+
+
+class AddressForm(ReasonForm):
+    email = forms.EmailField(label="Email address", help_text="That of an existing account.")
+
+
+class MemberForm(ReasonForm):
+    member = forms.ModelChoiceField(Membership.objects.none(), widget=forms.RadioSelect)
+
+    def prepare(self) -> None:
+        field: Any = self.fields["member"]
+        field.queryset = self.row.members
+        field.label_from_instance = lambda member: f"{member.user}{' (lead)' if member.is_lead else ''}"
+
+
+class DetailsForm(PlainForm):
+    affiliation = forms.CharField(max_length=200, required=False)
+    pseudonym = forms.CharField(max_length=80, required=False, help_text="Shown in public results instead of the name.")
+
+    def prepare(self) -> None:
+        self.initial = {"affiliation": self.row.affiliation, "pseudonym": self.row.pseudonym}
+
+
+class TeamAdmin(ScopedAdmin):
+    route = "teams"
+    introduction = "Participants create their teams and invite members themselves. A team gets data once approved."
+    row_template = "admin/team.html"
+    list_display = [
+        sortable("name", "Team"),
+        column("affiliation", "Affiliation"),
+        sortable("size", "Members"),
+        sortable("created_at", "Registered"),
+        status_column(),
+    ]
+    list_filter = [choice_filter("status", "status", lambda challenge: Status.choices)]
+    search_fields = ["name", "pseudonym", "affiliation", "memberships__user__email"]
+    ordering = ["name"]
+    actions = ["approve_selected"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        size = Count("memberships", filter=Q(memberships__left_at=None), distinct=True)
+        return super().get_queryset(request).annotate(size=size)
+
+    def row_context(self, request: HttpRequest, row: Team) -> dict[str, Any]:
+        agreements = list(row.challenge.agreements.all())
+        people = [(member, Person(member.user, row.challenge)) for member in row.memberships.select_related("user")]
+        return {
+            "members": [(member, [(each, holds(person, each)) for each in agreements]) for member, person in people]
+        }
+
+    def buttons(self, challenge: Challenge | None, row: Any = None) -> list[Button]:
+        buttons = super().buttons(challenge, row)
+        if row is not None and row.status == Status.APPROVED:
+            buttons.insert(0, ("Extend", f"{admin_url('extension-grant', challenge)}?team={row.pk}", False))
+        return sorted(buttons, key=lambda button: button[2])
+
+    @admin.action(description="Approve selected teams")
+    def approve_selected(self, request: HttpRequest, rows: QuerySet[Team]) -> None:
+        def approve(team: Team) -> None:
+            teams.set_team_status(signed_in(request), team, Status.APPROVED, now_of(request))
+
+        self.for_each(request, rows.filter(status=Status.PENDING), approve, "Waiting teams approved")
+
+    @operation("Approve", "Its members are mailed.", form=PlainForm, when=lambda team: team.status == Status.PENDING)
+    def approve(self, call: Call, team: Team) -> str:
+        return _set_status(call, team, Status.APPROVED)
+
+    @operation(
+        "Reject",
+        "The team gets no data and submits no runs.",
+        form=ToldReasonForm,
+        when=lambda team: team.status == Status.PENDING,
+        danger=True,
+    )
+    def reject(self, call: Call, team: Team) -> str:
+        return _set_status(call, team, Status.REJECTED)
+
+    @operation(
+        "Disqualify",
+        "The team gets no more data, and its runs no longer rank. Published results change only with a new edition.",
+        form=ToldReasonForm,
+        when=lambda team: team.status == Status.APPROVED,
+        danger=True,
+    )
+    def disqualify(self, call: Call, team: Team) -> str:
+        return _set_status(call, team, Status.DISQUALIFIED)
+
+    @operation(
+        "Reinstate",
+        "The team is approved, and its counted runs rank.",
+        form=ToldReasonForm,
+        when=lambda team: team.status in (Status.REJECTED, Status.DISQUALIFIED),
+    )
+    def reinstate(self, call: Call, team: Team) -> str:
+        return _set_status(call, team, Status.APPROVED)
+
+    @operation("Add a member", "This works after registration has closed, too.", form=AddressForm)
+    def add_member(self, call: Call, team: Team) -> str:
+        user = account_of(call["email"])
+        teams.add_member(call.actor, team, user, call.now, call.reason)
+        return f"{user} is in {team}."
+
+    @operation(
+        "Hand over the lead", "The lead invites and removes members.", form=MemberForm, when=lambda t: t.size > 1
+    )
+    def hand_over(self, call: Call, team: Team) -> str:
+        teams.hand_over_lead(call.actor, call["member"], call.now, call.reason)
+        return f"{call['member'].user} leads {team}."
+
+    @operation("Remove a member", "Their runs stay with the team.", form=MemberForm, when=lambda t: t.size, danger=True)
+    def remove_member(self, call: Call, team: Team) -> str:
+        teams.remove_member(call.actor, call["member"], call.now, call.reason)
+        return f"{call['member'].user} has left {team}."
+
+    @operation("Change details", "The team's lead can change these too.", form=DetailsForm)
+    def details(self, call: Call, team: Team) -> str:
+        teams.update_team(call.actor, team, call.now, affiliation=call["affiliation"], pseudonym=call["pseudonym"])
+        return "Saved."
+
+    @operation(
+        "Verify an account",
+        "For someone who signed up and never got our mail. Anyone can sign up with any address, so first make sure "
+        "that its owner did, such as by a mail from that address to you.",
+        form=AddressForm,
+        on_list=True,
+    )
+    def verify(self, call: Call, challenge: Challenge) -> str:
+        user = account_of(call["email"])
+        verify_account(call.actor, challenge, user, call.now, call.reason)
+        return f"{user} is verified and can sign in."
+
+
+def _set_status(call: Call, team: Team, status: str) -> str:
+    teams.set_team_status(call.actor, team, status, call.now, call.reason)
+    return f"{team} is {status}."

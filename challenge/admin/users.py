@@ -1,0 +1,94 @@
+"""Accounts, for the site's administrators."""
+
+from typing import Any
+
+from allauth.account.models import EmailAddress
+from django import forms
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from challenge.admin.base import ScopedAdmin
+from challenge.admin.forms import ReasonForm
+from challenge.admin.lists import column, sortable
+from challenge.admin.operations import Call, operation
+from challenge.models import User
+from challenge.services import accounts
+
+
+class AccountForm(ReasonForm):
+    email = forms.EmailField(label="Email address")
+    name = forms.CharField(max_length=150, required=False)
+
+
+class UserAdmin(ScopedAdmin):
+    route = "accounts"
+    heading = "Accounts"
+    introduction = "People sign up by themselves. Roles are given inside each challenge."
+    in_challenge, site_wide = False, True
+    row_template = "admin/account.html"
+    list_display = [
+        sortable("email", "Email address"),
+        sortable("name", "Name"),
+        column("verified", "Verified"),
+        sortable("is_active", "Active"),
+        sortable("is_superuser", "Administrator"),
+        sortable("date_joined", "Signed up"),
+    ]
+    search_fields = ["email", "name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        addresses = EmailAddress.objects.filter(user=OuterRef("pk"), email__iexact=OuterRef("email"), verified=True)
+        return super().get_queryset(request).annotate(verified=Exists(addresses))
+
+    def row_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
+        return {"account": row, "user": request.user}  # The frame's `user` is the one who is signed in.
+
+    @operation("Add an account", "It is verified, and gets a password to hand over.", form=AccountForm, on_list=True)
+    def add(self, call: Call, site: None) -> HttpResponse:
+        user, password = accounts.add_account(call.actor, call["email"], call["name"], call.now, call.reason)
+        context = {"title": f"Added {user}", "password": password, "back": self.url_after(None, user)}
+        return self.admin_site.page(call.request, "admin/password.html", context)
+
+    @operation("Verify", "First make sure that the address's owner made this account.", when=lambda u: not u.verified)
+    def verify(self, call: Call, user: User) -> str:
+        accounts.verify_account(call.actor, None, user, call.now, call.reason)
+        return f"{user} is verified."
+
+    @operation(
+        "Make administrator",
+        "They create challenges, manage accounts, and see every challenge's data and gold.",
+        when=lambda user: not user.is_superuser,
+    )
+    def promote(self, call: Call, user: User) -> str:
+        accounts.set_administrator(call.actor, user, True, call.now, call.reason)
+        return f"{user} is an administrator."
+
+    @operation("End administration", "Their roles in challenges stay.", when=lambda u: u.is_superuser, danger=True)
+    def demote(self, call: Call, user: User) -> str:
+        accounts.set_administrator(call.actor, user, False, call.now, call.reason)
+        return f"{user} is no longer an administrator."
+
+    @operation(
+        "Remove second factor",
+        "For someone who has lost their device and their recovery codes. Their password alone then signs them in.",
+        when=accounts.has_second_factor,
+        danger=True,
+    )
+    def remove_second_factor(self, call: Call, user: User) -> str:
+        accounts.remove_second_factor(call.actor, user, call.now, call.reason)
+        return f"{user} signs in without a second factor."
+
+    @operation(
+        "Deactivate",
+        "They are signed out and their tokens stop working. What they signed, downloaded and submitted stays.",
+        when=lambda user: user.is_active,
+        danger=True,
+    )
+    def deactivate(self, call: Call, user: User) -> str:
+        accounts.set_active(call.actor, user, False, call.now, call.reason)
+        return f"{user} is deactivated."
+
+    @operation("Activate", "They can sign in again.", when=lambda user: not user.is_active)
+    def activate(self, call: Call, user: User) -> str:
+        accounts.set_active(call.actor, user, True, call.now, call.reason)
+        return f"{user} is active."

@@ -1,0 +1,34 @@
+from datetime import datetime
+
+from django.db import transaction
+
+from challenge.models import Announcement, Challenge, Team, User
+from challenge.refusals import required_reason
+from challenge.services.audit import record
+from challenge.services.locks import lock_as_organizer
+from challenge.services.mail import participant_addresses, queue_mail
+
+
+@transaction.atomic
+def announce(
+    actor: User, challenge: Challenge, title: str, body: str, audience: str, now: datetime, *, by_mail: bool = True
+) -> int:
+    """Returns how many people are mailed."""
+    challenge = lock_as_organizer(actor, challenge)
+    announcement = challenge.announcements.create(title=title, body=body, audience=audience, created_at=now)
+    record(challenge, actor, "announcement posted", announcement, now)
+    if not by_mail:
+        return 0
+    recipients = participant_addresses(challenge)
+    if audience == Announcement.Audience.PUBLIC:
+        waiting = challenge.memberships.filter(left_at=None, team__status=Team.Status.PENDING)
+        recipients += waiting.values_list("user__email", flat=True)
+    queue_mail(challenge, f"announcement:{announcement.pk}", recipients, "announcement", now, announcement=announcement)
+    return len(recipients)
+
+
+@transaction.atomic
+def take_down(actor: User, announcement: Announcement, now: datetime, reason: str) -> None:
+    challenge = lock_as_organizer(actor, announcement.challenge)
+    record(challenge, actor, "announcement taken down", announcement, now, required_reason(reason))
+    announcement.delete()

@@ -1,0 +1,35 @@
+"""Looking after mail that did not go out."""
+
+from datetime import datetime
+
+from django.core.mail import get_connection
+from django.db import transaction
+
+from challenge.models import Job, Mail, User
+from challenge.policy.roles import can_administer
+from challenge.refusals import Conflict
+from challenge.services.audit import record
+from challenge.services.locks import lock_as_organizer
+from challenge.services.mail import SENDING
+
+
+@transaction.atomic
+def retry_mail(actor: User, mail: Mail, now: datetime) -> None:
+    if mail.challenge is None:
+        can_administer(actor).require()
+    else:
+        lock_as_organizer(actor, mail.challenge)
+    mail = Mail.objects.select_for_update().get(pk=mail.pk)
+    if mail.work not in (Job.Work.FAILED, Job.Work.QUEUED):
+        raise Conflict("sent", "This mail has gone out, or is going out now.")
+    SENDING.enqueue(mail, now)
+    record(mail.challenge, actor, "mail retried", mail, now)
+
+
+def mail_server_fault() -> str:
+    """Connects and signs in, and sends nothing. Empty if that works."""
+    try:
+        with get_connection():
+            return ""
+    except OSError as error:
+        return str(error) or type(error).__name__

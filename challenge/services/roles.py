@@ -1,0 +1,38 @@
+from datetime import datetime
+
+from django.db import transaction
+
+from challenge.models import Challenge, Role, User
+from challenge.policy import roles as policy
+from challenge.refusals import Conflict, required_reason
+from challenge.services.accounts import require_verified
+from challenge.services.audit import record
+from challenge.services.locks import lock_as_organizer
+
+
+@transaction.atomic
+def give_role(actor: User, challenge: Challenge, user: User, kind: str, now: datetime, reason: str) -> Role:
+    challenge = lock_as_organizer(actor, challenge)
+    policy.can_hold_role(user, challenge).require()
+    require_verified(user)
+    if held := challenge.roles.filter(user=user).first():
+        if held.kind == kind:
+            raise Conflict("has_role", f"{user} already has this role.")
+        _end(actor, held, now, reason)
+    role = challenge.roles.create(user=user, kind=kind)
+    record(challenge, actor, "role given", role, now, required_reason(reason))
+    return role
+
+
+@transaction.atomic
+def end_role(actor: User, role: Role, now: datetime, reason: str) -> None:
+    lock_as_organizer(actor, role.challenge)
+    _end(actor, role, now, reason)
+
+
+def _end(actor: User, role: Role, now: datetime, reason: str) -> None:
+    policy.can_end_role(role).require()
+    if role.kind == Role.Kind.ORGANIZER:
+        role.challenge.former_organizers.add(role.user)
+    record(role.challenge, actor, "role ended", role, now, required_reason(reason))
+    role.delete()

@@ -1,0 +1,50 @@
+"""A challenge's way from draft to archive."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import ProtectedError
+
+from challenge.models import Challenge, User
+from challenge.policy.parts import can_edit_parts
+from challenge.refusals import Conflict, required_reason
+from challenge.services.audit import record
+from challenge.services.locks import lock_as_organizer
+from challenge.services.parts import delete_files
+from challenge.services.timeline import editing
+
+Status = Challenge.Status
+_ACTIONS: dict[str, str] = {Status.DRAFT: "made a draft", Status.PUBLIC: "made public", Status.ARCHIVED: "archived"}
+
+
+def set_status(actor: User, challenge: Challenge, status: str, now: datetime, reason: str, *, was: str) -> list[str]:
+    """Returns the set-up's warnings. Only making a draft public goes without a reason."""
+    reason = reason if was == Status.DRAFT else required_reason(reason)
+    with editing(actor, challenge, now, f"challenge {_ACTIONS[status]}", reason) as edit:
+        challenge.refresh_from_db()
+        can_edit_parts(challenge).require()
+        if challenge.status != was:
+            raise Conflict(
+                "wrong_status", f"This is for a {was} challenge, and this one's status is {challenge.status}."
+            )
+        challenge.status = status
+        challenge.save(update_fields=["status"])
+    return edit.warnings
+
+
+@transaction.atomic
+def delete_draft(actor: User, challenge: Challenge, now: datetime, reason: str) -> None:
+    challenge = lock_as_organizer(actor, challenge)
+    if challenge.status != Status.DRAFT:
+        raise Conflict("not_a_draft", "Only a draft can be deleted. Archive this challenge instead.")
+    record(challenge, actor, "challenge deleted", challenge.slug, now, required_reason(reason))
+    challenge.audit.update(challenge=None)
+    try:
+        for parts in (challenge.tasks, challenge.releases, challenge.datasets):
+            parts.all().delete()
+        delete_files(challenge.files.all())
+        challenge.delete()
+    except ProtectedError:
+        raise Conflict(
+            "in_use", "It has teams, signatures, resources or runs, which are records, so it stays."
+        ) from None

@@ -1,0 +1,25 @@
+// Conveniences only: every admin page works without them.
+
+document.getElementById("action-toggle")?.addEventListener("change", (event) => {
+  for (const box of document.querySelectorAll(".action-select")) box.checked = event.target.checked;
+});
+
+// A task's form holds the options of every format.
+const format = document.getElementById("id_format");
+function showOptionsOfFormat() {
+  for (const field of document.querySelectorAll("[data-format]")) {
+    field.closest(".group").hidden = field.dataset.format !== format.value;
+  }
+}
+if (format) {
+  format.addEventListener("change", showOptionsOfFormat);
+  showOptionsOfFormat();
+}
+
+// A double click must not announce twice. The button stays enabled, since a disabled one would not be posted.
+const DOUBLE_CLICK_MS = 1500;
+let lastSent = -Infinity;
+document.querySelector("form[data-once]")?.addEventListener("submit", (event) => {
+  if (event.timeStamp - lastSent < DOUBLE_CLICK_MS) event.preventDefault();
+  else lastSent = event.timeStamp;
+});

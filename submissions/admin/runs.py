@@ -1,0 +1,183 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.urls import URLPattern
+
+from challenge.admin.base import ScopedAdmin
+from challenge.admin.forms import PlainForm, ReasonForm, ToldReasonForm, reason_field
+from challenge.admin.lists import choice_filter, column, part_filter, sortable, status_column
+from challenge.admin.operations import Call, operation
+from challenge.admin.scope import admin_url, challenge_of
+from challenge.models import Challenge, Job, Task, Team
+from challenge.policy.users import Person
+from challenge.templatetags.pages import score
+from challenge.views.context import now_of
+from challenge.views.files import file_response
+from submissions.models import Run
+from submissions.policy.runs import track_of
+from submissions.services import interventions
+from submissions.services.dashboard import identical_runs
+from submissions.services.runs import start_run_download
+from submissions.views.forms import RunForm
+from submissions.views.problems import grouped
+
+Status = Run.Status
+SCORING_STATES = {"queued": "Waiting", "running": "Being scored", "done": "Scored", "failed": "Failed"}
+
+
+class BaselineForm(PlainForm):
+    """The fields of a team's own form, and the task."""
+
+    task = forms.ModelChoiceField(Task.objects.all())
+    reason = reason_field()
+    answers, upload = RunForm.answers, RunForm.upload
+
+    def prepare(self) -> None:
+        self.fields |= RunForm(self.challenge).fields
+        self.fields["file"].label = "File"
+        self.order_fields(["team", "task", "file", "name"])
+        for name in () if self.challenge.has_tracks else ("resources", "private_resources"):
+            self.fields[name].widget = self.fields[name].hidden_widget()
+
+
+class TeamUploadForm(BaselineForm):
+    team = forms.ModelChoiceField(Team.objects.filter(status=Team.Status.APPROVED))
+    reason = ToldReasonForm.base_fields["reason"]
+
+
+class TrackForm(ReasonForm):
+    track = forms.ChoiceField(
+        choices=[*Run.Track.choices[:2], ("declared", "Whichever its declared resources give")],
+        widget=forms.RadioSelect,
+    )
+
+
+def _status_in(*statuses: str) -> Any:
+    return lambda run: run.status in statuses
+
+
+class RunAdmin(ScopedAdmin):
+    route = "runs"
+    introduction = "Every upload, newest first. You see scores that teams cannot see yet."
+    challenge_path = "task__challenge"
+    row_template = "admin/run.html"
+    list_display = [
+        "run",
+        sortable("team__name", "Team"),
+        column("task__name", "Task"),
+        sortable("received_at", "Arrived"),
+        status_column(),
+        "f1",
+    ]
+    list_filter = [
+        part_filter("task", "task"),
+        part_filter("team", "team"),
+        choice_filter("status", "status", lambda challenge: Status.choices),
+        choice_filter("scoring", "work", lambda challenge: SCORING_STATES.items()),
+    ]
+    search_fields = ["team__name", "name", "file__sha256"]
+    ordering = ["-received_at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        runs: Any = super().get_queryset(request)
+        return runs.with_parts().defer("problems")
+
+    @admin.display(ordering="pk")
+    def run(self, run: Run) -> str:
+        return f"{run.pk}: {run.label}"
+
+    @admin.display(description="F1", ordering="evaluation__f1")
+    def f1(self, run: Run) -> str | None:
+        return score(run.evaluation.f1) if run.evaluation else SCORING_STATES.get(run.work)
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*super().get_urls(), self.url("<int:pk>/file/", self.file, "file")]
+
+    def file(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        person = Person.of(request.user, challenge_of(request))
+        return file_response(request, start_run_download(person, self.row(request, pk), now_of(request)))
+
+    def row_context(self, request: HttpRequest, row: Run) -> dict[str, Any]:
+        return {
+            "status": status_column()(row),
+            "scoring": SCORING_STATES.get(row.work),
+            "track": Run.Track(track_of(row, challenge_of(request))).label,
+            "groups": grouped(row.problems),
+            "evaluations": row.evaluations.defer("counts").prefetch_related("gold__dataset").reverse(),
+            "twins": [twins for twins in identical_runs(row.task) if row.pk in dict(twins.runs)],
+        }
+
+    @operation(
+        "Upload for a team",
+        "It counts and takes a slot, also after the deadline, unless the team has had the answers or scores are out.",
+        form=TeamUploadForm,
+        on_list=True,
+    )
+    def upload(self, call: Call, challenge: Challenge) -> HttpResponse:
+        return _upload(call, call["team"], "The run counts, and the team is mailed its receipt.")
+
+    @operation("Add a baseline", "Your own system. The results show it unranked.", form=BaselineForm, on_list=True)
+    def baseline(self, call: Call, challenge: Challenge) -> HttpResponse:
+        return _upload(call, None, "The baseline is added.")
+
+    @operation(
+        "Admit",
+        "It counts and takes a slot, if it arrived before its team downloaded the answers.",
+        form=ToldReasonForm,
+        when=_status_in(Status.LATE, Status.OVER_LIMIT),
+    )
+    def admit(self, call: Call, run: Run) -> str:
+        interventions.admit(call.actor, run, call.now, call.reason)
+        return "The run counts."
+
+    @operation("Retry scoring", "It is queued again.", form=PlainForm, when=lambda run: run.work == Job.Work.FAILED)
+    def retry(self, call: Call, run: Run) -> str:
+        interventions.retry_scoring(call.actor, run, call.now)
+        return "The run is queued for scoring."
+
+    @operation(
+        "Change track",
+        "It is then ranked in that track, whatever resources it declares.",
+        form=TrackForm,
+        when=lambda run: run.task.challenge.has_tracks and run.status != Status.INVALID,
+    )
+    def reclassify(self, call: Call, run: Run) -> str:
+        interventions.reclassify(call.actor, run, call["track"].replace("declared", ""), call.now, call.reason)
+        return "The run's track is changed."
+
+    @operation("Reinstate", "It counts again.", form=ToldReasonForm, when=_status_in(Status.DISQUALIFIED))
+    def reinstate(self, call: Call, run: Run) -> str:
+        interventions.reinstate(call.actor, run, call.now, call.reason)
+        return "The run is reinstated."
+
+    @operation(
+        "Give back its slot",
+        "The run no longer counts, and the team can submit another while its window is open.",
+        form=ToldReasonForm,
+        when=lambda run: run.slot,
+        danger=True,
+    )
+    def give_back(self, call: Call, run: Run) -> str:
+        interventions.give_back_slot(call.actor, run, call.now, call.reason)
+        return "The slot is free."
+
+    @operation(
+        "Disqualify",
+        "The run no longer ranks, and keeps its slot. Published results change only with a new edition.",
+        form=ToldReasonForm,
+        when=_status_in(Status.COUNTED, Status.BASELINE),
+        danger=True,
+    )
+    def disqualify(self, call: Call, run: Run) -> str:
+        interventions.disqualify(call.actor, run, call.now, call.reason)
+        return "The run is disqualified."
+
+
+def _upload(call: Call, team: Team | None, message: str) -> HttpResponse:
+    form: Any = call.form
+    run = interventions.upload_as_organizer(call.actor, call["task"], team, form.upload(), call.now, call.reason)
+    return call.done(message, admin_url("run", call.challenge, run.pk))
