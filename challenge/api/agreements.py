@@ -6,15 +6,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import ApiView, SignedInView, named
-from challenge.api.shapes import PartSerializer, Serializer, VerdictSerializer
+from challenge.api.shapes import Attachment, PartSerializer, Serializer, Text, VerdictSerializer
 from challenge.models import Agreement, Signature
 from challenge.policy import agreements as policy
 from challenge.services.agreements import sign
 
 
 class NewSignatureSerializer(Serializer):
-    name = serializers.CharField(max_length=150, help_text="Your full name. Sending it is your signature.")
-    evidence = serializers.FileField(required=False, help_text="A PDF, where the agreement needs evidence.")
+    name = Text(max_length=150, help_text="Your full name. Sending it is your signature.")
+    evidence = Attachment(required=False, help_text="A PDF, where the agreement needs evidence.")
     version = serializers.IntegerField(
         required=False, min_value=1, help_text="The version that you read. If there is a newer one, the answer is 409."
     )

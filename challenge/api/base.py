@@ -1,5 +1,6 @@
 """What every route shares: sign-in, paging, the throttle and the one shape of a refusal."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
@@ -19,6 +20,7 @@ from challenge.api.tokens import TokenAuthentication
 from challenge.models import Task, User
 from challenge.models.challenges import Part
 from challenge.policy.users import Person
+from challenge.refusals import Invalid
 from challenge.views.context import address_of, now_of, person_in, signed_in
 from scoring.problems import clip, listing
 
@@ -30,6 +32,18 @@ class Pages(pagination.PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 500
     invalid_page_message = "This list has no such page. Start at page 1 and follow “next”."
+
+    def get_page_size(self, request: Request) -> int | None:
+        wanted = request.query_params.get(self.page_size_query_param, str(self.page_size))
+        if not re.fullmatch(r"[1-9][0-9]{0,99}", wanted):
+            raise Invalid(f"page_size: Give a whole number from 1 to {self.max_page_size}.")
+        return min(int(wanted), self.max_page_size)
+
+    def get_schema_operation_parameters(self, view: APIView) -> list[Any]:
+        parameters = super().get_schema_operation_parameters(view)
+        for parameter in parameters:
+            parameter["schema"]["minimum"] = 1
+        return parameters
 
 
 class Throttle(throttling.SimpleRateThrottle):
@@ -102,10 +116,16 @@ class ApiView(APIView):
         """Whether a request beyond the caller's allowance passes all the same, since a window is running."""
         return False
 
-    def body(self, shape: type[serializers.Serializer[Any]], *, partial: bool = False) -> dict[str, Any]:
-        serializer = shape(data=self.request.data, partial=partial)
+    def body(self, shape: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+        serializer = shape(data=self.request.data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+    def changes(self, shape: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+        """A PATCH's body. One with no known field is a mistake, which must not look like a saved change."""
+        if body := self.body(shape):
+            return body
+        raise Invalid(f"The body names nothing to change. Send at least one of: {', '.join(shape().fields)}.")
 
     def answer(self, shape: type[serializers.Serializer[Any]], item: Any, status: int = 200) -> Response:
         return Response(shape(item, context={"view": self}).data, status)

@@ -109,7 +109,8 @@ def docs(request: HttpRequest) -> HttpResponse:
     document = openapi()
     shapes = document["components"]["schemas"]
     topics: dict[str, list[Node]] = {topic: [] for topic in TOPICS}
-    for path, operations in document["paths"].items():
+    # The challenge itself first, then the order of the routes.
+    for path, operations in sorted(document["paths"].items(), key=lambda item: not INSIDE.startswith(item[0])):
         for method, operation in operations.items():
             topics.setdefault(operation["tags"][0], []).append(_route(path, method, operation, shapes))
     answered = [name for name in sorted(shapes) if not name.endswith("Request") and not name.startswith("Paginated")]

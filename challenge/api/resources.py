@@ -5,15 +5,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
-from challenge.api.shapes import Serializer
+from challenge.api.shapes import Serializer, Text
 from challenge.models import Challenge, Resource
 from challenge.policy import resources as policy
 from challenge.services.resources import post_resource
 
 
 class NewResourceSerializer(Serializer):
-    name = serializers.CharField(max_length=200, help_text="A lexicon, a corpus, a model or a tool.")
-    reference = serializers.CharField(max_length=500, help_text="Where anyone can get it: an address or a citation.")
+    name = Text(max_length=200, help_text="A lexicon, a corpus, a model or a tool.")
+    reference = Text(max_length=500, help_text="Where anyone can get it: an address or a citation.")
 
 
 class ResourceSerializer(Serializer):

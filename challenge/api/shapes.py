@@ -9,6 +9,21 @@ from challenge.refusals import Verdict
 Serializer = serializers.Serializer[Any]
 
 
+class Text(serializers.CharField):
+    """Text in a request. DRF's own field would take a JSON number too."""
+
+    default_error_messages = {"invalid": "Send it as text."}
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class Attachment(serializers.FileField):
+    default_error_messages = dict.fromkeys(["required", "invalid"], "Attach it as a file in a multipart form.")
+
+
 class VerdictSerializer(Serializer):
     """Whether you may do something and, if not, why."""
 

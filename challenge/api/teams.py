@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
-from challenge.api.shapes import Serializer, VerdictSerializer
+from challenge.api.shapes import Serializer, Text, VerdictSerializer
 from challenge.models import Invitation, Membership, Team
 from challenge.policy import teams as policy
 from challenge.policy.agreements import standing
@@ -19,13 +19,13 @@ from challenge.views.teams import open_invitations
 
 
 class NewTeamSerializer(Serializer):
-    name = serializers.CharField(max_length=services.NAME_LENGTH, help_text="It appears in the published results.")
-    affiliation = serializers.CharField(max_length=200, required=False, allow_blank=True)
+    name = Text(max_length=services.NAME_LENGTH, help_text="It appears in the published results.")
+    affiliation = Text(max_length=200, required=False, allow_blank=True)
 
 
 class TeamDetailsSerializer(Serializer):
-    affiliation = serializers.CharField(max_length=200, required=False, allow_blank=True)
-    pseudonym = serializers.CharField(
+    affiliation = Text(max_length=200, required=False, allow_blank=True)
+    pseudonym = Text(
         max_length=services.NAME_LENGTH,
         required=False,
         allow_blank=True,
@@ -43,11 +43,16 @@ class InvitationSerializer(Serializer):
     email = serializers.CharField()
     invited_by = serializers.CharField()
     created_at = serializers.DateTimeField()
+
+
+class InvitationLinkSerializer(InvitationSerializer):
+    """For the lead and the invited person only."""
+
     token = serializers.CharField(help_text="The last part of the link. It works only for the invited address.")
     page = serializers.CharField(source="get_absolute_url")
 
 
-class OfferedInvitationSerializer(InvitationSerializer):
+class OfferedInvitationSerializer(InvitationLinkSerializer):
     can_accept = serializers.SerializerMethodField()
 
     @extend_schema_field(VerdictSerializer)
@@ -123,7 +128,7 @@ class OwnTeam(TeamRoute):
     def patch(self, request: Request, slug: str) -> Response:
         """For the lead. A field that you leave out keeps its value."""
         details = {"affiliation": self.team.affiliation, "pseudonym": self.team.pseudonym}
-        services.update_team(self.user, self.team, self.now, **details | self.body(TeamDetailsSerializer))
+        services.update_team(self.user, self.team, self.now, **details | self.changes(TeamDetailsSerializer))
         return self.changed_team()
 
 
@@ -153,12 +158,12 @@ class HandOver(TeamRoute):
 
 class SentInvitations(TeamRoute):
     @extend_schema(
-        "invite", summary="Invite someone", request=NewInvitationSerializer, responses={201: InvitationSerializer}
+        "invite", summary="Invite someone", request=NewInvitationSerializer, responses={201: InvitationLinkSerializer}
     )
     def post(self, request: Request, slug: str) -> Response:
-        """For the lead. Inviting an address again returns its open invitation."""
+        """For the lead. Inviting an address again returns its open invitation, with the link."""
         invitation = services.invite(self.user, self.team, self.body(NewInvitationSerializer)["email"], self.now)
-        return self.answer(InvitationSerializer, invitation, 201)
+        return self.answer(InvitationLinkSerializer, invitation, 201)
 
 
 class SentInvitation(TeamRoute):

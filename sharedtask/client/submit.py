@@ -37,6 +37,8 @@ def submit(connection: Connection, options: Namespace) -> int:
         try:
             response, body = connection.persist(lambda: _send(connection, route, fields, name, content, size))
         except Refused as refusal:
+            if not options.json and refusal.body.keys().isdisjoint({"problems", "sha256"}):
+                raise
             _show(connection, refusal.body, str(refusal), options.json)
             return 1
     if options.check and body.get("ok"):

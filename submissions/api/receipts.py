@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from challenge.api.refusals import ProblemSerializer
-from challenge.api.shapes import Serializer, VerdictSerializer
+from challenge.api.shapes import Attachment, Serializer, Text, VerdictSerializer
 from submissions.models import Run
 from submissions.policy import runs as policy
 
@@ -87,7 +87,7 @@ class AnswersField(serializers.JSONField):
             answers = None
         if not isinstance(answers, dict):
             raise serializers.ValidationError('Send an object such as {"method": ["rules"]}.')
-        texts = serializers.ListField(child=serializers.CharField(allow_blank=True))
+        texts = serializers.ListField(child=Text(allow_blank=True))
         return {
             name: texts.run_validation(answer if isinstance(answer, list) else [answer])
             for name, answer in answers.items()
@@ -95,29 +95,28 @@ class AnswersField(serializers.JSONField):
 
 
 class DescriptionSerializer(Serializer):
-    description = serializers.CharField(
+    description = Text(
         required=False, allow_blank=True, max_length=5000, help_text="Of the system. It may be published."
     )
     answers = AnswersField(required=False, help_text="To the task's `questions`, by name. In a form, as JSON text.")
 
 
 class FileToCheckSerializer(Serializer):
-    file = serializers.FileField(
+    file = Attachment(
         max_length=255,
         allow_empty_file=True,
         help_text="A zip, or the one file of a one-file format.",
-        error_messages=dict.fromkeys(["required", "invalid"], "Attach the run as a file in a multipart form."),
     )
 
 
 class NewRunSerializer(FileToCheckSerializer, DescriptionSerializer):
-    name = serializers.CharField(required=False, allow_blank=True, max_length=80)
+    name = Text(required=False, allow_blank=True, max_length=80)
     resources = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=2**31 - 1),
         required=False,
         help_text="The ids of the listed resources that it uses. Repeat the field for each.",
     )
-    private_resources = serializers.CharField(
+    private_resources = Text(
         required=False,
         allow_blank=True,
         max_length=2000,

@@ -142,7 +142,7 @@ class OneRun(RunRoute):
         """Also after the deadline. What you leave out stays as it is; an empty answer clears that answer."""
         run = self.run
         policy.can_describe(self.person, run).require()
-        body = self.body(DescriptionSerializer)
+        body = self.changes(DescriptionSerializer)
         form = self.checked(DescriptionForm, {"description": run.description} | body)
         kept = {question: answer for question, answer in run.answers.items() if question not in body.get("answers", {})}
         description = form.cleaned_data["description"]

@@ -22,6 +22,7 @@ def test_a_team_from_founding_to_leaving(i2b2):
     assert refusal(ben.post(i2b2.api("teams/"), {"name": "invented"})) == (400, "name_taken")
     changed = ada.patch(i2b2.api("team/"), "pseudonym=Heron", content_type="application/x-www-form-urlencoded").json()
     assert (changed["pseudonym"], changed["affiliation"]) == ("Heron", "Nowhere")
+    assert refusal(ada.patch(i2b2.api("team/"), {"alias": "Heron"}, content_type=JSON)) == (400, "invalid")
 
     def invite(name):
         return ada.post(i2b2.api("team/invitations/"), {"email": f"{name}@example.org"}).json()
@@ -38,6 +39,8 @@ def test_a_team_from_founding_to_leaving(i2b2):
     assert accept(ben, offered).status_code == 200
 
     cancelled = invite("eve")
+    as_a_member_sees_it = ben.get(i2b2.api("team/")).text
+    assert "eve@example.org" in as_a_member_sees_it and cancelled["token"] not in as_a_member_sees_it
     assert refusal(ben.delete(i2b2.api(f"team/invitations/{cancelled['id']}/"))) == (403, "not_lead")
     assert ada.delete(i2b2.api(f"team/invitations/{cancelled['id']}/")).status_code == 204
     assert refusal(accept(eve, cancelled)) == (403, "invitation_closed")
@@ -60,6 +63,7 @@ def test_signing_with_and_without_evidence(n2c2):
     assert refusal(api.post(uw, {"name": "Ada", "version": 2}, content_type=JSON)) == (409, "new_version")
     assert api.post(uw, {"name": "Ada", "version": 1}, content_type=JSON).json()["status"] == "accepted"
     assert refusal(api.post(mimic, {"name": "Ada"})) == (400, "evidence_required")
+    assert "multipart form" in api.post(mimic, {"name": "Ada", "evidence": ""}, content_type=JSON).json()["detail"]
     signed = api.post(mimic, {"name": "Ada", "evidence": named(PDF, "proof.pdf")})
     assert (signed.status_code, signed.json()["status"]) == (201, "pending")
     assert Signature.objects.get(pk=signed.json()["id"]).evidence.sha256 == hashlib.sha256(PDF).hexdigest()

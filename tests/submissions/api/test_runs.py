@@ -75,7 +75,7 @@ def test_a_failed_check_names_its_problems_and_takes_no_slot(i2b2, api):
         assert (refused.status_code, refused.json()["code"]) == (400, "check_failed")
         assert any(each["severity"] == "error" and each["file"] and each["line"] for each in refused.json()["problems"])
         assert api.post(i2b2.api(route), {"file": named(b"")}).json()["code"] == "check_failed"
-        assert "Attach the run" in api.post(i2b2.api(route), {"file": "run.zip"}).json()["detail"]
+        assert "file: Attach it" in api.post(i2b2.api(route), {"file": "run.zip"}).json()["detail"]
     assert listed(api, i2b2) == []
     assert send(api, i2b2).json()["slot"] == 1
 
@@ -154,6 +154,7 @@ def test_a_system_is_described_at_upload_and_after_the_deadline(i2b2, api):
     i2b2.go("relations-due")
     assert patch(answers={"notes": "", "size": "large"}).json()["description"] == "A tagger"
     assert patch(description="A parser").json()["answers"] == {"method": ["rules", "learned"], "size": ["large"]}
+    assert "nothing to change" in patch(descripton="A slip").json()["detail"]
     for wrong in ({"colour": "red"}, {"size": "huge"}, {"notes": {}}, {"notes": "\ud800"}, {"\ud800": ""}, ["rules"]):
         refused = patch(answers=wrong)
         assert (refused.status_code, refused.json()["detail"][:7]) == (400, "answers")
