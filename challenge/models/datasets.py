@@ -45,3 +45,8 @@ class Document(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+def prefetched_datasets() -> list["models.Prefetch[str] | str"]:
+    """For releases and tasks: their datasets with all that policy reads of them."""
+    return [models.Prefetch("datasets", Dataset.objects.select_related("current__file")), "datasets__agreements"]

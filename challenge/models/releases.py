@@ -2,11 +2,12 @@ from django.db import models
 from django.urls import reverse
 
 from challenge.models.challenges import Part
+from challenge.models.datasets import prefetched_datasets
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
     def with_parts(self) -> "ReleaseQuerySet":
-        return self.select_related("at").prefetch_related("datasets__current__file", "datasets__agreements")
+        return self.select_related("at").prefetch_related(*prefetched_datasets())
 
 
 class Release(Part):

@@ -4,13 +4,12 @@ from django.urls import reverse
 
 import scoring
 from challenge.models.challenges import Part
+from challenge.models.datasets import prefetched_datasets
 
 
 class TaskQuerySet(models.QuerySet["Task"]):
     def with_parts(self) -> "TaskQuerySet":
-        return self.select_related("opens", "due", "results").prefetch_related(
-            "datasets__current__file", "datasets__agreements", "extensions"
-        )
+        return self.select_related("opens", "due", "results").prefetch_related(*prefetched_datasets(), "extensions")
 
 
 class Task(Part):

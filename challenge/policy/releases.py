@@ -43,7 +43,7 @@ def can_download(person: Person, release: Release, now: datetime) -> Verdict:
 
 def can_read_datasets(person: Person, task: Task, kinds: frozenset[str], now: datetime) -> Verdict:
     """Whether, for each of the task's datasets, the person may download a release with one of these kinds of file."""
-    releases = [release for release in person.challenge.releases.with_parts() if kinds.intersection(release.files)]
+    releases = [release for release in person.releases if kinds.intersection(release.files)]
     for dataset in task.datasets.all():
         verdicts = [can_download(person, release, now) for release in releases if dataset in release.datasets.all()]
         if not any(verdicts):

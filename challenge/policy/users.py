@@ -6,7 +6,7 @@ from functools import cached_property
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
 
-from challenge.models import Challenge, Membership, Role, Signature, Task, Team, User
+from challenge.models import Challenge, Membership, Release, Role, Signature, Task, Team, User
 
 
 @dataclass
@@ -61,3 +61,7 @@ class Person:
     @cached_property
     def tasks(self) -> list[Task]:
         return list(self.challenge.tasks.with_parts())
+
+    @cached_property
+    def releases(self) -> list[Release]:
+        return list(self.challenge.releases.with_parts().order_by("at__at", "pk"))

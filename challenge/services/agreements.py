@@ -5,14 +5,14 @@ from django.conf import settings
 from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 
-from challenge.models import Agreement, AgreementVersion, Signature, StoredFile, User
+from challenge.models import Agreement, AgreementVersion, Role, Signature, StoredFile, User
 from challenge.policy import agreements as policy
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
 from challenge.services.files import write_file
 from challenge.services.locks import lock_as
-from challenge.services.mail import queue_mail
+from challenge.services.mail import queue_mail, staff_addresses
 
 Status = Signature.Status
 
@@ -64,6 +64,12 @@ def sign(
             status=Status.PENDING if reviewed else Status.ACCEPTED,
         )
         record(agreement.challenge, user, "agreement signed", version, now)
+        if reviewed:
+            challenge, key = agreement.challenge, f"signature:{signature.pk}:pending"
+            reviewers = staff_addresses(challenge, Role.Kind.REVIEWER) or staff_addresses(
+                challenge, Role.Kind.ORGANIZER
+            )
+            queue_mail(challenge, key, reviewers, "signature_pending", now, signature=signature)
     return signature
 
 

@@ -50,6 +50,10 @@ def participant_addresses(challenge: Challenge) -> list[str]:
     return list(members.values_list("user__email", flat=True))
 
 
+def staff_addresses(challenge: Challenge, *roles: str) -> list[str]:
+    return list(challenge.roles.filter(kind__in=roles).values_list("user__email", flat=True))
+
+
 def _send(mail: Mail) -> Callable[[], None]:
     try:
         EmailMessage(mail.subject, mail.body, to=[mail.to]).send()

@@ -4,12 +4,12 @@ from datetime import datetime
 
 from django.db import transaction
 
-from challenge.models import Challenge, Invitation, Membership, Team, User
+from challenge.models import Challenge, Invitation, Membership, Role, Team, User
 from challenge.policy import teams as policy
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as, lock_as_organizer, lock_team
-from challenge.services.mail import queue_mail, team_addresses
+from challenge.services.mail import queue_mail, staff_addresses, team_addresses
 from challenge.services.users import clean_email
 
 NAME_LENGTH = 80
@@ -39,6 +39,9 @@ def create_team(user: User, challenge: Challenge, name: str, now: datetime, affi
     )
     _enter(user, team, now)
     record(challenge, user, "team created", team, now)
+    if team.status == Team.Status.PENDING:
+        organizers = staff_addresses(challenge, Role.Kind.ORGANIZER)
+        queue_mail(challenge, f"team:{team.pk}:pending", organizers, "team_pending", now, team=team)
     return team
 
 

@@ -35,7 +35,7 @@ def offers(person: Person, now: datetime) -> list[Offer]:
     downloads = person.user.downloads.filter(at__lte=now) if person.user else None
     fetched = set(downloads.values_list("package__release_id", "package_id")) if downloads is not None else set()
     found = []
-    for release in person.challenge.releases.with_parts().order_by("at__at", "pk"):
+    for release in person.releases:
         verdict = can_download(person, release, now)
         package = package_of(release) if verdict else None
         downloaded = package is not None and (release.pk, package.pk) in fetched

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from challenge.models import Challenge, Membership, Release, Task, Team
+from challenge.models import Challenge, Extension, Membership, Release, Task, Team
 from challenge.policy.answers import revealed_tasks
 from challenge.policy.tasks import deadline
 from challenge.services.mail import queue_mail
@@ -14,6 +14,8 @@ NEWS = timedelta(hours=12)
 
 def send_timed_mail(now: datetime) -> None:
     for challenge in Challenge.objects.filter(status=Challenge.Status.PUBLIC):
+        if not _anything_near(challenge, now):
+            continue
         tasks = list(challenge.tasks.with_parts().filter(practice=False))
         members = Membership.objects.filter(challenge=challenge, left_at=None, team__status=Team.Status.APPROVED)
         people = [(member.team, member.user.email) for member in members.select_related("team", "user")]
@@ -21,6 +23,13 @@ def send_timed_mail(now: datetime) -> None:
             _announce_release(release, tasks, people, now)
         for task in tasks:
             _remind(task, people, now)
+
+
+def _anything_near(challenge: Challenge, now: datetime) -> bool:
+    """This runs every few seconds, and on most days of a challenge there is nothing to say."""
+    near = (now - NEWS, now + timedelta(hours=challenge.reminder_hours))
+    extensions = Extension.objects.filter(task__challenge=challenge, until__range=near)
+    return challenge.milestones.filter(at__range=near).exists() or extensions.exists()
 
 
 def _announce_release(release: Release, tasks: list[Task], people: list[tuple[Team, str]], now: datetime) -> None:

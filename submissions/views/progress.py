@@ -28,7 +28,7 @@ class Progress:
     @classmethod
     def of(cls, person: Person, task: Task, now: datetime) -> "Progress":
         team = person.team
-        runs = Run.objects.kept().with_parts().filter(task=task, team=team, received_at__lte=now) if team else []
+        kept = Run.objects.kept().with_parts().filter(task=task, team=team, received_at__lte=now)
         return cls(
             task=task,
             deadline=deadline(task, team),
@@ -37,7 +37,7 @@ class Progress:
             can_submit=can_submit(person, task, now),
             unofficial=takes_unofficial_runs(task, now),
             results=results_are_public(task, now),
-            runs=list(runs),
+            runs=list(kept) if team and (task.first_run_at or now >= task.opens.at) else [],
         )
 
     @property

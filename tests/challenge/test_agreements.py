@@ -17,6 +17,7 @@ def test_evidence_is_reviewed_and_can_be_sent_again(n2c2):
     assert 'value="Invented Name"' in refused.text
     client.post(url, {"name": "Invented Name", "evidence": named(PDF, "proof.pdf")})
     assert "awaits review" in client.get(url).text
+    assert Mail.objects.filter(to=n2c2.organizer.email, subject__contains="signature awaits review").count() == 1
     assert not can_download(n2c2, user, "training")
     decide(n2c2.organizer, Signature.objects.get(), "rejected", timezone.now(), "It has expired")
     assert "It has expired" in client.get(url).text

@@ -14,6 +14,7 @@ def test_a_team_grows_by_invitation_and_changes_hands(site, i2b2):
     lead, guest, stranger = site.user("lead"), site.user("guest"), site.user("stranger")
     post(i2b2, lead, name="  Heron <b>lab</b> ")
     assert "Heron &lt;b&gt;lab&lt;/b&gt;" in post(i2b2, lead, invite="", email="GUEST@example.org").text
+    assert "awaits approval" in Mail.objects.get(to=i2b2.organizer.email).subject
     link = Invitation.objects.get().get_absolute_url()
     assert link in Mail.objects.get(to=guest.email).body
     assert "for another address" in client_of(stranger).post(link).text

@@ -20,6 +20,10 @@ def walk(page, live_server):
         def open(self, rest=""):
             return page.goto(live_server.url + self.world.url(rest))
 
+        def read(self, rest):
+            """With the browser's cookies, but without drawing the page, which is slow."""
+            return page.request.get(live_server.url + self.world.url(rest)).text()
+
         def at(self, milestone, releases, forms, **shift):
             """Exactly these releases can be fetched, and exactly these tasks have a form."""
             self.world.go(milestone, **shift)
@@ -32,8 +36,7 @@ def walk(page, live_server):
                 status = page.request.get(live_server.url + release.download_url).status
                 assert status == (200 if release.name in releases else 403), release.name
             for task in challenge.tasks.all():
-                self.open(f"tasks/{task.name}/")
-                assert page.locator("input[type=file]").count() == (task.name in forms), task.name
+                assert self.read(f"tasks/{task.name}/").count('type="file"') == (task.name in forms), task.name
             self.open()
             offered = page.locator("[data-release]:has(a[data-download])").all()
             assert {each.get_attribute("data-release") for each in offered} == set(releases)
@@ -51,12 +54,11 @@ def walk(page, live_server):
             work()
 
         def scores_shown(self):
-            page.wait_for_load_state()
             shown = []
             for run in Run.objects.all():
                 text = ""
                 for rest in [f"tasks/{run.task.name}/{tail}" for tail in ["", f"runs/{run.pk}/", "results/"]]:
-                    text += self.open(rest).text()
+                    text += self.read(rest)
                 shown.append(f"{run.evaluation.f1:.4f}" in text)
             return shown
 
