@@ -1,4 +1,4 @@
-from django.urls import URLPattern, include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from submissions.views.results import errors, pages, publishing
 
@@ -9,7 +9,7 @@ of_an_edition: list[URLPattern] = [
     ),
     path("bundle.zip", pages.download_bundle, name="results-bundle"),
 ]
-inside_a_task = [
+inside_a_task: list[URLPattern | URLResolver] = [
     path("results/", include(of_an_edition)),
     re_path(r"^results/editions/(?P<which>[1-9][0-9]{0,5}|preview)/", include(of_an_edition)),
     path("publishing/", publishing.publishing, name="publishing"),

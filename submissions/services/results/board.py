@@ -8,6 +8,7 @@ from django.http import Http404
 
 from challenge.models import Task
 from challenge.policy.challenges import can_organize
+from challenge.policy.tasks import last_deadline
 from challenge.policy.users import Person
 from submissions.models import Edition, Run
 from submissions.policy.results import results_are_public
@@ -48,10 +49,11 @@ class Entry:
     def run(self) -> str:
         if self.is_baseline:
             return "baseline"
-        return f"run {self.slot}: {self.name}" if self.name else f"run {self.slot}"
+        plain = f"run {self.slot}"
+        return plain if self.name.casefold() in ("", plain) else f"{plain}: {self.name}"
 
     def __str__(self) -> str:
-        return f"{self.team} ({self.run})"
+        return self.team if self.is_baseline and "baseline" in self.team.casefold() else f"{self.team} ({self.run})"
 
 
 class TeamPair(NamedTuple):
@@ -157,8 +159,9 @@ def open_board(person: Person, task: Task, now: datetime, which: str | None = No
             # A draft that became ready since the first look is out as well.
             publish_if_due(task, now)
             edition = None if which else editions.exclude(number=None).last()
-        if edition is None and not which and task.is_live:
-            edition = drafts.first()
+        # A live task whose deadline moved after an edition goes on being live.
+        if not which and task.is_live and (edition is None or now < last_deadline(task)):
+            edition = drafts.first() or edition
     if edition is None and which:
         raise Http404("There is no such edition.")
     return Board(task, edition)

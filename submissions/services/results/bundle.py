@@ -31,7 +31,7 @@ def _is_bundled(entry: Entry) -> bool:
 
 def _add(archive: zipfile.ZipFile, name: str, text: str) -> None:
     # The default date keeps every download of an edition the same, byte for byte.
-    archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, compresslevel=3)
+    archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
 def pack_counts(task: Task, entries: Sequence[Entry], loaded: Mapping[str, scoring.Counts]) -> bytes:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import Count, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from challenge.models import AuditEntry, Job, Task, User
@@ -16,7 +16,7 @@ from challenge.refusals import Conflict
 from challenge.services.audit import record
 from challenge.services.jobs import JobKind
 from challenge.services.locks import lock_as_organizer, lock_challenge
-from submissions.models import Edition, Evaluation
+from submissions.models import Edition, Evaluation, Run
 from submissions.policy.results import results_are_due
 from submissions.policy.results_ranking import Inputs, unsettled_runs
 from submissions.services.results.content import build_content
@@ -44,16 +44,19 @@ BUILDING = JobKind("submissions.services.results.BUILDING", Edition, _build)
 def prepare_editions(now: datetime) -> None:
     """The worker's step. It looks closely only at tasks where something has happened."""
     newest = Edition.objects.filter(task=OuterRef("pk")).order_by("-pk")
+    pending = Run.objects.filter(Q(status=Run.Status.RECEIVED) | Q(work__in=UNDER_WAY), task=OuterRef("pk")).order_by()
     tasks = Task.objects.exclude(first_run_at=None).select_related("challenge", "due", "results")
     for task in tasks.prefetch_related("extensions").annotate(
         checked=Subquery(newest.values("checked")[:1]),
         work=Subquery(newest.values("work")[:1]),
         change=Subquery(AuditEntry.objects.filter(challenge=OuterRef("challenge")).order_by("-pk").values("pk")[:1]),
+        pending=Subquery(pending.values("task").annotate(runs=Count("pk")).values("runs")),
         score=Subquery(Evaluation.objects.filter(run__task=OuterRef("pk")).order_by("-pk").values("pk")[:1]),
     ):
         closed = now >= last_deadline(task)
         # Transactions can commit out of the order of their ids, so each minute also counts as a change.
-        signs = (task.change, task.score, task.work, closed, results_are_due(task, now), now.timestamp() // 60)
+        clock = (closed, results_are_due(task, now), now.timestamp() // 60)
+        signs = (task.change, task.score, task.pending, task.work, clock)
         seen = hashlib.sha256(repr(signs).encode()).hexdigest()
         if (closed or task.is_live) and seen != task.checked:
             try:
@@ -72,20 +75,20 @@ def _prepare(task: Task, now: datetime, seen: str = "") -> None:
         if latest:
             announce(latest, now)
         if latest and latest.fingerprint == inputs.fingerprint:
-            task.editions.filter(number=None).exclude(work__in=UNDER_WAY).delete()
-        elif inputs.final or (task.is_live and not latest):
+            task.editions.bare().filter(number=None).exclude(work__in=UNDER_WAY).delete()
+            draft = None
+        else:
             draft = draft or task.editions.create(created_at=now)
-            if draft.fingerprint != inputs.fingerprint:
+            if draft.fingerprint != inputs.fingerprint and (inputs.final or task.is_live):
                 _queue(draft, inputs, now)
-            elif latest:
+            elif latest and inputs.final:
                 tell_organizers(task, f"correction:{latest.number}", "results_changed", now)
         if latest or results_are_due(task, now):
             stuck = unsettled_runs(task).filter(work=Job.Work.FAILED).exists()
             if stuck or (draft and draft.work == Job.Work.FAILED):
                 tell_organizers(task, f"held:{latest.number if latest else 0}", "results_held", now)
-        # A run that is being checked may fail its check and leave no trace, so a waiting task is looked at again.
-        waiting = not inputs.final and now >= last_deadline(task)
-        task.editions.update(checked="" if waiting else seen)
+        if newest := task.editions.bare().last():
+            Edition.objects.filter(pk=newest.pk).update(checked=seen)
 
 
 def _queue(draft: Edition, inputs: Inputs, now: datetime) -> None:

@@ -11,11 +11,13 @@ from challenge.models import Download
 from challenge.policy.releases import can_download
 from challenge.policy.users import Person
 from challenge.refusals import Conflict
+from challenge.services.audit import record
 from challenge.services.datasets import load_gold
 from challenge.services.releases import start_download
 from submissions.models import Run
 from submissions.policy.results import can_see_errors
 
+VIEWED = "errors viewed"
 ERROR_KINDS: dict[str, Callable[[scoring.Metrics], int]] = {
     "missed": lambda metrics: metrics.gold - metrics.correct,
     "spurious": lambda metrics: metrics.predicted - metrics.correct,
@@ -45,6 +47,8 @@ def aligned_note(person: Person, run: Run, document: str, now: datetime, address
     versions = list(run.evaluation.gold.select_related("dataset", "file").order_by("dataset_id"))
     if not person.is_organizer:
         _log_as_download(person, run, now, address)
+    elif not person.challenge.audit.filter(actor=person.user, action=VIEWED, subject=str(run)).exists():
+        record(person.challenge, person.user, VIEWED, run, now)
     with run.file.open() as content:
         try:
             return load_gold(run.task, versions).align(

@@ -1,7 +1,7 @@
 """Breakdowns for one run or for the top teams, with a challenge's like tasks side by side."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from django import forms
@@ -47,7 +47,7 @@ def analysis(visit: Visit) -> Page:
         return Page([], form)
     if key := form.cleaned_data["run"]:
         entry = board.entries[key]
-        own = analyse(public_counts(board.task, [entry.evaluation_id]))
+        own = _analysis_of(board, [entry])
         lead = f"{entry} has {board.metric} {entry.f1:.4f}."
         return Page([Section("about", "", lead=lead), *breakdown_sections(board.task, str(entry), own)], form)
     track, top = form.cleaned_data["track"] or form.fields["track"].choices[0][0], form.cleaned_data["top"] or TOP_TEAMS  # type: ignore[attr-defined]
@@ -86,7 +86,19 @@ def _top(board: Board, track: str, top: int) -> Analysis:
     teams = _top_teams(board, track, top)
     if board.edition and teams == _top_teams(board, track, TOP_TEAMS):
         return dict(board.edition.analysis["top"][track])
-    return analyse(public_counts(board.task, [entry.evaluation_id for entry in teams]))
+    return _analysis_of(board, teams)
+
+
+def _analysis_of(board: Board, entries: Sequence[Entry]) -> Analysis:
+    """A published edition's are public and never change, so they are kept."""
+    assert board.edition is not None
+    work_out = _kept if board.number else _kept.__wrapped__
+    return work_out(board.edition.build, board.task, tuple(entry.evaluation_id for entry in entries))
+
+
+@lru_cache(maxsize=256)
+def _kept(build: str, task: Task, evaluation_ids: tuple[int, ...]) -> Analysis:
+    return analyse(public_counts(task, evaluation_ids))
 
 
 def breakdown_sections(

@@ -48,7 +48,7 @@ def _difference(board: Board, a: Entry, b: Entry) -> Section:
         Column("b_f1", f"{metric} of B", "score"),
         Column("difference", "A − B", "signed"),
         Column("interval", "95% interval", "signed interval"),
-        Column("p", "p", "score"),
+        Column("p", "p", "p"),
     ]
     row = [a.f1, b.f1, Cell(a.f1 - b.f1, style="primary"), interval, p_cell(p)]
     note = f"A is {a}, and B is {b}. This p is not adjusted for other comparisons."

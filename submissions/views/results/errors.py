@@ -153,7 +153,7 @@ def _note(
         "query": urlencode(form.chosen),
         "name": name,
         "tally": {"correct": metrics.correct, **{kind: count(metrics) for kind, count in ERROR_KINDS.items()}},
-        "passages": passages(alignment, Filter(**form.chosen)),
+        "passages": passages(alignment, Filter(**form.chosen), counts),
         "harder": order[at - 1] if at else None,
         "easier": order[at + 1] if at is not None and at + 1 < len(order) else None,
     }

@@ -33,7 +33,7 @@ def _figure(traces: list[dict[str, Any]], rows: Sequence[str], row_height: int, 
         "xaxis": {"automargin": True, "fixedrange": True, **x},
         "yaxis": _categories(rows, range=[len(rows) - 0.5, -0.5], automargin=True, fixedrange=True, **y),
         "showlegend": len(traces) > 1,
-        "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     }
     return graph_objects.Figure(traces, layout).to_plotly_json()
 

@@ -147,7 +147,7 @@ def _matrix(visit: Visit, track: Track, pairs: Sequence[TeamPair]) -> Sheet:
         ]
         for row, a in teams
     ]
-    columns = [Column("team", "Team"), *(Column(f"{at}. {entry.team}", str(at), "score") for at, entry in teams)]
+    columns = [Column("team", "Team"), *(Column(f"{at}. {entry.team}", str(at), "p") for at, entry in teams)]
     note = (
         "Raw p above the diagonal, and Holm-adjusted p below it. A star marks p < .05. "
         "Columns are numbered like the rows."
@@ -161,8 +161,8 @@ def _pair_list(visit: Visit, track: Track, pairs: Sequence[TeamPair]) -> Sheet:
         Column("b", "Against"),
         Column("difference", "Difference", "signed"),
         Column("interval", "95% interval", "signed interval"),
-        Column("p", "p", "score"),
-        Column("p_holm", "Holm p", "score"),
+        Column("p", "p", "p"),
+        Column("p_holm", "Holm p", "p"),
     ]
     rows = [
         [a.team, b.team, difference, interval, p_cell(p), p_cell(holm)] for a, b, difference, interval, p, holm in pairs

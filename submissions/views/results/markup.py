@@ -1,11 +1,13 @@
 """Draws annotations over a note. All cutting is by code point and done here, so no browser's counting matters."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from scoring import Alignment, Mark
+from scoring import Alignment, Counts, Mark
+
+NO_VALUE = "N/A"
 
 
 class Filter(NamedTuple):
@@ -48,7 +50,7 @@ class Passage:
     sides: list[Side] = field(default_factory=list)
 
 
-def passages(alignment: Alignment, wanted: Filter) -> list[Passage]:
+def passages(alignment: Alignment, wanted: Filter, counts: Counts) -> list[Passage]:
     text = alignment.text
     sides = {"Gold": alignment.gold, "Predicted": alignment.predicted}
     # What an annotation was matched with is shown beside it, wanted or not.
@@ -56,6 +58,11 @@ def passages(alignment: Alignment, wanted: Filter) -> list[Passage]:
     kept = {
         name: [mark for mark in marks if wanted.keeps(mark) or mark.id in partners] for name, marks in sides.items()
     }
+    words = {
+        label: [facets[column] for column in counts.label_columns if facets[column] != NO_VALUE]
+        for label, facets in zip(counts.labels, counts.facets, strict=True)
+    }
+    kept = {name: [_in_short(mark, words, []) for mark in marks] for name, marks in kept.items()}
     found, done = [], 0
     for start, end in _stretches(text, [mark for marks in kept.values() for mark in marks]):
         if text[done:start].strip():
@@ -66,6 +73,13 @@ def passages(alignment: Alignment, wanted: Filter) -> list[Passage]:
         found.append(Passage(text[start:end], [_side(name, text, start, end, marks) for name, marks in within.items()]))
         done = end
     return found + ([Passage(text[done:].strip("\r\n"))] if text[done:].strip() else [])
+
+
+def _in_short(mark: Mark, words: dict[str, list[str]], above: list[str]) -> Mark:
+    """With a label that is quick to read: an argument's does not repeat its event's."""
+    own = words.get(mark.label) or [mark.label]
+    shown = own[1:] if own[1:] and own[:1] == above[:1] else own
+    return replace(mark, label=" ".join(shown), arguments=[_in_short(each, words, own) for each in mark.arguments])
 
 
 def _parts(mark: Mark) -> Iterator[Mark]:

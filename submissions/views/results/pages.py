@@ -11,7 +11,7 @@ from challenge.models import Task
 from challenge.policy.users import Person
 from challenge.refusals import Invalid, Refusal
 from challenge.views.context import now_of, person_in, render_page, render_refusal
-from submissions.policy.results import can_download_bundle, results_time
+from submissions.policy.results import can_download_bundle
 from submissions.services.results.board import PREVIEW, Board, open_board
 from submissions.services.results.bundle import bundle
 from submissions.views.results import analysis, comparison, leaderboard, paper
@@ -103,9 +103,7 @@ def tab_view(tab: Tab) -> View:
         try:
             board = open_board(person, task, now, which)
         except Refusal as refusal:
-            context = {"task": task, "reason": refusal.detail, "now": now, "next_change": results_time(task)}
-            if context["next_change"] and context["next_change"] <= now:  # type: ignore[operator]
-                del context["next_change"]
+            context = {"task": task, "reason": refusal.detail}
             return respond(request, "results/not_yet.html", person, context, refusal.status)
         visit = Visit(person, board, now, request.GET, which)
         page = tab.build(visit) if board.entries else Page([Section("empty", tab.title, lead=leaderboard.NO_TEAMS)])

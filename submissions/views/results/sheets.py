@@ -21,6 +21,7 @@ SHOWN_AS: dict[str, Callable[[Any], str]] = {
     "count": "{:,}".format,
     "decimal": "{:.2f}".format,
     "score": "{:.4f}".format,
+    "p": lambda value: f"{value:.4f}".removeprefix("0") if value < 1 else "1",
     "signed": _signed,
     "share": lambda value: "0" if not value else "<1" if value < 0.005 else f"{100 * value:.0f}",
     "interval": lambda value: f"{value[0]:.4f}–{value[1]:.4f}",
@@ -96,13 +97,10 @@ class Sheet:
         total = f"<tfoot>{self._row(self.total, styles)}</tfoot>" if self.total else ""
         return mark_safe(f"<thead>{self._head(styles)}</thead><tbody>{body}</tbody>{total}")
 
-    def groups(self) -> list[tuple[str, int]]:
-        return groups_of(self.columns)
-
     def _head(self, styles: list[str]) -> str:
         groups = "".join(
             f'<th scope="colgroup" colspan="{span}">{escape(name)}</th>' if name else f'<td colspan="{span}"></td>'
-            for name, span in self.groups()
+            for name, span in groups_of(self.columns)
         )
         cells = "".join(
             f'<th scope="col" class="{style}">{escape(column.heading)}</th>'

@@ -1,0 +1,132 @@
+"""Times the worker's preparation and publication of an edition, and the first view of each of its pages.
+
+Usage: python benchmarks/edition.py [--teams 15] [--runs 3] [--notes 2010] [--home FOLDER]
+
+It plays subtask B of the n2c2-2022 template with invented notes and simulated systems, which are scored for real
+beforehand; that takes a few minutes and is not timed. With --home the site is kept there, for `sharedtask serve`.
+"""
+
+import argparse
+import os
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from datetime import date, timedelta
+from io import BytesIO
+from pathlib import Path
+
+TARGET_SECONDS = 10
+NOTES_IN_TEMPLATE = 100.5
+PAGES = ["", "runs/", "significance/", "analysis/", "analysis/?top=10", "analysis/?run=1", "compare/", "bundle.zip"]
+
+
+def play(folder: Path, teams: int, runs: int, notes: int):
+    """The task, closed and with all its runs scored."""
+    from django.utils import timezone
+
+    from challenge.definition.load import load_file
+    from challenge.models import Job, Team
+    from challenge.services import agreements
+    from challenge.services.datasets import load_gold
+    from challenge.services.teams import create_team, set_team_status
+    from challenge.services.users import create_verified_user
+    from challenge.starters import write_starter
+    from scoring import NamedFile
+    from sharedtask.demo.systems import simulate_run
+    from submissions.services.evaluations import score_run
+    from submissions.services.runs import Upload, submit
+
+    start = date(timezone.now().year - 2, 2, 14)
+    path = write_starter("n2c2-2022", folder, start, notes=notes / NOTES_IN_TEMPLATE)
+    path.write_text(path.read_text(encoding="utf-8").replace('status = "draft"', 'status = "public"'), encoding="utf-8")
+    challenge, _ = load_file(path, timezone.now() - timedelta(days=1500))
+    task = challenge.tasks.with_parts().get(name="b")
+    gold, folders = load_gold(task), [folder / "data" / dataset.name for dataset in task.datasets.all()]
+
+    def score_here(request):
+        """The scorer's own work, with the gold read once for all runs."""
+        name, place = request["run"]
+        with open(place, "rb") as file:
+            result = gold.score(NamedFile(name, file))
+        scores = {name: getattr(result.overall, name) for name in ("precision", "recall", "f1")}
+        return {"signature": result.signature, "counts": result.counts.to_json(), **scores}
+
+    when = task.opens.at
+    for number in range(teams):
+        lead = create_verified_user(f"lead-{number}@example.org", None)
+        team = create_team(lead, challenge, f"Invented team {number + 1}", when)
+        set_team_status(None, team, Team.Status.APPROVED, when)
+        agreements.sign(lead, challenge.agreements.get(name="uw"), "Invented Signer", when)
+        for attempt in range(runs):
+            content = simulate_run(
+                folders, "ann", 0.95 - 0.8 * number / teams - 0.01 * attempt, number * runs + attempt
+            )
+            score_run(submit(lead, task, Upload("run.zip", BytesIO(content)), when).run, score_here)()
+    task.runs.update(work=Job.Work.DONE, held_until=None)
+    return task
+
+
+def timed(name: str, action: Callable[[], object]) -> float:
+    wall, cpu = time.perf_counter(), time.process_time()
+    action()
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    print(f"{name:<46}{wall:8.3f} s{cpu:8.3f} s of CPU")
+    return wall
+
+
+def measure(task) -> float:
+    from django.test import Client
+    from django.utils import timezone
+
+    from submissions.services.results import BUILDING, prepare_editions
+
+    def publish():
+        prepare_editions(timezone.now())
+        BUILDING.run(task.editions.bare().get().pk)
+        prepare_editions(timezone.now())
+
+    def view(page):
+        response = Client(HTTP_HOST="localhost").get(f"{task.get_absolute_url()}results/{page}")
+        assert response.status_code == 200, page
+
+    seconds = timed("Queue, build, publish and announce", publish)
+    edition = task.editions.light().get(number=1)
+    print(f"  {len(edition.board['entries'])} runs on {edition.board['documents']:,} notes", end="; ")
+    print(f"this process has peaked at {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
+    prepare_editions(timezone.now())
+    timed("The worker's round when nothing has changed", lambda: prepare_editions(timezone.now()))
+    view("systems/")  # Loads the templates.
+    for page in PAGES:
+        timed(f"First view of results/{page}", lambda page=page: view(page))
+    timed("Second view of results/", lambda: view(""))
+    return seconds
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--teams", type=int, default=15)
+    parser.add_argument("--runs", type=int, default=3, choices=[1, 2, 3], help="for each team")
+    parser.add_argument("--notes", type=int, default=2010)
+    parser.add_argument("--home", type=Path, help="a new folder")
+    options = parser.parse_args()
+    if options.home and options.home.exists():
+        parser.error(f"{options.home} exists. Name a new folder.")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.pop("DATABASE_URL", None)
+        os.environ["SHAREDTASK_HOME"] = str(options.home or Path(folder, "home"))
+        os.environ["DJANGO_SETTINGS_MODULE"] = "sharedtask.settings"
+        import django
+
+        django.setup()
+        from sharedtask.management.base import migrate
+
+        migrate()
+        seconds = measure(play(Path(folder, "challenge"), options.teams, options.runs, options.notes))
+    print(f"The target is {TARGET_SECONDS} s for 45 runs on 2,010 notes.")
+    return int(seconds >= TARGET_SECONDS)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
