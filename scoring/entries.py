@@ -10,7 +10,7 @@ from scoring.text import decode
 
 ARCHIVE_EXTENSIONS = ("zip", "tar", "tgz", "gz", "bz2", "xz", "rar", "7z")
 
-_PLAIN_NAME = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*+", re.ASCII)
+_PLAIN_NAME = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*", re.ASCII)
 _UNSAFE_IN_NAMES = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 

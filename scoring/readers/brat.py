@@ -17,19 +17,19 @@ from scoring.text import BOM, same_words, squeeze
 SCHEME = Option("scheme", "an annotation.conf, or sdoh (default: the one beside the gold)", changes_scores=False)
 
 # A name may have spaces for underscores, but not before a number, which would be a faulty offset.
-# The possessive quantifiers keep a failing match linear.
+# Possessive quantifiers keep a failing match linear. Groups are atomic, as Python 3.11.2 mishandles possessive ones.
 _NAME = r"[^\s:]++(?: [^\s:\d-][^\s:]*+){0,7}?"
-_OFFSETS = r"(\d{1,10}) ++(\d{1,10})((?: *+; *+\d{1,10} ++\d{1,10})*+)"
+_OFFSETS = r"(\d{1,10}) ++(\d{1,10})((?>(?: *+; *+\d{1,10} ++\d{1,10})*))"
 _TABBED_SPAN = re.compile(rf"(T\S*+)\t({_NAME}) {_OFFSETS}(?:\t(.*))?", re.ASCII)
 _SPACED_SPAN = re.compile(rf"(T\S*+) ({_NAME}) {_OFFSETS}(?: (.*))?")
-_SURPLUS_NUMBER = re.compile(r"T\S*+\t[^\t\d]++\d++ ++\d++(?: ++\d++)++\t")
-_LINKS = re.compile(r"\S++(?:\s++(?:(?![TE]\d++\s)[^\s:]++\s*+)++:\s*+[TE][^\s:]*+)++")
+_SURPLUS_NUMBER = re.compile(r"T\S*+\t[^\t\d]++\d++ ++\d++ ++\d[\d ]*+\t")
+_LINKS = re.compile(r"\S++(?>(?:\s++(?>(?:(?![TE]\d++\s)[^\s:]++\s*+){1,8}):\s*+[TE][^\s:]*+)+)")
 _LINK = re.compile(r"\s++([^:]++):\s*+(\S++)")
 _RELATION = re.compile(rf"(R\S*+) ({_NAME}) ([^\s:]++): ?([^\s:]++) ([^\s:]++): ?([^\s:]++)")
 _ATTRIBUTE = re.compile(rf"(A\S*+)\s++({_NAME})\s++([TER]\S*+)(?:\s++(.*))?")
 _NUMBERED_ATTRIBUTE = re.compile(rf"(A\S*+)\s++({_NAME})\s++([TER]\d\S*+)(?:\s++(.*))?")
 _TIDY_LINE = re.compile(
-    r"([TAE]\d++)\t(?:(\w++) (\d{1,10}) (\d{1,10})\t(.++)|(\w++) (T\d++) (\w++)|((?:\w++:T\d++(?: |$)){1,50}+))",
+    r"([TAE]\d++)\t(?:(\w++) (\d{1,10}) (\d{1,10})\t(.++)|(\w++) (T\d++) (\w++)|((?:\w++:T\d++(?: |$)){1,50}))",
     re.ASCII,
 )
 _IGNORED = re.compile(r"#|\*\s|[MN]\d")
@@ -165,6 +165,7 @@ class BratFile:
             self._reading.error(number, "conflicting-id", message)
 
     def _read_span(self, number: int, line: str) -> bool:
+        self._reading.check_size(line.count(";"))
         found = _TABBED_SPAN.fullmatch(line)
         # With both tabs there, surplus numbers between them are faulty offsets, not the start of the text.
         if not found and not _SURPLUS_NUMBER.match(line):
@@ -173,7 +174,6 @@ class BratFile:
             return False
         name, kind, first, last, more, quote = found.groups()
         fragments = [(int(first), int(last))]
-        self._reading.check_size(more.count(";"))
         for fragment in more.split(";")[1:]:
             first, last = fragment.split()
             fragments.append((int(first), int(last)))
