@@ -1,6 +1,7 @@
 """The primary metric of all runs under resampled documents, as matrix products in chunks."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +40,7 @@ class Resampler:
             weights = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).T.astype(float)
             mean = _Mean((self._runs, size))
             for documents, block in self._blocks:
-                mean.add(block @ weights[documents])
+                mean.add(_weigh(block, weights[documents]))
             scores.append(mean.value())
         return np.hstack(scores)
 
@@ -51,7 +52,7 @@ class Resampler:
             swaps = (generator.random((size, self._documents)) < 0.5).T.astype(float)
             one, other = _Mean((len(first), size)), _Mean((len(first), size))
             for documents, block in self._blocks:
-                given = block @ swaps[documents]
+                given = _weigh(block, swaps[documents])
                 kept = block.sum(axis=2, keepdims=True) - given
                 one.add(kept[:, first] + given[:, second])
                 other.add(kept[:, second] + given[:, first])
@@ -65,6 +66,16 @@ class Resampler:
             yield size
             if self._progress:
                 self._progress(done + size, self._repetitions)
+
+
+def percentile_intervals(draws: Floats) -> list[list[float]]:
+    """The middle 95% of each row."""
+    return np.quantile(draws, (0.025, 0.975), axis=1).T.tolist()
+
+
+def _weigh(block: Floats, weights: Floats) -> Floats:
+    # One product for both sums is quicker than numpy's product for each.
+    return (block.reshape(2 * block.shape[1], len(weights)) @ weights).reshape(*block.shape[:2], -1)
 
 
 class _Mean:
@@ -107,9 +118,6 @@ def _blocks(runs: Sequence[Counts]) -> Iterator[tuple[NDArray[np.intp] | slice, 
 def _table(counts: Counts) -> NDArray[np.intp]:
     """Four rows: document, label, twice the correct, and gold plus predicted."""
     cells = counts.cells[counts.criteria[0]]
-    flat: list[int] = []
-    for document in cells:
-        flat += document
-    label, gold, predicted, correct = np.array(flat, dtype=np.intp).reshape(-1, 4).T
+    label, gold, predicted, correct = np.fromiter(chain.from_iterable(cells), dtype=np.intp).reshape(-1, 4).T
     documents = np.repeat(np.arange(len(cells)), [len(document) // 4 for document in cells])
     return np.vstack([documents, label, 2 * correct, gold + predicted])

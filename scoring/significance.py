@@ -17,7 +17,6 @@ REPETITIONS = 10_000
 SEED = 2010
 
 _MOST_REPETITIONS = 1_000_000
-_INTERVAL = (0.025, 0.975)
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ def compare_counts(
     """A run's interval and a pair's raw p do not depend on which other runs are compared."""
     import numpy as np
 
-    from scoring.resampling import TOLERANCE, Resampler
+    from scoring.resampling import TOLERANCE, Resampler, percentile_intervals
 
     check_settings(test, repetitions, seed)
     require_comparable(list(runs.values()))
@@ -122,8 +121,7 @@ def compare_counts(
     draws = resampler.bootstrap()
 
     ranked = []
-    for name, own in zip(names, draws, strict=True):
-        low, high = np.quantile(own, _INTERVAL).tolist()
+    for name, own, (low, high) in zip(names, draws, percentile_intervals(draws), strict=True):
         places = np.bincount((draws > own + TOLERANCE).sum(axis=0), minlength=len(names)) / repetitions
         rank = 1 + int((observed > scores[name] + TOLERANCE).sum())
         ranked.append(RankedRun(name, rank, scores[name], (low, high), places.tolist()))
@@ -134,7 +132,7 @@ def compare_counts(
     for at in range(len(names) - 1):
         resampled = draws[at] - draws[at + 1 :]
         actual = (observed[at] - observed[at + 1 :])[:, None]
-        intervals += np.quantile(resampled, _INTERVAL, axis=1).T.tolist()
+        intervals += percentile_intervals(resampled)
         extreme += (abs(resampled - actual) >= abs(actual) - TOLERANCE).sum(axis=1).tolist()
     if test == "randomization":
         extreme = resampler.randomization(first, second, differences).tolist()
