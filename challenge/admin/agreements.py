@@ -79,7 +79,6 @@ class SignatureAdmin(ScopedAdmin):
         sortable("signed_at", "Signed"),
         status_column(),
     ]
-    list_select_related = ["user", "version__agreement"]
     list_filter = [
         choice_filter("status", "status", lambda challenge: Status.choices),
         part_filter("agreement", "version__agreement"),
@@ -90,7 +89,7 @@ class SignatureAdmin(ScopedAdmin):
         return [Case(When(status=Status.PENDING, then=0), default=1), "pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).select_related(*self.list_select_related)
+        return super().get_queryset(request).select_related("user", "version__agreement")
 
     def get_urls(self) -> list[URLPattern]:
         return [*super().get_urls(), self.url("<int:pk>/evidence/", self.evidence, "evidence")]

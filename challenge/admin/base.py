@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from django.contrib import admin, messages
 from django.contrib.admin.templatetags.admin_list import result_list
@@ -57,7 +57,7 @@ class ScopedAdmin(admin.ModelAdmin):
 
     change_list_template = "admin/list.html"
     list_per_page = 50
-    list_select_related: Any = ()
+    list_select_related: ClassVar[Any] = ()
     preserve_filters = False
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, cast
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django import forms
@@ -18,7 +18,7 @@ YEARS = range(1970, 3000)
 
 def current_zone() -> ZoneInfo:
     """The challenge's, inside `scoped`."""
-    return cast(ZoneInfo, timezone.get_current_timezone())
+    return timezone.get_current_timezone()
 
 
 class TextField(forms.CharField):
@@ -35,6 +35,7 @@ class TextField(forms.CharField):
 
 class _LocalTimeInput(forms.DateTimeInput):
     input_type = "datetime-local"
+    supports_microseconds = True  # Or the form would compare what is posted with a rounded instant.
 
     def format_value(self, value: Any) -> str | None:
         if isinstance(value, datetime):

@@ -22,7 +22,7 @@ TONES = {
 }
 
 
-def _value(row: Model, path: str) -> Any:
+def _value(row: Any, path: str) -> Any:
     return reduce(lambda value, name: getattr(value, name, None), path.split("__"), row)
 
 

@@ -15,18 +15,16 @@ from challenge.services.parts import restore_release, retract_release
 
 
 class ReleaseForm(SetupForm):
-    files = forms.MultipleChoiceField(
-        label="Kinds of file",
-        widget=forms.CheckboxSelectMultiple,
-        help_text="The zip holds only these. With txt alone, it holds no answers.",
-    )
-
     def prepare(self) -> None:
         super().prepare()
         held = {kind for kinds in self.challenge.datasets.values_list("current__kinds", flat=True) for kind in kinds}
         kinds = ["txt", *sorted((held | set(self.instance.files)) - {"txt"})]
-        field: Any = self.fields["files"]
-        field.choices = [(kind, "txt (the texts)" if kind == "txt" else kind) for kind in kinds]
+        self.fields["files"] = forms.MultipleChoiceField(
+            label="Kinds of file",
+            choices=[(kind, "txt (the texts)" if kind == "txt" else kind) for kind in kinds],
+            widget=forms.CheckboxSelectMultiple,
+            help_text="The zip holds only these. With txt alone, it holds no answers.",
+        )
 
 
 class ReleaseAdmin(PartAdmin):

@@ -97,7 +97,7 @@ class SetupAdmin(ScopedAdmin):
 
     def row_view(self, request: HttpRequest, pk: int | None = None) -> HttpResponse:
         challenge, row = challenge_of(request), None if pk is None else self.row(request, pk)
-        context = {"title": f"Add {self.opts.verbose_name}", "introduction": self.introduction}
+        context: dict[str, Any] = {"title": f"Add {self.opts.verbose_name}", "introduction": self.introduction}
         if row is not None:
             context = {"title": str(row), self.key: row, "buttons": self.buttons(challenge, row)}
             context |= self.row_context(request, row)

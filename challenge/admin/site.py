@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from django.contrib.admin import AdminSite
@@ -31,17 +32,12 @@ class OrganizerSite(AdminSite):
         self.disable_action("delete_selected")
 
     def guarded(self, view: View, *roles: str) -> View:
-        return self.admin_view(scoped(view, *roles))  # type: ignore[type-var]
+        return self.admin_view(scoped(view, *roles))
 
     def add_page(self, route: str, view: View, name: str, *roles: str, site_wide: bool = False) -> None:
+        """A page that is about no one model. Its view takes the site and the request."""
         pages = self._site_pages if site_wide else self._challenge_pages
-        pages.append(path(route, self.guarded(self._with_frame(view), *roles), name=name))
-
-    def _with_frame(self, view: View) -> View:
-        def framed(request: HttpRequest, **keys: Any) -> Any:
-            return view(self, request, **keys)
-
-        return framed
+        pages.append(path(route, self.guarded(partial(view, self), *roles), name=name))
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
         """None of Django's own pages: its sign-in, autocomplete and shortcut views know nothing of our rules."""

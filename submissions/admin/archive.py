@@ -19,7 +19,7 @@ ERASURES = [
 
 
 class PurgeForm(ReasonForm):
-    files = forms.ChoiceField(
+    erase = forms.ChoiceField(
         label="Protected files",
         choices=ERASURES,
         widget=forms.RadioSelect,
@@ -32,7 +32,7 @@ class PurgeForm(ReasonForm):
         self.fields["slug"].help_text = f"It is {self.challenge.slug}."
 
     def clean(self) -> dict[str, Any]:
-        if self.cleaned_data.get("files", KEEP) != KEEP and self.cleaned_data.get("slug") != self.challenge.slug:
+        if self.cleaned_data.get("erase", KEEP) != KEEP and self.cleaned_data.get("slug") != self.challenge.slug:
             self.add_error("slug", f"Type {self.challenge.slug} to erase the files for good.")
         return self.cleaned_data
 
@@ -40,7 +40,7 @@ class PurgeForm(ReasonForm):
 class ArchiveForm(PurgeForm):
     def prepare(self) -> None:
         super().prepare()
-        field: Any = self.fields["files"]
+        field: Any = self.fields["erase"]
         field.choices, field.initial = [(KEEP, "Keep them"), *ERASURES], KEEP
 
 
@@ -56,11 +56,11 @@ class ChallengeAdmin(challenges.ChallengeAdmin):
     def archive(self, call: Call, challenge: Challenge) -> str:
         with transaction.atomic():
             set_status(call.actor, challenge, Status.ARCHIVED, call.now, call.reason, was=Status.PUBLIC)
-            if call["files"] != KEEP:
+            if call["erase"] != KEEP:
                 require_idle(challenge)
             ends = loose_ends(challenge, call.now)
             call.confirm("This challenge is not finished", [("Archiving cuts this short", ends)] if ends else [])
-        return f"The challenge is archived. {'' if call['files'] == KEEP else self.erase(call, challenge)}"
+        return f"The challenge is archived. {'' if call['erase'] == KEEP else self.erase(call, challenge)}"
 
     @operation(
         "Erase protected files",
@@ -71,4 +71,4 @@ class ChallengeAdmin(challenges.ChallengeAdmin):
         danger=True,
     )
     def erase(self, call: Call, challenge: Challenge) -> str:
-        return f"Files erased: {purge(call.actor, challenge, call.now, call.reason, evidence=call['files'] == ALL)}."
+        return f"Files erased: {purge(call.actor, challenge, call.now, call.reason, evidence=call['erase'] == ALL)}."

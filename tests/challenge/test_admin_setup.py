@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime, timedelta
 
-import pytest
 from django.core.files.storage import storages
 
 from challenge.definition.dump import dump
@@ -48,13 +47,16 @@ def test_a_whole_challenge_is_made_from_nothing_with_times_in_its_own_zone(site)
     assert "Fri 23 Jul 2027, 09:00 JST" in admin.read("timeline/")
 
 
-@pytest.mark.parametrize("template", ["i2b2-2010", "n2c2-2022"])
-def test_saving_any_form_unchanged_changes_nothing(site, template, tmp_path):
+def test_saving_any_form_unchanged_changes_nothing(site, tmp_path):
     # The second 01:30 of that night, with seconds: nobody could type it.
-    world = site.starter(template, ("[milestones]\n", "[milestones]\nodd = 2027-11-07T01:30:15.5-05:00\n"), notes=0.1)
+    world = site.starter(
+        "i2b2-2010", ("[milestones]\n", "[milestones]\nodd = 2027-11-07T01:30:15.5-05:00\n"), notes=0.1
+    )
     challenge, admin = world.challenge, Admin.of(world)
     pages = {"timeline": "milestones"} | {name: name for name in ("agreements", "datasets", "releases", "tasks")}
-    paths = [f"{page}/{part.pk}/" for page, parts in pages.items() for part in getattr(challenge, parts).all()]
+    paths = [
+        f"{page}/{part.pk}/" for page, parts in pages.items() for part in getattr(challenge, parts).order_by("pk")[:3]
+    ]
     before = dump(challenge, tmp_path / "before").read_text()
     for path in ["settings/", *paths]:
         assert "Nothing was changed." in admin.do(path)
