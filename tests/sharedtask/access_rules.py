@@ -1,0 +1,96 @@
+"""Who may open each URL, by its name. A URL that is missing here fails the access test.
+
+The objects in the URLs belong to the owner's team, of which `unsigned` and `revoked` are members too.
+"""
+
+PHASES = ["before", "during", "after", "published"]
+SIGNED = {"owner", "rival"}
+TEAM = {"owner", "unsigned", "revoked"}
+PARTICIPANTS = SIGNED | TEAM
+SIGNED_IN = PARTICIPANTS | {"stranger", "reviewer", "foreign organizer"}
+EVERYONE = SIGNED_IN | {"public"}
+NOBODY = set()
+
+
+def since(phase, people):
+    return {each: people if PHASES.index(each) >= PHASES.index(phase) else NOBODY for each in PHASES}
+
+
+def always(people):
+    return since("before", people)
+
+
+def admin(names):
+    return " ".join(f"admin:{name}" for name in names.split())
+
+
+# Exactly these people get the page. Organizers and site administrators are not among those who are tried.
+PAGES = [
+    (always(EVERYONE), "home healthz rules calendar agreement challenge task challenge-results"),
+    (always(EVERYONE), "api-schema api-docs api-challenges api-challenge api-announcements api-calendar"),
+    (always(EVERYONE), "api-agreements api-agreement api-releases api-tasks api-task"),
+    (always(SIGNED_IN), "account team invitation api-account api-invitations api-runs"),
+    (always(PARTICIPANTS), "resources api-resources api-team"),
+    (since("during", SIGNED), "sample"),
+    (since("after", SIGNED), "download api-download"),
+    (always(TEAM), "run api-run"),
+    (always({"owner"}), "run-file api-run-file"),
+    (since("published", TEAM), "run-analysis api-run-analysis"),
+    (since("published", {"owner"}), "run-errors run-note"),
+    (since("published", EVERYONE), "results results-runs results-significance results-analysis results-compare"),
+    (since("published", EVERYONE), "results-systems results-corpus results-bundle api-leaderboard api-significance"),
+    (since("published", EVERYONE), "api-result-tables api-results-csv api-results-tex api-results-bundle api-editions"),
+    (always({"reviewer", "foreign organizer"}), admin("index")),
+    (always({"reviewer"}), admin("home signature-list signature signature-evidence")),
+    (always({"reviewer"}), admin("signature-accept signature-reject signature-revoke")),
+    (always(NOBODY), "publishing api-unknown"),
+    (always(NOBODY), admin("readiness preview dashboard auditentry-list download-list download-export")),
+    (always(NOBODY), admin("challenge-settings challenge-open challenge-hide challenge-reopen challenge-delete")),
+    (always(NOBODY), admin("challenge-archive challenge-erase new new-from-template new-copy")),
+    (always(NOBODY), admin("agreement-add agreement-list agreement agreement-delete")),
+    (always(NOBODY), admin("announcement-list announcement-post announcement-remove")),
+    (always(NOBODY), admin("dataset-add dataset-list dataset dataset-delete dataset-version dataset-file")),
+    (always(NOBODY), admin("extension-list extension-grant mail-list mail mail-retry")),
+    (always(NOBODY), admin("milestone-add milestone-list milestone milestone-delete")),
+    (always(NOBODY), admin("question-add question-list question question-delete")),
+    (always(NOBODY), admin("release-add release-list release release-delete release-retract release-restore")),
+    (always(NOBODY), admin("resource-list resource-add resource-proprietary resource-available")),
+    (always(NOBODY), admin("role-list role-give role-remove task-add task-list task task-delete")),
+    (always(NOBODY), admin("team-list team team-approve team-reject team-disqualify team-reinstate team-verify")),
+    (always(NOBODY), admin("team-add-member team-hand-over team-remove-member team-details")),
+    (always(NOBODY), admin("rescore-list rescore rescore-apply rescore-drop run-list run run-file run-upload")),
+    (always(NOBODY), admin("run-baseline run-admit run-retry run-reclassify run-reinstate run-give-back")),
+    (always(NOBODY), admin("run-disqualify user-list user user-add user-verify user-promote user-demote")),
+    (always(NOBODY), admin("user-remove-second-factor user-deactivate user-activate")),
+]
+
+# Routes that only act. At most these people get anything done, with a request that is otherwise good.
+ACTIONS = [
+    ({**always(NOBODY), "before": {"owner"}, "during": {"owner"}}, "withdraw api-withdraw"),
+    (always({"stranger", "foreign organizer"}), "api-teams"),
+    (always({"owner"}), "api-invite api-cancel-invitation api-member api-hand-over"),
+    (always(PARTICIPANTS), "api-leave"),
+    (always({"stranger"} | TEAM), "api-accept"),  # For a member it only confirms what is so.
+    (always(SIGNED_IN - SIGNED), "api-signatures"),
+    (since("during", SIGNED), "api-check"),
+]
+
+# django-allauth's pages, which concern only the visitor's own account. They are searched for markers like the rest.
+OWN_ACCOUNT = """
+admin:login account_login account_logout account_inactive account_signup account_reauthenticate
+account_request_reauthentication_code account_confirm_reauthentication_code account_email
+account_email_verification_sent account_change_password account_set_password account_reset_password
+account_confirm_login_code account_confirm_email account_reset_password_from_key_done account_reset_password_from_key
+account_reset_password_done mfa_index mfa_authenticate mfa_reauthenticate mfa_activate_totp mfa_deactivate_totp
+mfa_view_recovery_codes mfa_generate_recovery_codes mfa_download_recovery_codes
+"""
+
+# Who may come across each planted marker, anywhere.
+MARKERS = {
+    "note": since("during", SIGNED),
+    "gold": since("after", SIGNED),
+    "run": always({"owner"}),
+    "evidence": always({"reviewer"}),
+    "score": since("published", EVERYONE),
+    "invitation": always({"owner", "stranger"}),
+}

@@ -1,0 +1,227 @@
+"""Every URL, as every kind of outsider, at every stage of a challenge."""
+
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+
+import pytest
+from django.db import transaction
+from django.urls import get_resolver, reverse
+from django.utils import timezone
+
+from challenge.models import AuditEntry, Mail, Role, Signature
+from challenge.services import agreements, teams
+from challenge.services.resources import post_resource
+from submissions.services.rescoring import upload_version
+from tests.sharedtask import access_rules as rules
+from tests.world import PDF, client_of, lead_of, named, work
+
+PAGES = {name: who for who, names in rules.PAGES for name in names.split()}
+ACTIONS = {name: who for who, names in rules.ACTIONS for name in names.split()}
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    pattern: str
+    arguments: frozenset
+
+
+def routes(patterns=None, prefix="", namespace="", arguments=frozenset()):
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        pattern, own = prefix + str(each.pattern), arguments | set(each.pattern.regex.groupindex)
+        if hasattr(each, "url_patterns"):
+            yield from routes(
+                each.url_patterns, pattern, namespace + (f"{each.namespace}:" if each.namespace else ""), own
+            )
+        else:
+            yield Route(f"{namespace}{each.name}", pattern, own)
+
+
+def test_every_url_has_a_declared_expectation():
+    assert {route.name for route in routes()} == {*PAGES, *ACTIONS, *rules.OWN_ACCOUNT.split()}
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+class Scene:
+    """A challenge with something in every table, and markers in all that is protected."""
+
+    def __init__(self, site, settings):
+        world = self.world = site.starter("i2b2-2010", ("[tracks]", "[questions.size]\n[tracks]"), notes=0.1)
+        data = self._plant(world)
+        now, challenge = timezone.now(), world.challenge
+        team, rivals = world.team("Heron"), world.team("Ibis")
+        self.people = {
+            "public": None,
+            "stranger": site.user("stranger"),
+            "owner": lead_of(team),
+            "unsigned": world.member(team, "unsigned", signed=False),
+            "revoked": world.member(team, "revoked"),
+            "rival": lead_of(rivals),
+            "reviewer": site.user("reviewer"),
+            "foreign organizer": site.starter("i2b2-2010", slug="other", notes=0.1).organizer,
+        }
+        self.administrator = site.user("administrator", admin=True)
+        role = challenge.roles.create(user=self.people["reviewer"], kind=Role.Kind.REVIEWER)
+        agreements.decide(world.organizer, Signature.objects.get(user=self.people["revoked"]), "revoked", now, "Left")
+        challenge.agreements.update(evidence=True)
+        evidence = named(PDF + b" zebraevidence", "proof.pdf")
+        signature = agreements.sign(site.user("applicant"), challenge.agreements.get(), "A", now, evidence)
+        invitation = teams.invite(lead_of(team), team, "stranger@example.org", now)
+        resource = post_resource(lead_of(team), challenge, "Lexicon", "https://example.org", now)
+
+        world.go("test-data")
+        with zipfile.ZipFile(io.BytesIO(world.run_bytes("concepts"))) as simulated:
+            files = {name: simulated.read(name).decode() for name in simulated.namelist()}
+        first = next(iter(files))
+        self.content = zipped(files | {first: files[first] + '\nc="zebrarun" 1:0 1:0||t="test"\n'})
+        run = world.submit(team, "concepts", content=self.content)
+        world.submit(rivals, "concepts", skill=0.3)
+        correction = named(zipped({path.name: path.read_text() + "\n" for path in data.iterdir()}))
+        dataset = challenge.datasets.get(name="test")
+        rescore = upload_version(world.organizer, dataset, "test.zip", correction, now, "A correction")
+        work()
+        run.refresh_from_db()
+
+        settings.HOME = site.folder
+        (site.folder / "samples/i2b2-2010/concepts").mkdir(parents=True)
+        (site.folder / "samples/i2b2-2010/concepts/good.zip").write_bytes(zipped({"1.con": ""}))
+        self.markers = {kind: [f"zebra{kind}"] for kind in ("note", "gold", "run", "evidence")}
+        self.markers["score"] = [f"{run.evaluation.f1:.4f}", repr(run.evaluation.f1)[:7]]
+        self.markers["invitation"] = [invitation.token]
+        self.token = invitation.token
+        self.rows = {
+            "runs": run,
+            "invitations": invitation,
+            "members": team.members.get(user=self.people["unsigned"]),
+            "agreements": challenge.agreements.get(),
+            "announcements": challenge.announcements.create(title="News", body="Text", created_at=now),
+            "datasets": dataset,
+            "outbox": challenge.mails.first(),
+            "timeline": challenge.milestones.first(),
+            "questions": challenge.questions.get(),
+            "releases": challenge.releases.first(),
+            "resources": resource,
+            "roles": role,
+            "signatures": signature,
+            "tasks": run.task,
+            "teams": team,
+            "corrections": rescore,
+            "accounts": self.people["owner"],
+        }
+
+    @staticmethod
+    def _plant(world):
+        (data,) = world.gold_folders("concepts")
+        for text in data.glob("*.txt"):
+            lines = [*text.read_text().splitlines(), "zebranote"]
+            text.write_text("\n".join(lines) + "\n")
+            with text.with_suffix(".con").open("a") as gold:
+                gold.write(f'c="zebragold" {len(lines)}:0 {len(lines)}:0||t="test"\n')
+        world.reload()
+        return data
+
+    def address(self, route):
+        named_part = re.search(r"(\w+)/<slug:name>", route.pattern)
+        row = re.search(r"(\w+)/<int:pk>", route.pattern)
+        values = {
+            "slug": self.world.slug,
+            "name": named_part
+            and {"tasks": "concepts", "agreements": "dua", "releases": "concept-gold"}[named_part[1]],
+            "pk": row and self.rows[row[1]].pk,
+            "token": self.token,
+            "sample": "good",
+            "which": 1,
+            "number": 1,
+            "key": "no-such-key",
+            "uidb36": "1",
+        }
+        return reverse(route.name, kwargs={key: values[key] for key in route.arguments})
+
+    def act(self, client, address):
+        """Send a good request, and undo what it did. Returns the response, and whether it changed anything."""
+        with transaction.atomic():
+            before = AuditEntry.objects.count()
+            data = {"name": "New", "email": "new@example.org", "reason": "Why", "file": named(self.content)}
+            response = client.post(address, data | {"evidence": named(PDF, "proof.pdf")})
+            if response.status_code == 405:
+                response = client.delete(address)
+            changed = AuditEntry.objects.count() > before
+            transaction.set_rollback(True)
+        return response, changed
+
+
+def readable(response):
+    content = response.getvalue()
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            content = b"".join(archive.read(name) for name in archive.namelist())
+    return content.decode(errors="replace") + str(response.headers)
+
+
+def is_refusal(response):
+    return response.status_code in (401, 403, 404) or response.get("Location", "").startswith("/accounts/login/")
+
+
+@pytest.mark.parametrize("phase", rules.PHASES)
+def test_nobody_gets_more_than_declared(site, settings, mailoutbox, phase):
+    settings.API_RATE = ""
+    scene = Scene(site, settings)
+    milestone, seconds = {
+        "before": ("test-data", -1),
+        "during": ("concepts-due", -1),
+        "after": ("results", -1),
+        "published": ("results", 0),
+    }[phase]
+    scene.world.go(milestone, seconds=seconds)
+    work()
+    clients = {who: client_of(user) for who, user in scene.people.items()}
+    administrator = client_of(scene.administrator)
+    faults, found = [], set()
+
+    def search(who, address, response):
+        text = readable(response).replace(address, "")
+        for kind, markers in scene.markers.items():
+            if any(marker in text for marker in markers):
+                found.add(kind)
+                if who not in rules.MARKERS[kind][phase]:
+                    faults.append(f"{who} finds the {kind} marker at {address}")
+
+    for route in routes():
+        address = scene.address(route)
+        allowed = (PAGES | ACTIONS).get(route.name, {}).get(phase)
+        # Otherwise a wrong id in this test would pass for a refusal.
+        if phase == "published" and route.name.startswith("admin:") and administrator.get(address).status_code == 404:
+            faults.append(f"{address} does not exist even for an administrator")
+        for who, client in clients.items():
+            if route.name in ACTIONS:
+                response, changed = scene.act(client, address)
+                if who not in allowed and (changed or (response.status_code < 400 and not is_refusal(response))):
+                    faults.append(f"{who} acts at {address}: {response.status_code}")
+            else:
+                response = client.get(address)
+                served = response.status_code == 200 or (response.status_code == 302 and not is_refusal(response))
+                if allowed is not None and (served if who in allowed else is_refusal(response)) is False:
+                    faults.append(f"{who} gets {response.status_code} at {address}")
+                if phase == "during" and allowed is not None and who not in allowed and scene.act(client, address)[1]:
+                    faults.append(f"{who} changes something at {address}")
+                if who != "public" and served and "no-store" not in response.get("Cache-Control", ""):
+                    faults.append(f"{address} may be cached for {who}")
+            search(who, address, response)
+        if "which" in route.arguments:
+            preview = address.replace("/editions/1/", "/editions/preview/")
+            faults += [f"{who} previews {preview}" for who in clients if not is_refusal(clients[who].get(preview))]
+    assert not faults, "\n".join(faults)
+    assert found == {kind for kind, who in rules.MARKERS.items() if who[phase]}, "a marker never turned up"
+
+    mail = "\n".join([*(each.subject + each.body for each in mailoutbox), *Mail.objects.values_list("body", flat=True)])
+    assert "SHA-256" in mail
+    assert not [kind for kind in ("note", "gold", "run", "score") if any(each in mail for each in scene.markers[kind])]
