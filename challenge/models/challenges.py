@@ -6,6 +6,7 @@ from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
 
+from challenge.models.users import User
 from challenge.times import in_words
 
 
@@ -52,7 +53,7 @@ class Challenge(models.Model):
     reminder_hours = models.PositiveSmallIntegerField(
         default=4, help_text="Teams with no counted run are reminded this long before a deadline. 0: never."
     )
-    former_organizers = models.ManyToManyField("User", editable=False, related_name="+")
+    former_organizers = models.ManyToManyField(User, editable=False, related_name="+")
     purged_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:

@@ -2,7 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from challenge.models.challenges import Part
-from challenge.models.datasets import prefetched_datasets
+from challenge.models.datasets import Dataset, DatasetVersion, prefetched_datasets
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
@@ -12,7 +12,7 @@ class ReleaseQuerySet(models.QuerySet["Release"]):
 
 class Release(Part):
     description = models.TextField(blank=True, help_text="Markdown.")
-    datasets = models.ManyToManyField("Dataset", related_name="releases")
+    datasets = models.ManyToManyField(Dataset, related_name="releases")
     files = models.JSONField("kinds of file", default=list)
     at = models.ForeignKey("Milestone", models.RESTRICT, related_name="releases", verbose_name="opens at")
     retracted_at = models.DateTimeField(null=True, editable=False)
@@ -30,7 +30,7 @@ class Package(models.Model):
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="packages")
     key = models.CharField(max_length=64)
-    versions = models.ManyToManyField("DatasetVersion", related_name="packages")
+    versions = models.ManyToManyField(DatasetVersion, related_name="packages")
     kinds = models.JSONField()
     file = models.ForeignKey("StoredFile", models.RESTRICT, related_name="+")
 

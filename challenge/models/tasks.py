@@ -4,7 +4,7 @@ from django.urls import reverse
 
 import scoring
 from challenge.models.challenges import Part
-from challenge.models.datasets import prefetched_datasets
+from challenge.models.datasets import Dataset, prefetched_datasets
 
 
 class TaskQuerySet(models.QuerySet["Task"]):
@@ -20,7 +20,7 @@ class Task(Part):
     description = models.TextField(blank=True, help_text="Markdown.")
     format = models.CharField(max_length=80)
     options = models.JSONField(default=dict, blank=True)
-    datasets = models.ManyToManyField("Dataset", related_name="tasks", help_text="What runs are scored on.")
+    datasets = models.ManyToManyField(Dataset, related_name="tasks", help_text="What runs are scored on.")
     opens = models.ForeignKey("Milestone", models.RESTRICT, related_name="+")
     due = models.ForeignKey("Milestone", models.RESTRICT, related_name="+")
     results = models.ForeignKey(

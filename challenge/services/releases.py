@@ -37,8 +37,9 @@ def package_of(release: Release) -> Package:
 
 
 def build_packages(challenge: Challenge) -> None:
-    for release in [] if challenge.purged_at else challenge.releases.with_parts():
-        package_of(release)
+    if not challenge.purged_at:
+        for release in challenge.releases.with_parts():
+            package_of(release)
 
 
 def _build(release: Release) -> Package:

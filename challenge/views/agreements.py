@@ -47,7 +47,7 @@ def agreement(request: HttpRequest, slug: str, name: str) -> HttpResponse:
                 request, f"You signed “{agreement}”.{pending if signature.status == Signature.Status.PENDING else ''}"
             )
             return redirect(person.challenge)
-        form.data["version"] = version.number  # type: ignore[index]
+        form.data["version"] = version.number
     context = {
         "agreement": agreement,
         "version": version,

@@ -16,7 +16,7 @@ def home(request: HttpRequest) -> HttpResponse:
     past: list[dict[str, object]] = []
     for challenge in visible_challenges(request.user).prefetch_related("milestones", "tasks__opens", "tasks__due"):
         tasks = [task for task in challenge.tasks.all() if not task.practice]
-        card = {
+        card: dict[str, object] = {
             "challenge": challenge,
             "team": teams.get(challenge.pk),
             "tasks": tasks,

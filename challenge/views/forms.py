@@ -10,7 +10,7 @@ from challenge.refusals import Refusal
 
 class Form(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs | {"label_suffix": ""})
 
     @contextmanager
     def showing_refusals(self, field: str | None = None) -> Iterator[None]:

@@ -54,7 +54,7 @@ def _field_for(question: Question) -> forms.Field:
     return forms.ChoiceField(label=str(question), required=False, choices=choices, widget=forms.RadioSelect)
 
 
-class ResourcesField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+class ResourcesField(forms.ModelMultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
     challenge: Challenge
 

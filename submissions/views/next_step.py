@@ -43,7 +43,7 @@ def next_step(person: Person, tasks: list[Progress], offers: list[Offer], now: d
 def _for_staff(person: Person) -> Step:
     what = "organize this challenge" if person.is_organizer else "review this challenge's agreements"
     text = "This page shows what the public sees. Your work is in the admin."
-    return Step(f"You {what}", text, "Open the admin", reverse("admin:index"))
+    return Step(f"You {what}", text, "Open the admin", reverse("admin:home", args=[person.challenge.slug]))
 
 
 def _afterwards(challenge: Challenge, official: list[Progress]) -> Step:

@@ -32,7 +32,8 @@ def task(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     task = get_object_or_404(person.challenge.tasks.with_parts(), name=name)
     if request.method != "POST":
         return _page(request, person, task, now, None, {})
-    form, outcome = RunForm(person.challenge, request.POST, files), {}
+    form = RunForm(person.challenge, request.POST, files)
+    outcome: dict[str, Any] = {}
     if "check" in request.POST:
         form.fields["description"].required = False
     if form.is_valid():
