@@ -26,9 +26,11 @@ class AccountAdapter(DefaultAccountAdapter):
             key = f"account:{secrets.token_hex(8)}"
             queue_text(None, key, email, message.subject, message.body, timezone.now(), secret=True)
         if settings.MAIL_FOLDER and request is not None:
-            messages.info(request, NO_MAIL_SERVER.format(address=email))
+            needless = " You need not confirm your address to go on." if template_prefix.endswith("_signup") else ""
+            messages.info(request, NO_MAIL_SERVER.format(address=email) + needless)
 
     def add_message(self, request: Any, level: int, message_template: str | None = None, *args: Any, **kw: Any) -> None:
         untrue = settings.MAIL_FOLDER and message_template == "account/messages/email_confirmation_sent.txt"
-        if not untrue:
+        # The page shows that one is signed in, and the message would push the next step off a phone's screen.
+        if not untrue and message_template != "account/messages/logged_in.txt":
             super().add_message(request, level, message_template, *args, **kw)

@@ -15,8 +15,8 @@
       if (Number(sign + 1) * (hours * 60 + Number(minutes)) === -instant.getTimezoneOffset()) continue;
       const own = document.createElement("span");
       own.className = "own-time";
-      own.textContent = ` (${ownTime.format(instant)} your time)`;
-      time.append(own);
+      own.textContent = `(${ownTime.format(instant)} your time)`;
+      time.append(" ", own);
     }
   }
 

@@ -109,8 +109,7 @@ def _all_submitted(official: list[Progress]) -> Step | None:
         if progress.is_open:
             more = "You can send more until the deadline; your best run ranks."
             text = more if progress.can_submit else progress.can_submit.reason
-            title = f"“{progress.task}” has your {'runs' if progress.counted > 1 else 'run'}"
-            title = title if progress.counted else f"No counted run for “{progress.task}”"
+            title = f"{'You have a' if progress.counted else 'No'} counted run for “{progress.task}”"
             return Step(title, text, "See your runs", progress.task.get_absolute_url())
     return None
 
