@@ -1,5 +1,6 @@
 """What a format's reader is handed: somewhere to report problems, and the right spelling of labels."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 
@@ -85,7 +86,7 @@ class Reading:
                 advice = _nearest(word, self._familiar[what]) or "Check its spelling."
                 message = f"The gold never uses the {what} “{clip(word)}”, so it cannot be correct. {advice}"
                 self.warning(line, "unfamiliar-label", message)
-            self._folded[folded] = "_".join(word.split())
+            self._folded[folded] = unicodedata.normalize("NFC", "_".join(word.split()))
         label = self._spellings[what][word] = self._folded[folded]
         return label
 

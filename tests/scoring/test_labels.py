@@ -85,6 +85,11 @@ def test_missing_and_unknown_rows_are_warnings():
     assert (totals(result.overall), kinds(result.problems)) == ((4, 3, 2), ["unknown-documents", "missing-documents"])
 
 
+def test_accents_are_one_label_however_they_are_encoded():
+    result = score("labels", {"t.csv": "id,label\na,cafe\u0301"}, {"t.csv": "id,label\na,caf\xe9"})
+    assert (result.counts.labels, result.overall.f1) == (["caf\xe9"], 1)
+
+
 def test_numbers_that_pandas_wrote_as_floats():
     assert score("labels", {"t.csv": "id,label\na,1\nb,0"}, {"t.csv": "id,label\na,1.0\nb,0.0"}).overall.f1 == 1
 
