@@ -1,4 +1,3 @@
-from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -6,7 +5,7 @@ from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
 from challenge.api.shapes import Serializer, Text
-from challenge.models import Challenge, Resource
+from challenge.models import Resource
 from challenge.policy import resources as policy
 from challenge.services.resources import post_resource
 
@@ -34,16 +33,10 @@ class ResourceSerializer(Serializer):
 
 @extend_schema(tags=["Resources"])
 class Resources(SignedInView):
-    @property
-    def challenge(self) -> Challenge:
-        if not self.person.challenge.has_tracks:
-            raise Http404("This challenge has no resource tracks, so it keeps no list of resources.")
-        return self.person.challenge
-
     @extend_schema("list_resources", summary="The resource list", responses=ResourceSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
-        """For participants, in a challenge with tracks."""
-        resources = self.challenge.resources.select_related("team")
+        """For participants."""
+        resources = self.person.challenge.resources.select_related("team")
         policy.can_see_resources(self.person).require()
         return self.paged(ResourceSerializer, resources)
 
@@ -53,4 +46,6 @@ class Resources(SignedInView):
     def post(self, request: Request, slug: str) -> Response:
         """It counts as public if it is posted before the cut-off."""
         body = self.body(NewResourceSerializer)
-        return self.answer(ResourceSerializer, post_resource(self.user, self.challenge, now=self.now, **body), 201)
+        return self.answer(
+            ResourceSerializer, post_resource(self.user, self.person.challenge, now=self.now, **body), 201
+        )
