@@ -3,7 +3,7 @@
 import random
 import tempfile
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -91,7 +91,7 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
         score_run(run, scorer.score)()
     Run.objects.filter(work=Job.Work.QUEUED).update(work=Job.Work.DONE, held_until=None)
     for task in finished.challenge.tasks.with_parts():
-        prepare_now(task, now)
+        prepare_now(task, finished.at("results"))
     for task in running.challenge.tasks.with_parts().filter(practice=True):
         prepare_now(task, now)
     Mail.objects.all().delete()  # Nobody is there to have read it.
@@ -104,13 +104,11 @@ def _set_up(template: str, folder: Path, organizer: User, anchor: str, at: datet
     definition = read_definition(path)
     definition.title += " (demo)"
     definition.status, definition.approve_teams = "public", False
-    start = at - timedelta(days=int(str(definition.milestones[anchor].at).removeprefix("start + ").removesuffix("d")))
-    # Elapsed hours, so that no clock change can fall on a demo milestone, whenever the demo is started.
-    for milestone in definition.milestones.values():
-        if isinstance(milestone.at, str) and milestone.at.endswith("d"):
-            base, _, days = milestone.at.removesuffix("d").rpartition(" + ")
-            milestone.at = f"{base} + {24 * int(days)}h"
-    definition.milestones["start"].at = start
+    milestones = definition.milestones
+    start = at - timedelta(days=int(str(milestones[anchor].at).removeprefix("start + ").removesuffix("d")))
+    milestones["start"].at, milestones[anchor].at = datetime.combine(start.date(), time(9)), at
+    # Hours, since days from an arbitrary hour could land on one that a clock change skips.
+    milestones["results"].at = str(milestones["results"].at).replace("30d", "720h")
     challenge, _ = load(definition, path.parent, start - 24 * HOUR)
     challenge.roles.create(user=organizer, kind=Role.Kind.ORGANIZER)
     return Stage(challenge, path.parent / "data", organizer)
