@@ -1,10 +1,41 @@
-"""Private storage on a local disk."""
+"""Private storage on a local disk, and how any storage says that it is out of order."""
 
+import errno
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Protocol
 
+from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+
+NO_URL = "Private files have no URL; they are served by views that ask policy first."
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class StorageUnavailable(Exception):
+    """Not an OSError, which a reader of archives could take for a fault in the upload."""
+
+
+class PrivateStorage(Protocol):
+    """What the site needs beyond Django's storage interface."""
+
+    def probe(self) -> None:
+        """Raise StorageUnavailable unless files can be stored now."""
+
+    def inventory(self) -> Iterator[tuple[str, int, datetime]]:
+        """Each file's key, size and time of writing."""
+
+
+@contextmanager
+def _as_outage() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageUnavailable(f"The folder of files cannot be used: {error.strerror}.") from error
 
 
 class PrivateDiskStorage(FileSystemStorage):
@@ -13,17 +44,58 @@ class PrivateDiskStorage(FileSystemStorage):
     def __init__(self, location: str | Path) -> None:
         super().__init__(location, file_permissions_mode=0o600, directory_permissions_mode=0o700)
 
-    def _save(self, name: str, content: Any) -> str:
-        saved: str = super()._save(name, content)  # type: ignore[misc]
-        path = Path(self.path(saved))
-        # The folders too: a new name, or a new folder, is only durable once its parent is.
-        for target in (path, path.parent, path.parent.parent):
-            descriptor = os.open(target, os.O_RDONLY)
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name  # Keys are random. Should one ever be taken, creating the file fails.
+
+    def _save(self, name: str, content: "File[Any]") -> str:
+        root, path = Path(self.location), Path(self.path(name))
+        with _as_outage():
+            for folder in (root, path.parent):
+                folder.mkdir(mode=0o700, exist_ok=True)
+            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
             try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
-        return saved
+                with open(descriptor, "wb") as file:
+                    file.writelines(content.chunks(1 << 20))
+                    file.flush()
+                    os.fsync(descriptor)
+                # A new name, or a new folder, is only durable once its parent is.
+                for folder in (path.parent, root, root.parent):
+                    _sync_folder(folder)
+            except BaseException:
+                with suppress(OSError):
+                    path.unlink()  # Half a file would keep a full disk full.
+                raise
+        return name
+
+    def _open(self, name: str, mode: str = "rb") -> "File[Any]":
+        path = self.path(name)
+        try:
+            return File(open(path, mode))
+        except OSError as error:
+            if isinstance(error, FileNotFoundError) and os.path.isdir(self.location):
+                raise  # The storage is there, and this one file is not.
+            with _as_outage():
+                raise
 
     def url(self, name: str | None) -> NoReturn:
-        raise NotImplementedError("Private files have no URL; they are served by views that ask policy first.")
+        raise NotImplementedError(NO_URL)
+
+    def probe(self) -> None:
+        with _as_outage():
+            Path(self.location).mkdir(mode=0o700, exist_ok=True)
+            with tempfile.TemporaryFile(dir=self.location, buffering=0) as file:
+                file.write(bytes(4096))
+
+    def inventory(self) -> Iterator[tuple[str, int, datetime]]:
+        for path in Path(self.location).glob("*/*"):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                yield f"{path.parent.name}/{path.name}", status.st_size, datetime.fromtimestamp(status.st_mtime, UTC)
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -6,12 +6,17 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from sharedtask.environment import refuse
+
 ADDRESS_FILE = "last-address"
 
 
 def home_folder() -> Path:
     home = Path(os.environ.get("SHAREDTASK_HOME") or "sharedtask-data").expanduser().resolve()
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        refuse(f"The home {home} cannot be made: {error.strerror}. Set SHAREDTASK_HOME to a folder you may write to.")
     return home
 
 
@@ -29,5 +34,6 @@ def secret_key(home: Path) -> str:
         with tempfile.NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
+            os.fsync(draft.fileno())
             os.link(draft.name, path)
     return path.read_text().strip()

@@ -1,28 +1,48 @@
 """Settings come from the environment; docs/deployment.md lists them all."""
 
+import os
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import environ
-
 from scoring import Limits
+from sharedtask import environment as env
 from sharedtask.home import home_folder, last_address, secret_key
 
-env = environ.Env()
 MB = 1024 * 1024
+# Before numpy loads. Workers already share out the cores, and its idle threads spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # A wheel carries templates and static files inside the package; a checkout keeps them beside it.
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 HOME = home_folder()
-SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(HOME)
-DEBUG = env.bool("DEBUG", False)
-SITE_URL = (env.str("SITE_URL", "") or last_address(HOME) or "http://127.0.0.1:8000").rstrip("/")
-SITE_NAME = env.str("SITE_NAME", "sharedtask")
-_LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=[]) or [*_LOOPBACK, urlsplit(SITE_URL).hostname]
+SECRET_KEY = env.text("SECRET_KEY") or secret_key(HOME)
+DEBUG = env.flag("DEBUG")
+SITE_URL = env.site_url(last_address(HOME) or "http://127.0.0.1:8000")
+SITE_NAME = env.text("SITE_NAME", "sharedtask")
+ALLOWED_HOSTS = env.text("ALLOWED_HOSTS").replace(",", " ").split() or [
+    *("localhost", "127.0.0.1", "[::1]"),
+    str(urlsplit(SITE_URL).hostname),
+]
+
+# An https address means a proxy in front, and turns on all that goes with it.
+_HTTPS = SITE_URL.startswith("https://")
+TRUSTED_PROXY = env.text("TRUSTED_PROXY", "127.0.0.1" if _HTTPS else "")
+TRUSTED_PROXY_COUNT = env.number("TRUSTED_PROXY_COUNT", 1)
+CSRF_TRUSTED_ORIGINS = [SITE_URL] if env.text("SITE_URL") else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = _HTTPS
+SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+SECURE_HSTS_SECONDS = env.number("HSTS_SECONDS", 365 * 24 * 3600, least=0) if _HTTPS else 0
+# Entering browsers' preload lists is hard to undo, and is for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
 
 INSTALLED_APPS = [
     "sharedtask",
@@ -43,8 +63,10 @@ INSTALLED_APPS = [
     "django_q",
 ]
 MIDDLEWARE = [
+    "sharedtask.headers.protective_headers",
     "django.middleware.security.SecurityMiddleware",
     "sharedtask.static_files.static_files",
+    "sharedtask.bodies.body_limits",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -71,26 +93,27 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": env.db("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "sharedtask.sqlite3"}
+DATABASES = {"default": env.database(env.text("DATABASE_URL", "sqlite:///"))}
+if not env.text("DATABASE_URL"):
+    DATABASES["default"]["NAME"] = HOME / "sharedtask.sqlite3"
+CACHES = {
+    "default": {
+        "BACKEND": "sharedtask.cache.SharedCache",
+        "LOCATION": "sharedtask_cache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    },
+    # One per process: only for what is public, under a key that names everything it was made from.
+    "local": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
 }
-DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if "sqlite" in DATABASES["default"]["ENGINE"]:
-    # Without IMMEDIATE, a transaction that reads and then writes fails at once as locked instead of waiting.
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+_DISK = {"BACKEND": "challenge.storage.PrivateDiskStorage", "OPTIONS": {"location": HOME / "files"}}
+_PRIVATE = env.bucket() if env.text("S3_BUCKET") else _DISK
 STORAGES = {
-    "private": {"BACKEND": "challenge.storage.PrivateDiskStorage", "OPTIONS": {"location": HOME / "files"}},
+    "private": _PRIVATE,
+    "default": _PRIVATE,
     "staticfiles": {"BACKEND": "sharedtask.static_files.VersionedStorage"},
 }
-STORAGES["default"] = STORAGES["private"]
 STATIC_URL = "/static/"
 _PLOTLY = Path(str(getattr(find_spec("plotly"), "origin", ""))).parent / "package_data"
 STATICFILES_DIRS = [_ASSETS / "static", ("plotly", _PLOTLY)]
@@ -110,13 +133,13 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 
-MAIL_FOLDER = None if env.str("EMAIL_URL", "") else HOME / "mail"
+MAIL_FOLDER = None if env.text("EMAIL_URL") else HOME / "mail"
 if MAIL_FOLDER:
     EMAIL_BACKEND = "challenge.mail_folder.FolderBackend"
 else:
-    globals().update(env.email("EMAIL_URL"))
+    globals().update(env.mail_server(env.text("EMAIL_URL")))
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.str("DEFAULT_FROM_EMAIL", "sharedtask@localhost")
+DEFAULT_FROM_EMAIL = env.text("DEFAULT_FROM_EMAIL", "sharedtask@localhost")
 
 ACCOUNT_ADAPTER = "challenge.views.accounts.AccountAdapter"
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -128,6 +151,18 @@ ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_SESSION_REMEMBER = True
+# A whole lab may share one address. What stops the guessing of a password is the limit per account.
+_PER_ADDRESS = env.number("SIGN_INS_PER_MINUTE", 100)
+ACCOUNT_RATE_LIMITS = {
+    "signup": f"{_PER_ADDRESS}/m/ip,{3 * _PER_ADDRESS}/h/ip",
+    "login": f"{_PER_ADDRESS}/m/ip",
+    "login_failed": f"{_PER_ADDRESS}/m/ip,5/5m/key",
+    "reset_password": f"{_PER_ADDRESS}/m/ip,5/m/key",
+    "reset_password_from_key": f"{_PER_ADDRESS}/m/ip",
+}
+MFA_TOTP_ISSUER = SITE_NAME
+MFA_TOTP_TOLERANCE = 1
+MFA_ALLOW_UNVERIFIED_EMAIL = MAIL_FOLDER is not None
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -147,33 +182,36 @@ SPECTACULAR_SETTINGS = {
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "SORT_OPERATIONS": False,
 }
-API_RATE = env.str("API_RATE", "600/min")
+API_RATE = os.environ.get("API_RATE", "600/min")
+if not re.fullmatch(r"(\d+/[smhd]\w*)?", API_RATE):
+    env.refuse(f"API_RATE must look like 600/min, or be empty for no limit, not “{API_RATE}”.")
 
 _DEFAULT_LIMITS = Limits()
 LIMITS = Limits(
-    upload_bytes=env.int("MAX_UPLOAD_BYTES", _DEFAULT_LIMITS.upload_bytes),
-    unpacked_bytes=env.int("MAX_UNPACKED_BYTES", _DEFAULT_LIMITS.unpacked_bytes),
-    files=env.int("MAX_FILES", _DEFAULT_LIMITS.files),
-    annotations_per_document=env.int("MAX_ANNOTATIONS", _DEFAULT_LIMITS.annotations_per_document),
-    dataset_bytes=env.int("MAX_DATASET_BYTES", _DEFAULT_LIMITS.dataset_bytes),
+    upload_bytes=env.number("MAX_UPLOAD_BYTES", _DEFAULT_LIMITS.upload_bytes),
+    unpacked_bytes=env.number("MAX_UNPACKED_BYTES", _DEFAULT_LIMITS.unpacked_bytes),
+    files=env.number("MAX_FILES", _DEFAULT_LIMITS.files),
+    annotations_per_document=env.number("MAX_ANNOTATIONS", _DEFAULT_LIMITS.annotations_per_document),
+    dataset_bytes=env.number("MAX_DATASET_BYTES", _DEFAULT_LIMITS.dataset_bytes),
 )
-MAX_EVIDENCE_BYTES = env.int("MAX_EVIDENCE_BYTES", 20 * MB)
+MAX_EVIDENCE_BYTES = env.number("MAX_EVIDENCE_BYTES", 20 * MB)
 
-WEB_THREADS = env.int("WEB_THREADS", 4)
-STOP_SECONDS = env.float("STOP_SECONDS", 10)
-HANG_SECONDS = env.float("HANG_SECONDS", 30)
-ROUND_SECONDS = env.float("ROUND_SECONDS", 2)
-SCORER_SECONDS = env.int("SCORER_SECONDS", 60)
-SCORER_MEMORY_BYTES = env.int("SCORER_MEMORY_BYTES", 2048 * MB)
-JOB_LEASE_SECONDS = SCORER_SECONDS + 35
-WORKER_SILENCE_SECONDS = JOB_LEASE_SECONDS
+WEB_THREADS = env.number("WEB_THREADS", 4)
+STOP_SECONDS = env.seconds("STOP_SECONDS", 10)
+HANG_SECONDS = env.seconds("HANG_SECONDS", 30)
+ROUND_SECONDS = env.seconds("ROUND_SECONDS", 2)
+SCORER_SECONDS = env.number("SCORER_SECONDS", 60)
+SCORER_MEMORY_BYTES = env.number("SCORER_MEMORY_BYTES", 2048 * MB)
+JOB_SECONDS = max(env.number("JOB_SECONDS", 600), SCORER_SECONDS + 30)
+JOB_LEASE_SECONDS = env.seconds("JOB_LEASE_SECONDS", 15)
+WORKER_SILENCE_SECONDS = env.seconds("WORKER_SILENCE_SECONDS", 30)
 Q_CLUSTER = {
     "name": "sharedtask",
     "orm": "default",
-    "workers": env.int("WORKERS", 2),
-    "timeout": SCORER_SECONDS + 30,
+    "workers": env.number("WORKERS", 2),
+    "timeout": JOB_SECONDS,
     # Prefetched messages age while they wait, and are delivered again unless `retry` leaves room for that.
-    "retry": 3 * (SCORER_SECONDS + 30) + 30,
+    "retry": 3 * JOB_SECONDS + 30,
     "queue_limit": 1,
     "bulk": 1,
     "poll": 0.1,
@@ -184,10 +222,19 @@ Q_CLUSTER = {
     "log_level": "WARNING",
 }
 
+LOG_LEVEL = env.text("LOG_LEVEL", "WARNING").upper()
+if LOG_LEVEL not in ("INFO", "WARNING", "ERROR"):  # Below INFO, libraries log queries and whole requests.
+    env.refuse(f"LOG_LEVEL must be INFO, WARNING or ERROR, not “{LOG_LEVEL}”.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "formatters": {"discreet": {"()": "sharedtask.logs.Formatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "root": {"handlers": ["console"], "level": "ERROR" if LOG_LEVEL == "ERROR" else "WARNING"},
+    "loggers": {
+        "sharedtask": {"level": LOG_LEVEL},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

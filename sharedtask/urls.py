@@ -1,8 +1,12 @@
 from django.urls import include, path
 
+from sharedtask.health import healthz
 from submissions.admin import site
 
+handler400 = "sharedtask.errors.bad_request"
+handler500 = "sharedtask.errors.server_error"
 urlpatterns = [
+    path("healthz", healthz, name="healthz"),
     path("", include("challenge.urls")),
     path("", include("submissions.urls.runs")),
     path("", include("submissions.urls.results")),

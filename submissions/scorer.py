@@ -12,15 +12,20 @@ from typing import Any
 import scoring
 
 
-def score(request: dict[str, Any]) -> dict[str, Any]:
+def load_gold(request: dict[str, Any]) -> scoring.Gold:
     with ExitStack() as stack:
+        gold = {
+            dataset: scoring.NamedFile(name, stack.enter_context(open(path, "rb")))
+            for dataset, (name, path) in request["gold"].items()
+        }
+        return scoring.load_gold(request["format"], gold, request["options"])
 
-        def source(name: str, path: str) -> scoring.NamedFile:
-            return scoring.NamedFile(name, stack.enter_context(open(path, "rb")))
 
-        gold = {dataset: source(*file) for dataset, file in request["gold"].items()}
-        loaded = scoring.load_gold(request["format"], gold, request["options"])
-        result = loaded.score(source(*request["run"]), scoring.Limits(**request["limits"]))
+def score(request: dict[str, Any], gold: scoring.Gold | None = None) -> dict[str, Any]:
+    name, path = request["run"]
+    loaded = load_gold(request) if gold is None else gold
+    with open(path, "rb") as content:
+        result = loaded.score(scoring.NamedFile(name, content), scoring.Limits(**request["limits"]))
     return {
         "signature": result.signature,
         "counts": result.counts.to_json(),

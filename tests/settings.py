@@ -8,7 +8,9 @@ from unittest.mock import patch
 
 _home = tempfile.mkdtemp(prefix="sharedtask-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-with patch.dict(os.environ, SHAREDTASK_HOME=_home):
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+# No test may meet the mail server or the bucket of whoever runs it.
+with patch.dict(os.environ, SHAREDTASK_HOME=_home, EMAIL_URL="", S3_BUCKET="", SITE_URL="", ALLOWED_HOSTS=""):
     from sharedtask.settings import *  # noqa: F403
     from sharedtask.settings import DATABASES, HOME
 

@@ -1,16 +1,28 @@
 import hashlib
+import re
 import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from django.core.files import File
 from django.core.files.storage import storages
 
 from challenge.models import Challenge, StoredFile
+from challenge.refusals import Conflict
+from challenge.storage import PrivateStorage
+
+KEY = re.compile(r"[0-9a-f]{2}/[0-9a-f]{38}")
+# A file is written before its row, but never this long before.
+STRAY_AFTER = timedelta(days=1)
+
+
+def private_storage() -> PrivateStorage:
+    return cast(PrivateStorage, storages["private"])
 
 
 def sha256_of(content: IO[bytes]) -> str:
@@ -47,4 +59,15 @@ def local_path(stored: StoredFile) -> Iterator[Path]:
             copy.flush()
             yield Path(copy.name)
     else:
+        stored.open().close()  # Trouble with storage shows here, and not as a fault of the other process.
         yield path
+
+
+def stray_files(now: datetime) -> dict[str, int]:
+    """The keys and sizes of files that no row names: left by a crash, or by a change that was then refused."""
+    stored = [entry for entry in private_storage().inventory() if KEY.fullmatch(entry[0])]
+    rows = dict(StoredFile.objects.values_list("key", "purged_at"))
+    if stored and not any(key in rows for key, _, _ in stored):
+        raise Conflict("wrong_database", "The database names none of the stored files. Check DATABASE_URL.")
+    named = {key for key, purged_at in rows.items() if purged_at is None}
+    return {key: size for key, size, at in stored if key not in named and at < now - STRAY_AFTER}

@@ -8,13 +8,15 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from challenge.outages import outage_behind
 from challenge.refusals import Refusal
+from sharedtask.logs import describe
 
 MIGRATION_LOCK = 0x5348_4152_4544  # Any number that nothing else in the database locks.
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def alone() -> Iterator[None]:
     """Commands that start together take turns: by a file on this machine, and by the database across machines."""
     with open(settings.HOME / "migration.lock", "a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
@@ -31,7 +33,7 @@ def _alone() -> Iterator[None]:
 
 def migrate() -> None:
     try:
-        with _alone():
+        with alone():
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False)
@@ -44,10 +46,16 @@ class SiteCommand(BaseCommand):
     """Creates or migrates the home first, and turns a refusal into its causes and exit status 1."""
 
     requires_system_checks: list[str] = []
+    migrates = True
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        migrate()
         try:
+            if self.migrates:
+                migrate()
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal.detail) from None
+        except Exception as error:
+            if outage := outage_behind(error):
+                raise CommandError(f"{outage.cause} ({describe(error)})") from None
+            raise

@@ -25,7 +25,8 @@ from django_q.signing import SignedPackage
 from sharedtask.server.supervisor import Duty, Pulse
 
 logger = logging.getLogger(__name__)
-ROUND = "sharedtask.server.rounds.make_round"
+ROUND = "submissions.services.sweep.sweep"
+ROUND_LIMIT = 120
 LOOK_EVERY = 0.1
 RECYCLED = -2  # A worker's timer, after it has retired in good order. While it works, the timer is positive.
 
@@ -52,7 +53,7 @@ class Broker(ORM):
         if self.first_round or (not self.round_under_way.value and self.round_ended.age >= settings.ROUND_SECONDS):
             self.first_round, self.round_under_way.value = False, True
             task = {"id": uuid.uuid4().hex, "name": "round", "func": ROUND, "args": (), "kwargs": {}}
-            return [(None, SignedPackage.dumps(task | {"started": timezone.now()}))]
+            return [(None, SignedPackage.dumps(task | {"started": timezone.now(), "timeout": ROUND_LIMIT}))]
         try:
             return self._oldest()
         except DatabaseError:  # The round reports it.
