@@ -3,8 +3,10 @@ from functools import partial
 from typing import Any, ClassVar
 
 from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.templatetags.admin_list import result_list
 from django.contrib.admin.views.main import ChangeList
+from django.core.exceptions import BadRequest
 from django.core.paginator import Page
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -139,6 +141,11 @@ class ScopedAdmin(admin.ModelAdmin):
             "bulk_actions": self.get_action_choices(request, []),
         }
         return super().changelist_view(request, context | (extra_context or {}))
+
+    def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if not all(pk.isdecimal() for pk in request.POST.getlist(ACTION_CHECKBOX_NAME)):
+            raise BadRequest("A selected row has no number.")
+        return super().response_action(request, *args, **kwargs)
 
     def row_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         row = self.row(request, pk)

@@ -15,6 +15,7 @@ from challenge.admin.setup import SetupAdmin, SetupForm
 from challenge.admin.site import OrganizerSite
 from challenge.definition import create
 from challenge.models import Challenge
+from challenge.services.readiness import readiness
 from challenge.services.status import delete_draft, set_status
 from challenge.starters import STARTERS
 from challenge.times import ANYWHERE_ON_EARTH
@@ -80,13 +81,18 @@ class ChallengeAdmin(SetupAdmin):
 
     @operation(
         "Make public",
-        "Anyone can then see the challenge, teams can register, and releases open at their milestones. "
-        "Look at Readiness first.",
+        "Anyone can then see the challenge, teams can register, and releases open at their milestones.",
         form=OpeningForm,
         when=lambda challenge: challenge.status == Status.DRAFT,
         on_list=True,
     )
     def open(self, call: Call, challenge: Challenge) -> str:
+        faults = [
+            (check.title, [finding.text for finding in check.findings])
+            for check in readiness(challenge, call.now)
+            if check.severity == "error"
+        ]
+        call.confirm("These readiness checks fail", faults)
         call.warn(set_status(call.actor, challenge, Status.PUBLIC, call.now, call.reason, was=Status.DRAFT))
         return "The challenge is public."
 

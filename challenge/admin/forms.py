@@ -9,9 +9,9 @@ from django import forms
 from django.utils import timezone
 
 from challenge.admin.scope import restrict_choices
-from challenge.models import Challenge
+from challenge.models import Challenge, Milestone
 from challenge.refusals import Invalid
-from challenge.times import instant_of
+from challenge.times import in_words, instant_of
 
 YEARS = range(1970, 3000)
 
@@ -88,6 +88,10 @@ def reason_field(help_text: str = "Kept in the audit log.", *, required: bool = 
     )
 
 
+def _with_its_time(milestone: Milestone) -> str:
+    return f"{milestone} ({in_words(milestone.at, current_zone())})"
+
+
 Group = tuple[str, list[forms.BoundField]]
 
 
@@ -103,7 +107,9 @@ class InScope(forms.BaseForm):
             self.fields["reason"] = self.fields.pop("reason")
         restrict_choices(self, challenge)
         for name, field in self.fields.items():
-            if isinstance(field, LocalTimeField):
+            if getattr(getattr(field, "queryset", None), "model", None) is Milestone:
+                field.label_from_instance = _with_its_time  # type: ignore[attr-defined]
+            elif isinstance(field, LocalTimeField):
                 field.stored = self.initial.get(name)
                 field.help_text = f"In the challenge's time zone, {current_zone().key}. {field.help_text}".strip()
                 if field.stored and field.stored.second:

@@ -1,5 +1,6 @@
 """Adding, changing and deleting the parts of a challenge, always inside `editing`."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,8 @@ from challenge.services.timeline import Move, editing
 from challenge.views.timeline import moments
 
 LOGGED_LENGTH = 80
+# As in the definition file, so that whatever is saved here can be dumped and loaded.
+LARGEST_COUNT = 32000
 
 
 class SetupForm(InScope, forms.ModelForm):
@@ -39,6 +42,11 @@ class SetupForm(InScope, forms.ModelForm):
 
     def sections(self) -> Sequence[tuple[str, Sequence[str]]]:
         return [(title or "", options["fields"]) for title, options in self.fieldsets]
+
+    def state(self) -> str:
+        """A digest of what the form shows before anything is typed."""
+        shown = [field.prepare_value(self[name].initial) for name, field in self.fields.items()]
+        return hashlib.sha256(repr([self.challenge.timezone, shown]).encode()).hexdigest()
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
@@ -83,6 +91,8 @@ class SetupAdmin(ScopedAdmin):
             kwargs["form_class"] = LocalTimeField
         elif isinstance(db_field, models.TextField):
             kwargs |= {"form_class": TextField, "widget": forms.Textarea({"rows": 6})}
+        elif isinstance(db_field, models.PositiveSmallIntegerField):
+            kwargs["max_value"] = LARGEST_COUNT
         return db_field.formfield(**kwargs)
 
     def get_urls(self) -> list[URLPattern]:
@@ -118,6 +128,11 @@ class SetupAdmin(ScopedAdmin):
         row, changes = form.instance, form.changes()
         if form.row is not None and not changes:
             return call.done("Nothing was changed.", self.url_after(call.challenge, row))
+        if call.request.POST.get("state", form.state()) != form.state():
+            raise Conflict(
+                "changed_meanwhile",
+                "This was changed after you opened the page. Open it again to see how; saving again overwrites that.",
+            )
         action = f"{self.opts.verbose_name} {'changed' if form.row else 'added'}"
         try:
             with transaction.atomic():

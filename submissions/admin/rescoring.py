@@ -14,6 +14,7 @@ from challenge.admin.operations import Call, operation
 from challenge.admin.scope import admin_url
 from challenge.models import Dataset, Job, Task
 from challenge.policy.parts import can_edit_parts
+from challenge.policy.timeline import warnings
 from submissions.models import Rescore, RescoreItem, Run
 from submissions.policy.results_ranking import Standing, rank_task
 from submissions.services.rescoring import apply_rescore, drop_rescore, upload_version
@@ -25,6 +26,11 @@ class VersionForm(PlainForm):
 
     def prepare(self) -> None:
         self.fields["reason"].label = "Change note"
+
+
+def _warn_of_overlap(call: Call) -> None:
+    challenge = call.challenge
+    call.warn(list(warnings(list(challenge.tasks.with_parts()), list(challenge.releases.with_parts()))))
 
 
 class DatasetAdmin(datasets.DatasetAdmin):
@@ -39,6 +45,7 @@ class DatasetAdmin(datasets.DatasetAdmin):
         can_edit_parts(call.challenge).require()
         rescore = upload_version(call.actor, dataset, call["file"].name, call["file"].file, call.now, call.reason)
         if rescore is None:
+            _warn_of_overlap(call)
             return f"The new version of “{dataset}” is in use."
         return call.done("The runs are being rescored.", admin_url("rescore", call.challenge, rescore.pk))
 
@@ -96,7 +103,7 @@ class RescoreAdmin(ScopedAdmin):
         items = list(related.defer("before__counts", "after__counts", "run__problems"))
         waiting = sum(item.work in (Job.Work.QUEUED, Job.Work.RUNNING) for item in items) if _is_open(row) else 0
         tasks = []
-        for task in [] if waiting else row.dataset.tasks.exclude(first_run_at=None):
+        for task in row.dataset.tasks.none() if waiting else row.dataset.tasks.exclude(first_run_at=None):
             own = [item for item in items if item.run.task_id == task.pk]
             changed = [item for item in own if item.before and item.after and item.before.f1 != item.after.f1]
             published = task.editions.exclude(published_at=None).exists()
@@ -127,6 +134,7 @@ class RescoreAdmin(ScopedAdmin):
     )
     def apply(self, call: Call, rescore: Rescore) -> str:
         apply_rescore(call.actor, rescore, call.now)
+        _warn_of_overlap(call)
         return "The correction is applied."
 
     @operation("Drop", "The gold and the scores stay as they are.", when=_is_open, danger=True)

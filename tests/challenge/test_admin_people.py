@@ -61,6 +61,7 @@ def test_teams_are_approved_in_bulk_and_their_members_managed(site, i2b2):
     admin.do(f"teams/{larks.pk}/reject/")
     admin.post("teams/", action="approve_selected", index=0, _selected_action=[owls.pk, larks.pk])
     assert dict(i2b2.challenge.teams.values_list("name", "status")) == {"owls": "approved", "larks": "rejected"}
+    assert admin.post("teams/", action="approve_selected", index=0, _selected_action="x").status_code == 400
 
     first = owls.members.get()
     assert "no account" in admin.refused(f"teams/{owls.pk}/add-member/", email="nobody@example.org")

@@ -1,6 +1,11 @@
+from datetime import UTC, datetime
+
 from django.core.files.base import ContentFile
 from django.core.files.storage import storages
 
+from challenge.models import Challenge
+from scoring import Criterion
+from scoring.formats import BUILT_IN, I2b2Concepts
 from tests.organizer import Admin, files_of, zipped
 from tests.world import work
 
@@ -25,9 +30,10 @@ def test_faults_of_the_set_up_are_named(site):
     test = files_of(world, "test")
     stem = min(test).split(".")[0]
     leaked = {f"leaked.{kind}": test[f"{stem}.{kind}"] for kind in ("txt", "con")}
-    admin.do(
+    saved = admin.do(
         f"datasets/{datasets.get(name='training-1').pk}/version/", file=zipped(files_of(world, "training-1") | leaked)
     )
+    assert "carries answers for 1 of its documents" in saved
     page = admin.read("readiness/")
     assert "11 of the 12 texts of task “concepts” are not released before it is due" in page
     assert f"carries answers for 1 of its documents: {stem}" in page
@@ -38,3 +44,30 @@ def test_faults_of_the_set_up_are_named(site):
     assert "cannot be read from storage" in admin.read("readiness/")
     storages["private"].save(key, ContentFile(b"damaged"))
     assert "The gold of task “concepts” fails its checks" in admin.read("readiness/")
+
+
+class Lossy(I2b2Concepts):
+    """A faulty plug-in. The built-in formats always match gold with itself."""
+
+    name = "lossy"
+    criteria = [Criterion("first", lambda gold, predicted: list(zip(gold, predicted, strict=True))[:1])]
+    breakdowns = ()
+
+
+def test_gold_that_no_run_could_match_is_named(site, monkeypatch):
+    monkeypatch.setitem(BUILT_IN, Lossy.name, Lossy)
+    root = site.user("root", admin=True)
+    Admin(root).do("new/", title="Invented", slug="own", timezone="UTC")
+    challenge, admin = Challenge.objects.get(), Admin(root, "own")
+    assert "There is no task yet" in admin.read("readiness/")
+    opens, due = (
+        challenge.milestones.create(name=f"day-{day}", at=datetime(2027, 5, day, tzinfo=UTC)) for day in (1, 2)
+    )
+    two = 'c="Invented" 1:0 1:0||t="test"\nc="fever" 1:1 1:1||t="problem"\n'
+    for name, concepts, format in [("bare", "", "i2b2-concepts"), ("lossy", two, Lossy.name)]:
+        admin.do("datasets/add/", name=name, file=zipped({"a.txt": "Invented fever .\n", "a.con": concepts}))
+        dataset = challenge.datasets.get(name=name)
+        admin.do("tasks/add/", name=name, format=format, datasets=[dataset.pk], opens=opens.pk, due=due.pk)
+    page = admin.read("readiness/")
+    assert "The gold of task “bare” has nothing to find" in page
+    assert "The gold of task “lossy” scores F1 0.5000 against itself" in page

@@ -112,6 +112,15 @@ def test_a_confirmation_holds_only_for_what_was_shown(i2b2):
     assert i2b2.at("concepts-due") == due
 
 
+def test_a_form_left_open_does_not_undo_a_colleagues_change(i2b2):
+    admin, path = Admin.of(i2b2), f"tasks/{i2b2.task('practice').pk}/"
+    left_open = form_values(admin.get(path)) | {"reason": REASON}
+    admin.do(path, due=pk(i2b2.challenge.milestones, "results"))
+    assert "changed after you opened" in words(admin.post(path, **left_open))
+    assert i2b2.task("practice").due.name == "results"
+    assert "less than or equal to 32000" in admin.refused(path, max_runs=10**12)
+
+
 def test_a_deadline_cannot_move_past_its_answers_from_either_end(i2b2):
     team, admin, milestones = i2b2.team("Owls"), Admin.of(i2b2), i2b2.challenge.milestones
     refusal = admin.refused(f"tasks/{i2b2.task('concepts').pk}/", due=pk(milestones, "assertions-due"))

@@ -33,6 +33,9 @@ def test_an_organizer_sets_up_the_template_extends_a_team_and_corrects_the_gold(
     press("Create")
     follow("Make public")
     press("Make public")
+    shows("These readiness checks fail")
+    work()
+    press("Confirm")
     shows("The challenge is public.")
     assert Challenge.objects.get().timezone == "America/New_York"
 

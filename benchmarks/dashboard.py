@@ -1,0 +1,81 @@
+"""Times the organizer's dashboard, and the other pages that grow with the teams.
+
+Usage: python benchmarks/dashboard.py [--teams 1000]
+
+Each invented team has three members who have signed, a download and three scored runs. Every tenth team's runs are
+copies of another's. The rows are written directly, since only reading them is timed.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+import time
+from datetime import timedelta
+from pathlib import Path
+
+PAGES = ["dashboard/", "dashboard/?show=identical", "", "teams/", "signatures/", "runs/", "downloads/"]
+PER_TEAM = 3
+
+
+def fill(folder: Path, team_count: int):
+    from django.utils import timezone
+
+    from challenge import models
+    from challenge.definition.load import load_file
+    from challenge.services.releases import package_of
+    from challenge.starters import write_starter
+    from submissions.models import Evaluation, Run
+
+    now = timezone.now()
+    challenge, _ = load_file(write_starter("i2b2-2010", folder, now.date() - timedelta(days=92)), now)
+    task, version = challenge.tasks.get(name="assertions"), challenge.agreements.get().current
+    package = package_of(challenge.releases.get(name="test-records"))
+    for number in range(team_count):
+        team = challenge.teams.create(name=f"Invented team {number}", status="approved", created_at=now)
+        for slot in range(1, PER_TEAM + 1):
+            user = models.User.objects.create(email=f"member-{number}-{slot}@example.org")
+            team.memberships.create(challenge=challenge, user=user, is_lead=slot == 1, joined_at=now)
+            version.signatures.create(user=user, name="Invented", signed_at=now, status="accepted")
+            content = (number - (number % 10 == 1)) * PER_TEAM + slot
+            file = challenge.files.create(purpose="run", key=f"{number}-{slot}", size=1, sha256=f"{content:064}")
+            run = team.runs.create(task=task, uploaded_by=user, file=file, received_at=now, status="counted", slot=slot)
+            scores = dict.fromkeys(["precision", "recall", "f1"], 1 / content)
+            evaluation = Evaluation.objects.create(run=run, counts=[content] * 2000, created_at=now, **scores)
+            Run.objects.filter(pk=run.pk).update(evaluation=evaluation, work="done")
+        team.downloads.create(package=package, user=user, at=now)
+    return challenge
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--teams", type=int, default=1000)
+    teams = parser.parse_args().teams
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(SHAREDTASK_HOME=home, DJANGO_SETTINGS_MODULE="sharedtask.settings", DATABASE_URL="")
+        import django
+        from django.core.management import call_command
+        from django.db import transaction
+        from django.test import Client
+
+        django.setup()
+        call_command("migrate", verbosity=0)
+        from challenge.services.users import create_verified_user
+
+        with transaction.atomic():
+            challenge = fill(Path(home) / "starter", teams)
+        client = Client(headers={"Host": "localhost"})
+        client.force_login(create_verified_user("organizer@example.org", None, admin=True))
+        print(f"{teams} teams on SQLite; the median of 5 requests")
+        for page in PAGES:
+            spans = []
+            for _ in range(5):
+                wall, processor = time.perf_counter(), time.process_time()
+                assert client.get(f"/admin/challenges/{challenge.slug}/{page}").status_code == 200
+                spans.append((time.perf_counter() - wall, time.process_time() - processor))
+            wall, processor = map(statistics.median, zip(*spans, strict=True))
+            print(f"{page or 'home':28}{wall:6.2f} s, of which processor time {processor:.2f} s")
+
+
+if __name__ == "__main__":
+    main()
