@@ -80,6 +80,7 @@ def measure(task) -> float:
     from django.test import Client
     from django.utils import timezone
 
+    from challenge.services.users import create_verified_user
     from submissions.services.results import BUILDING, prepare_editions
 
     def publish():
@@ -87,9 +88,13 @@ def measure(task) -> float:
         BUILDING.run(task.editions.bare().get().pk)
         prepare_editions(timezone.now())
 
+    anyone, organizer = Client(HTTP_HOST="localhost"), Client(HTTP_HOST="localhost")
+
+    def get(client, address):
+        assert client.get(address).status_code == 200, address
+
     def view(page):
-        response = Client(HTTP_HOST="localhost").get(f"{task.get_absolute_url()}results/{page}")
-        assert response.status_code == 200, page
+        get(anyone, f"{task.get_absolute_url()}results/{page}")
 
     seconds = timed("Queue, build, publish and announce", publish)
     edition = task.editions.light().get(number=1)
@@ -101,6 +106,9 @@ def measure(task) -> float:
     for page in PAGES:
         timed(f"First view of results/{page}", lambda page=page: view(page))
     timed("Second view of results/", lambda: view(""))
+    organizer.force_login(create_verified_user("organizer@example.org", None, admin=True))
+    note = f"{task.runs.first().get_absolute_url()}errors/{edition.board['documents']}/"
+    timed("The error viewer on the last note", lambda: get(organizer, note))
     return seconds
 
 
@@ -115,6 +123,7 @@ def main() -> int:
         parser.error(f"{options.home} exists. Name a new folder.")
     with tempfile.TemporaryDirectory() as folder:
         os.environ.pop("DATABASE_URL", None)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in a worker.
         os.environ["SHAREDTASK_HOME"] = str(options.home or Path(folder, "home"))
         os.environ["DJANGO_SETTINGS_MODULE"] = "sharedtask.settings"
         import django

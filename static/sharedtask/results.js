@@ -25,7 +25,8 @@
     const plot = figure.querySelector(".plot"), { data, layout } = styled(figure, pageColours());
     // On a phone, long labels would leave the data no room, so the figure scrolls instead.
     const longest = Math.max(...layout.yaxis.ticktext.map((label) => label.length));
-    plot.style.minWidth = `${7 * longest + 220}px`;
+    const columns = data[0].z?.[0].length ?? 0;
+    plot.style.minWidth = `${7 * longest + Math.max(220, 26 * Math.min(columns, 20))}px`;
     plot.style.height = `${layout.height}px`;
     await Plotly.react(plot, data, layout, CONFIG);
     figure.querySelector(".downloads").hidden = false;

@@ -16,7 +16,7 @@ from challenge.api.base import ApiView, SignedInView
 from challenge.refusals import Invalid
 from submissions.policy.results import results_are_public
 from submissions.policy.runs import can_see_score
-from submissions.services.results.board import PREVIEW, Board, Entry, open_board
+from submissions.services.results.board import EDITIONS, Board, Entry, open_board
 from submissions.services.results.publishing import publish_if_due
 from submissions.views.results import leaderboard
 from submissions.views.results.errors import run_page
@@ -27,7 +27,10 @@ from submissions.views.results.visit import Visit
 
 VIEWS = {tab.name: tab for tab in TABS}
 EDITION = OpenApiParameter(
-    "edition", str, description="An edition's number, or `preview` for organizers. By default the current one."
+    "edition",
+    str,
+    pattern=f"^({EDITIONS})?$",
+    description="An edition's number, or `preview` for organizers. By default the current one.",
 )
 CHOICES = [
     EDITION,
@@ -138,7 +141,7 @@ class ResultsView(ApiView):
     def visit(self) -> Visit:
         query = self.request.query_params
         which = query.get("edition") or None
-        if which and which != PREVIEW and not re.fullmatch(r"[1-9][0-9]{0,5}", which):
+        if which and not re.fullmatch(EDITIONS, which):
             raise Invalid("“edition” must be an edition’s number, or preview.")
         return Visit(self.person, open_board(self.person, self.task, self.now, which), self.now, query, which)
 

@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import Q
 
 from challenge.models import Job
+from submissions.models.evaluations import Evaluation
 
 
 class EditionQuerySet(models.QuerySet["Edition"]):
@@ -19,7 +20,7 @@ class Edition(Job):
     task = models.ForeignKey("challenge.Task", models.PROTECT, related_name="editions")
     number = models.PositiveIntegerField(null=True, blank=True, help_text="Given when it is published.")
     note = models.TextField(blank=True, help_text="Public: what was corrected.")
-    evaluations = models.ManyToManyField("Evaluation", related_name="editions")
+    evaluations = models.ManyToManyField(Evaluation, related_name="editions")
     created_at = models.DateTimeField()
     built_at = models.DateTimeField(null=True, blank=True)
     published_at = models.DateTimeField(null=True, blank=True)

@@ -1,5 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
+from submissions.services.results.board import EDITIONS
 from submissions.views.results import errors, pages, publishing
 
 of_an_edition: list[URLPattern] = [
@@ -11,7 +12,7 @@ of_an_edition: list[URLPattern] = [
 ]
 inside_a_task: list[URLPattern | URLResolver] = [
     path("results/", include(of_an_edition)),
-    re_path(r"^results/editions/(?P<which>[1-9][0-9]{0,5}|preview)/", include(of_an_edition)),
+    re_path(f"^results/editions/(?P<which>{EDITIONS})/", include(of_an_edition)),
     path("publishing/", publishing.publishing, name="publishing"),
     path("runs/<int:pk>/analysis/", errors.run_analysis, name="run-analysis"),
     path("runs/<int:pk>/errors/", errors.errors, name="run-errors"),

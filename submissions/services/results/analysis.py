@@ -31,13 +31,14 @@ def _without_own_words(counts: scoring.Counts, vocabulary: set[str]) -> scoring.
     """Where no scheme fixes the labels, a run's own could be anything: a piece of a note, or its team's name."""
     in_gold = [counts.facets[label] for label, (gold, _, _) in counts.totals().items() if gold]
     known = vocabulary | {"", *(value for facets in in_gold for value in facets.values())}
-    known.update(*(breakdown.order for breakdown in counts.breakdowns))
     labels, facets = list(counts.labels), list(counts.facets)
     unknown = [at for at, own in enumerate(facets) if not known.issuperset(own[name] for name in counts.label_columns)]
-    for number, at in enumerate(unknown, 1):
-        # They stay apart, since a macro average counts each label.
-        labels[at] = f"(label {number} that is not in the gold)"
+    seen: Counter[str] = Counter()
+    for at in unknown:
         facets[at] = {name: value if value in known else NOT_IN_GOLD for name, value in facets[at].items()}
+        label = "/".join(facets[at][name] for name in counts.label_columns)
+        seen[label] += 1
+        labels[at] = f"{label} {seen[label]}"  # They stay apart, since a macro average counts each label.
     return replace(counts, labels=labels, facets=facets)
 
 
@@ -48,6 +49,7 @@ def analyse(runs: Sequence[scoring.Counts]) -> dict[str, Any]:
     confusion = scoring.confusion(summed)
     return {
         "tables": [table.as_dict() for table in scoring.breakdowns(summed)],
+        "average": runs[0].average,
         "confusion": confusion.as_dict() if confusion else None,
     }
 

@@ -17,6 +17,8 @@ from submissions.services.results.publishing import publish_if_due
 
 ALPHA = 0.05
 PREVIEW = "preview"
+#: What names an edition in an address.
+EDITIONS = f"[1-9][0-9]{{0,5}}|{PREVIEW}"
 
 
 @dataclass(frozen=True)

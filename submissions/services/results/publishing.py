@@ -24,9 +24,15 @@ def publish_if_due(task: Task, now: datetime) -> None:
         return
     with transaction.atomic():
         lock_challenge(task.challenge)
+        _lock_draft(task)
         if draft := _due_draft(task := fresh(task), now):
             instants = [policy.results_time(task), draft.built_at]
             _release(None, draft, min(now, max(filter(None, instants))), now)
+
+
+def _lock_draft(task: Task) -> None:
+    """No build may land between the look at the draft and its publication."""
+    list(task.editions.select_for_update().filter(number=None).values_list("pk"))
 
 
 def _due_draft(task: Task, now: datetime) -> Edition | None:
@@ -45,6 +51,7 @@ def publish_all_due(challenge: Challenge, now: datetime) -> None:
 def publish(actor: User | None, task: Task, now: datetime, note: str = "", build: str | None = None) -> Edition:
     """Publish the draft by hand. With `build`, only if it is still the one that the organizer looked at."""
     lock_as_organizer(actor, task.challenge)
+    _lock_draft(task)
     policy.can_publish(task := fresh(task), now).require()
     draft = task.editions.light().get(number=None)
     if build is not None and build != draft.build:

@@ -19,7 +19,7 @@ COUNTS = ("gold", "predicted", "correct")
 RATIOS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 MOST_LABELS_DRAWN = 80
 MOST_ROWS_OPEN = 40
-NO_SUCH_RUN = {"invalid_choice": "This edition has no such run. Choose one from the list."}
+NO_SUCH_RUN = dict.fromkeys(["invalid_choice", "required"], "Choose one of this edition’s runs.")
 
 
 def run_choices(entries: Sequence[Entry]) -> list[tuple[str, str]]:
@@ -114,6 +114,8 @@ def breakdown_sections(
             if (each["name"], each["columns"]) == (table["name"], table["columns"]) and table["name"] != "dataset"
         }
         sheet = _sheet(table, f"{table['title']} ({task}, {subject})")
+        if own["average"] == "macro":
+            sheet.note = f"Where a row has several labels, its scores are their means. {sheet.note}".strip()
         rows, blocks = _keys(table, *alike.values()), list[Sheet | Figure]([sheet])
         if len(alike) > 1:
             series = {str(other): _column(each, rows, "f1") for other, each in alike.items()}
@@ -121,15 +123,12 @@ def breakdown_sections(
             measure = "F1"
         else:
             series = {heading: _column(table, rows, name) for name, heading in RATIOS.items()}
-            measure = "Precision, recall and F1"
+            measure = "precision, recall and F1"
         if 0 < len(rows) <= MOST_LABELS_DRAWN:
-            draw = partial(figures.dots, [" · ".join(filter(None, keys)) for keys in rows], series, measure)
-            title = (
-                f"{measure} {table['title'][:1].lower()}{table['title'][1:]}"
-                if table["title"].startswith("By ")
-                else f"{measure}: {table['title'].lower()}"
+            draw = partial(
+                figures.dots, [" · ".join(filter(None, keys)) for keys in rows], series, sentence_case(measure)
             )
-            blocks.insert(1, Figure(f"{table['name']}-figure", title, draw))
+            blocks.insert(1, Figure(f"{table['name']}-figure", f"{table['title']}: {measure}", draw))
         sections.append(Section(f"by-{table['name']}", table["title"], blocks))
     if own["confusion"] and own["confusion"]["labels"]:
         sections.append(_confusion(own["confusion"], f"Confusion matrix ({task}, {subject})"))

@@ -114,7 +114,8 @@ def _hardest(request: HttpRequest, person: Person, run: Run, counts: scoring.Cou
     query = urlencode(form.chosen)
     columns = [
         Column("note", "Note"),
-        *(Column(name, name.title(), "count") for name in ("missed", "spurious", "correct", "gold")),
+        *(Column(name, name.title(), "count") for name in ERROR_KINDS),
+        *(Column(name, name.title(), "count", minor=True) for name in ("correct", "gold")),
         Column("f1", "F1", "score"),
     ]
     rows = [

@@ -23,7 +23,9 @@ def _categories(labels: Sequence[str], **more: Any) -> dict[str, Any]:
     return {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": ticks, "zeroline": False, **more}
 
 
-def _figure(traces: list[dict[str, Any]], rows: Sequence[str], row_height: int, x: dict[str, Any], **y: Any) -> Any:
+def _figure(
+    traces: list[dict[str, Any]], rows: Sequence[str], row_height: int, x: dict[str, Any], **y: Any
+) -> dict[str, Any]:
     from plotly import graph_objects
 
     layout = {
@@ -35,7 +37,7 @@ def _figure(traces: list[dict[str, Any]], rows: Sequence[str], row_height: int, 
         "showlegend": len(traces) > 1,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     }
-    return graph_objects.Figure(traces, layout).to_plotly_json()
+    return dict(graph_objects.Figure(traces, layout).to_plotly_json())
 
 
 def dots(
@@ -67,7 +69,14 @@ def dots(
             "thickness": 1.5,
             "width": 3,
         }
-    return dict(_figure(traces, rows, 20 if len(rows) > 40 else 28, {"title": {"text": measure}, "zeroline": False}))
+    x = {"title": {"text": measure}, "zeroline": False}
+    if len(series) == 1:
+        return _figure(traces, rows, 20 if len(rows) > 40 else 28, x)
+    # Lines between the rows keep each row's dots together.
+    rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": "rgba(128,128,128,0.3)", "width": 1}}
+    figure = _figure(traces, rows, 30, x, showgrid=False)
+    figure["layout"]["shapes"] = [rule | {"y0": row - 0.5, "y1": row - 0.5} for row in range(1, len(rows))]
+    return figure
 
 
 def bars(rows: Sequence[str], values: Sequence[float], measure: str) -> dict[str, Any]:
@@ -81,7 +90,7 @@ def bars(rows: Sequence[str], values: Sequence[float], measure: str) -> dict[str
         "marker": {"color": [COLOURS[value < 0] for value in values]},
         "hovertemplate": "%{hovertext}: %{x:+.4f}<extra></extra>",
     }
-    return dict(_figure([trace], rows, 26, {"title": {"text": measure}, "exponentformat": "none"}, showgrid=False))
+    return _figure([trace], rows, 26, {"title": {"text": measure}, "exponentformat": "none"}, showgrid=False)
 
 
 def shares(
@@ -93,12 +102,12 @@ def shares(
         "type": "heatmap",
         "z": percent,
         "zmin": 0,
-        "zmax": 100,
+        "zmax": max(map(max, percent)) or 100,
         "colorscale": SHADES,
         "colorbar": {"ticksuffix": "%", "thickness": 10, "outlinewidth": 0, "lenmode": "pixels", "len": 120},
         "xgap": 1,
         "ygap": 1,
-        "hovertemplate": "%{y}, %{x}: %{z}%<extra></extra>",
+        "hovertemplate": "%{y}: %{z}%<extra></extra>",
     }
     x = _categories(columns, title={"text": across}, showgrid=False)
     if len(columns) <= MOST_NUMBERED_COLUMNS:
@@ -106,4 +115,4 @@ def shares(
         trace |= {"text": printed, "texttemplate": "%{text}", "showscale": False}
     else:
         x |= {"tickvals": x["tickvals"][4::5], "ticktext": x["ticktext"][4::5]}
-    return dict(_figure([trace], rows, 18 if len(rows) > 40 else 34, x, title={"text": down}, showgrid=False))
+    return _figure([trace], rows, 18 if len(rows) > 40 else 34, x, title={"text": down}, showgrid=False)

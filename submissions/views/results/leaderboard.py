@@ -13,6 +13,7 @@ from submissions.views.results.sheets import Cell, Column, Figure, Page, Section
 from submissions.views.results.visit import Visit
 
 NO_TEAMS = "No team has a scored run here."
+MATRIX_KEY = "Raw p above the diagonal, and Holm-adjusted p below it. A star marks p < .05."
 MOST_PAIRS_SHOWN = 300
 
 
@@ -47,7 +48,7 @@ def all_runs(visit: Visit) -> Page:
 
 
 def ranking(visit: Visit, name: str, title: str, entries: Sequence[Entry], *, tracks: bool = False) -> Sheet:
-    board, analysis = visit.board, visit.url("results-analysis")
+    board, analysis, own = visit.board, visit.url("results-analysis"), visit.person.team
     columns = [
         *([Column("track", "Track")] if tracks else []),
         Column("rank", "Rank", "count"),
@@ -66,7 +67,7 @@ def ranking(visit: Visit, name: str, title: str, entries: Sequence[Entry], *, tr
         [
             *([entry.track] if tracks else []),
             entry.rank,
-            Cell(entry.team, f"{analysis}?run={entry.key}"),
+            Cell(entry.team, f"{analysis}?run={entry.key}", "own" if own and entry.team_id == own.pk else ""),
             entry.run,
             entry.precision,
             entry.recall,
@@ -126,7 +127,9 @@ def significance(visit: Visit) -> Page:
             sections.append(Section(track.name, title, lead=verdict(board, track)))
             continue
         blocks = [_matrix(visit, track, pairs), _pair_list(visit, track, pairs)]
-        sections.append(Section(track.name, title, blocks, verdict(board, track), [_holm_floor(board, track)]))
+        # A long matrix would leave its key out of sight.
+        text = [MATRIX_KEY * (len(pairs) > MOST_PAIRS_SHOWN), _holm_floor(board, track)]
+        sections.append(Section(track.name, title, blocks, verdict(board, track), text))
         sections.append(_stability(visit, track))
     return Page(sections)
 
@@ -148,10 +151,7 @@ def _matrix(visit: Visit, track: Track, pairs: Sequence[TeamPair]) -> Sheet:
         for row, a in teams
     ]
     columns = [Column("team", "Team"), *(Column(f"{at}. {entry.team}", str(at), "p") for at, entry in teams)]
-    note = (
-        "Raw p above the diagonal, and Holm-adjusted p below it. A star marks p < .05. "
-        "Columns are numbered like the rows."
-    )
+    note = f"{MATRIX_KEY} Columns are numbered like the rows."
     return Sheet(f"matrix-{track.name}", visit.titled("P-values", track), columns, rows, note=note, style="matrix")
 
 

@@ -125,7 +125,6 @@ class Contest(World):
         work()
 
     def finish(self):
-        self.close()
         self.go("results")
         work()
 

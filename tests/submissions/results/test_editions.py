@@ -1,8 +1,10 @@
 """When results go out, and what can and cannot change them afterwards."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from challenge.models import Job, Mail, Team
@@ -58,6 +60,22 @@ def test_nothing_shows_before_the_milestone_and_all_from_its_instant_with_no_wor
     assert own_score(contest, "Ash") == 0.9
     assert contest.ranks() == THREE
     assert Edition.objects.get().published_at == contest.main.scores_shown_at == contest.at("results")
+
+
+def test_viewers_who_race_at_the_milestone_all_get_the_one_edition(transactional_db, contest):
+    contest.enter(Ash=18)
+    contest.close()
+    contest.go("results")
+
+    def look(_):
+        try:
+            return contest.route().json().get("edition")
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(look, range(6))) == {1}
+    assert contest.challenge.audit.filter(action="results published").count() == 1
 
 
 def test_results_that_are_out_stay_out_when_the_milestone_moves_before_anyone_looked(contest):
@@ -231,9 +249,13 @@ def test_teams_can_be_shown_their_own_scores_which_closes_the_task_for_good(cont
         contest.reload(('due = "start + 24h"', 'due = "start + 30h"'))
 
 
-def test_publication_is_mailed_once_and_without_scores(finished):
+def test_publication_is_mailed_once_without_scores_and_then_costs_the_worker_little(
+    finished, django_assert_num_queries
+):
     finished.site.clock.shift(timedelta(minutes=5))
     work()
+    with django_assert_num_queries(2):
+        prepare_editions(timezone.now())
     sent = mails("are published")
     assert sorted(mail.to for mail in sent) == sorted(
         [finished.organizer.email, *(finished.lead(name).email for name in finished.teams)]
@@ -284,9 +306,3 @@ def test_a_draft_that_cannot_be_built_is_reported_and_can_be_tried_again(contest
     contest.press("rebuild")
     work()
     assert contest.ranks() == THREE[:1]
-
-
-def test_the_workers_round_is_two_queries_when_nothing_has_changed(finished, django_assert_num_queries):
-    work()
-    with django_assert_num_queries(2):
-        prepare_editions(timezone.now())

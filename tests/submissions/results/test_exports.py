@@ -75,6 +75,7 @@ def test_the_command_recomputes_every_figure_and_notices_a_wrong_one(site, tmp_p
     contest.enter(Ash=11)
     contest.baseline(10)
     contest.finish()
+    assert "Macro F1" in contest.page().text and "their means" in contest.page("analysis/").text
     path = tmp_path / "bundle.zip"
     path.write_bytes(contest.route("bundle.zip").content)
     command = [sys.executable, "-m", "sharedtask", "recompute", path, "--json"]

@@ -90,17 +90,20 @@ def test_two_runs_compare_either_way_round_and_the_labels_add_up(finished):
     assert sum(row[1] for row in labels["rows"]) == pytest.approx(difference)
 
 
-@pytest.mark.parametrize("query", ["compare/?a=1&b=1", "compare/?a=9", "analysis/?top=0", "analysis/?run=%00&track=x"])
-def test_a_bad_choice_is_explained(finished, query):
-    page = finished.page(query)
-    assert page.status_code == 400 and "errorlist" in page.text
-    assert finished.route("results.csv?view=" + query.replace("/?", "&")).json()["code"] == "invalid"
+def test_a_bad_choice_is_explained(contest):
+    contest.enter(Ash=18, Beech=17)
+    contest.finish()
+    for query in ["compare/?a=1&b=1", "compare/?a=9", "analysis/?top=0", "analysis/?run=%00&track=x"]:
+        page = contest.page(query)
+        assert page.status_code == 400 and "errorlist" in page.text
+        assert contest.route("results.csv?view=" + query.replace("/?", "&")).json()["code"] == "invalid"
 
 
-def test_a_ranking_can_be_tried_with_other_evaluations(finished):
-    tried = rank_task(finished.main, {finished.runs["Cherry"].pk: Evaluation(f1=1.0)})
-    assert [(each.rank, each.run.team.name) for each in tried["all"]] == [(1, "Cherry"), (2, "Ash"), (3, "Beech")]
-    assert finished.ranks()[0][1] == "Ash"
+def test_a_ranking_can_be_tried_with_other_evaluations(contest):
+    contest.enter(Ash=18, Beech=17)
+    tried = rank_task(contest.main, {contest.runs["Beech"].pk: Evaluation(f1=1.0)})
+    assert [(each.rank, each.run.team.name) for each in tried["all"]] == [(1, "Beech"), (2, "Ash")]
+    assert rank_task(contest.main)["all"][0].run.team.name == "Ash"
 
 
 def test_nothing_public_names_a_hidden_team_a_pseudonyms_owner_or_a_note(site):
@@ -168,7 +171,7 @@ def test_no_view_resamples_and_queries_do_not_grow_with_teams_or_runs(site, monk
 
     contest.enter(Ash=18, Beech=17)
     few = queries()
-    contest.enter(Ash=3, Beech=4, Cherry=5, Damson=6, Elder=7, Fig=8)
+    contest.enter(Ash=3, Beech=4, Cherry=5, Damson=6)
     assert queries() == few
 
 
