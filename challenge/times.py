@@ -13,6 +13,8 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600}
 
 def instant_of(local: datetime, zone: ZoneInfo) -> datetime:
     """The one instant that a wall-clock time names. Times that a clock change skips or repeats are refused."""
+    if not 1900 < local.year < 9000:
+        raise Invalid(f"The year {local.year} is out of range. Choose one between 1901 and 8999.")
     if local.tzinfo is not None:
         return local.astimezone(UTC)
     first, second = (local.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))

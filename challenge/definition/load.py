@@ -1,5 +1,6 @@
 """Makes the database match a definition, under the same rules as the admin."""
 
+import os
 import re
 import tempfile
 import zipfile
@@ -11,14 +12,14 @@ from typing import IO
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import ProtectedError, RestrictedError
 
 from challenge.definition.schema import Definition, read_definition, read_text, suggestion
 from challenge.models import Agreement, Challenge, Dataset, Milestone, Role, User
 from challenge.models.challenges import validate_timezone
-from challenge.refusals import Invalid
+from challenge.refusals import Invalid, Refusal
 from challenge.services.agreements import set_text
 from challenge.services.datasets import add_version, use_version
+from challenge.services.parts import remove_part
 from challenge.services.timeline import Edit, editing
 from challenge.times import instant_of
 
@@ -45,9 +46,7 @@ def load(definition: Definition, folder: Path, now: datetime, actor: User | None
     with editing(actor, challenge, now, "challenge created" if created else "definition loaded") as edit:
         if challenge.purged_at:
             raise Invalid(f"Challenge “{challenge.slug}” was archived and its files erased. Choose another slug.")
-        for key, value in definition.model_dump(include=SETTINGS).items():
-            setattr(challenge, key, value)
-        challenge.title = definition.title or definition.slug
+        _load_settings(definition, challenge)
         milestones = _load_milestones(definition, challenge, now)
         challenge.registration_opens = milestones.get(definition.registration_opens or "")
         challenge.registration_closes = milestones.get(definition.registration_closes or "")
@@ -61,6 +60,16 @@ def load(definition: Definition, folder: Path, now: datetime, actor: User | None
             challenge.questions.update_or_create(name=name, defaults=question.model_dump())
         _remove_unnamed(definition, challenge)
     return challenge, edit
+
+
+def _load_settings(definition: Definition, challenge: Challenge) -> None:
+    # A challenge that was made public in the admin must not vanish, in mid-window, because its file is older.
+    status = definition.status if "status" in definition.model_fields_set else challenge.status
+    if status == Challenge.Status.DRAFT and challenge.status != status and challenge.teams.exists():
+        raise Invalid(f'status: a draft would be hidden from its teams. Write status = "{challenge.status}".')
+    for key, value in definition.model_dump(include=SETTINGS).items():
+        setattr(challenge, key, value)
+    challenge.title, challenge.status = definition.title or definition.slug, status
 
 
 def _reference_faults(definition: Definition) -> Iterator[str]:
@@ -164,9 +173,13 @@ def _as_one_file(path: Path, name: str) -> Iterator[tuple[str, IO[bytes]]]:
     with tempfile.TemporaryFile() as packed:
         with zipfile.ZipFile(packed, "w") as archive:
             for file in sorted(path.rglob("*")):
-                if file.is_file() and not file.is_symlink():
-                    entry = zipfile.ZipInfo(file.relative_to(path).as_posix())
-                    archive.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)
+                inside = os.fsencode(file.relative_to(path).as_posix()).decode(errors="replace")
+                if "\ufffd" in inside:
+                    raise Invalid(f"datasets.{name}: the name “{inside}” is not UTF-8. Rename the file.")
+                if file.is_file():
+                    archive.writestr(zipfile.ZipInfo(inside), file.read_bytes(), zipfile.ZIP_DEFLATED)
+                elif file.is_symlink():
+                    raise Invalid(f"datasets.{name}: “{inside}” links to a folder or to nothing. Copy its files here.")
         yield f"{name}.zip", packed
 
 
@@ -199,13 +212,13 @@ def _load_tasks(
 
 
 def _remove_unnamed(definition: Definition, challenge: Challenge) -> None:
+    challenge.milestones.exclude(name__in=definition.milestones).update(base=None)
     for parts in ("questions", "tasks", "releases", "datasets", "agreements", "milestones"):
-        unnamed = getattr(challenge, parts).exclude(name__in=getattr(definition, parts))
-        try:
-            unnamed.delete()
-        except (ProtectedError, RestrictedError):
-            names = ", ".join(part.name for part in unnamed)
-            raise Invalid(
-                f"The file no longer has these {parts}: {names}. They cannot be removed, since runs, downloads or "
-                "signatures refer to them. Put them back; `sharedtask dump` writes the present set-up."
-            ) from None
+        for part in getattr(challenge, parts).exclude(name__in=getattr(definition, parts)):
+            try:
+                remove_part(part)
+            except Refusal as refusal:
+                raise Invalid(
+                    f"The file no longer has {parts}.{part.name}, which cannot be removed or renamed. "
+                    f"{refusal.detail} `sharedtask dump` writes the present set-up."
+                ) from None

@@ -6,7 +6,16 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
 
 from challenge.refusals import Invalid
 
@@ -28,6 +37,14 @@ When = Annotated[datetime | str, BeforeValidator(_when)]
 
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
+
+    @field_validator("*")
+    @classmethod
+    def _storable(cls, value: object) -> object:
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+        if any(isinstance(item, str) and "\0" in item for item in items):
+            raise ValueError("Remove the NUL character")
+        return value
 
 
 class Titled(Table):
@@ -71,7 +88,7 @@ class TaskTable(Titled):
     max_runs: Count = 3
     feedback: Literal["blind", "live"] = "blind"
     practice: bool = False
-    options: dict[str, str | bool | int | float | list[str]] = {}
+    options: dict[str, str | bool | int | FiniteFloat | list[str]] = {}
     unofficial_runs: bool = False
     above_mean_only: bool = False
 

@@ -25,6 +25,7 @@ class AgreementVersion(models.Model):
     agreement = models.ForeignKey(Agreement, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     text = models.TextField()
+    evidence = models.BooleanField(default=False, help_text="Whether signing this version needed evidence.")
     created_at = models.DateTimeField()
 
     class Meta:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from django.db.models import Q, QuerySet
 
-from challenge.models import DatasetVersion, Document, Download, Package, Release, Task, Team
+from challenge.models import Dataset, DatasetVersion, Document, Download, Package, Release, Task, Team
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,16 @@ def _exposure(versions: Iterable[DatasetVersion], kinds: Collection[str], task: 
     scored = [dataset.version for dataset in task.datasets.all()]
     documents = _shared_documents(_identities(carried), answer_kinds, _identities(scored))
     own_dataset = bool({version.dataset_id for version in carried} & {version.dataset_id for version in scored})
-    half_or_more = 2 * len(documents) >= sum(version.document_count for version in scored) > 0
-    return Exposure(documents, reveals=own_dataset or half_or_more)
+    return Exposure(documents, reveals=own_dataset or is_half_or_more(documents, task))
+
+
+def is_half_or_more(documents: Collection[str], task: Task) -> bool:
+    return 2 * len(documents) >= sum(dataset.version.document_count for dataset in task.datasets.all()) > 0
+
+
+def text_hashes(datasets: Iterable[Dataset]) -> set[str]:
+    documents = Document.objects.filter(version__in=[dataset.version for dataset in datasets])
+    return set(documents.values_list("text_hash", flat=True))
 
 
 _Identities = tuple[tuple[int, str], ...]

@@ -30,13 +30,15 @@ def can_download(person: Person, release: Release, now: datetime) -> Verdict:
     verdict = is_out(release, challenge, now) and in_approved_team(person) and holds_all(person, release.datasets.all())
     if not verdict:
         return verdict
-    still_open = [task for task in person.tasks if now < deadline(task, person.team)]
-    if revealed := revealed_tasks(release, still_open):
-        task = max(revealed, key=lambda task: deadline(task, person.team))
+    # Former teams count too, or a member could step out of an extended team to fetch its answers.
+    closing = {task: max(deadline(task, team) for team in person.teams_ever) for task in person.tasks}
+    if revealed := revealed_tasks(release, [task for task in person.tasks if now < closing[task]]):
+        task = max(revealed, key=closing.__getitem__)
+        whose = "your team" if closing[task] == deadline(task, person.team) else "your former team"
         return Verdict(
             "held",
-            f"This holds the answers to “{task}”, to which your team can still submit. "
-            f"It opens for you {challenge.local(deadline(task, person.team))}.",
+            f"This holds the answers to “{task}”, to which {whose} can still submit. "
+            f"It opens for you {challenge.local(closing[task])}.",
         )
     return ALLOWED
 
@@ -52,4 +54,4 @@ def can_read_datasets(person: Person, task: Task, kinds: frozenset[str], now: da
 
 
 def can_read_texts(person: Person, task: Task, now: datetime) -> Verdict:
-    return can_read_datasets(person, task, frozenset({"txt", *task.scoring_format.answer_kinds}), now)
+    return can_read_datasets(person, task, frozenset({"txt"}), now)

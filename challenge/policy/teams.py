@@ -66,6 +66,12 @@ def can_create_team(person: Person, now: datetime) -> Verdict:
     return ALLOWED
 
 
+def needs_approval(founder: Person) -> bool:
+    """Also without approval in general, a new team is no way round a rejection or a disqualification."""
+    barred = (Team.Status.REJECTED, Team.Status.DISQUALIFIED)
+    return founder.challenge.approve_teams or any(team.status in barred for team in founder.teams_ever)
+
+
 def can_join(person: Person, team: Team, now: datetime) -> Verdict:
     """The rules for entering a team, whether by invitation or by an organizer's hand."""
     if not (verdict := _is_free(person)):

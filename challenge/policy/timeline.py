@@ -6,7 +6,13 @@ from datetime import datetime
 
 import scoring
 from challenge.models import Challenge, Release, Task, Team
-from challenge.policy.answers import answer_downloads, release_exposure, team_answer_downloads
+from challenge.policy.answers import (
+    answer_downloads,
+    is_half_or_more,
+    release_exposure,
+    team_answer_downloads,
+    text_hashes,
+)
 from challenge.policy.tasks import blind_scores_are_out, deadline
 from challenge.refusals import ALLOWED, Verdict
 
@@ -74,6 +80,15 @@ def early_answers(tasks: Sequence[Task], releases: Sequence[Release], challenge:
                 f"{challenge.local(release.at.at)}, before that task is due on {challenge.local(task.due.at)}. "
                 "Open the release at the deadline or later, or leave the answer files out of it."
             )
+    for task in tasks:
+        early = {release.name: release_exposure(release, task) for release, _ in _opening_before_due([task], releases)}
+        together = {document for exposure in early.values() for document in exposure.documents}
+        if is_half_or_more(together, task) and not any(exposure.reveals for exposure in early.values()):
+            names = ", ".join(f"“{name}”" for name, exposure in early.items() if exposure.documents)
+            yield (
+                f"Releases {names} together would hand out the answers to task “{task.name}” before it is due: "
+                f"they carry them for {len(together)} of its documents. Take those documents out of their datasets."
+            )
 
 
 def warnings(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[str]:
@@ -90,6 +105,20 @@ def warnings(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[str
         present = {kind for dataset in release.datasets.all() for kind in dataset.version.kinds}
         if absent := sorted(set(release.files) - present):
             yield f"Release “{release.name}” asks for {', '.join(absent)} files, which its datasets do not hold."
+
+
+def oracles(tasks: Sequence[Task]) -> Iterator[str]:
+    """Scores that come back at once let a team tune on the documents that they are computed on."""
+    for blind in (task for task in tasks if not task.is_live and not task.practice):
+        hidden = text_hashes(blind.datasets.all())
+        for other in tasks:
+            at_once = (other.is_live or other.practice) and other.opens.at < blind.due.at
+            afterwards = other.unofficial_runs and other.due.at < blind.due.at
+            if (at_once or afterwards) and (shared := hidden & text_hashes(other.datasets.all())):
+                yield (
+                    f"Task “{other.name}” is scored on {len(shared)} of the {len(hidden)} documents of the blind task "
+                    f"“{blind.name}”, so teams can tune on them. Score it on training data instead."
+                )
 
 
 def _opening_before_due(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[tuple[Release, Task]]:
@@ -134,17 +163,26 @@ def can_extend(task: Task, team: Team, until: datetime, now: datetime) -> Verdic
         return Verdict("too_early", f"An extension must end after {earliest}. Choose a later time.")
     if until <= deadline(task, team):
         return ALLOWED
-    return can_still_compete(task, team, now)
+    # By `until`, not `now`: a request that read the clock later may have taken the lock earlier.
+    return _lacks_answers(task, team, until) and _scores_are_hidden(task, max(now, task.scores_shown_at or now))
 
 
 def can_still_compete(task: Task, team: Team, arrival: datetime) -> Verdict:
     """Whether an organizer may count a run that the team had ready at `arrival`, whatever its deadline."""
-    if download := team_answer_downloads(task, team).filter(at__lte=arrival).first():
+    return _lacks_answers(task, team, arrival) and _scores_are_hidden(task, arrival)
+
+
+def _lacks_answers(task: Task, team: Team, until: datetime) -> Verdict:
+    if download := team_answer_downloads(task, team).filter(at__lte=until).first():
         return Verdict(
             "has_answers",
             f"Team “{team}” has had the answers to “{task}” since {task.challenge.local(download.at)}. "
             "Only runs that arrived before then can count.",
         )
-    if blind_scores_are_out(task, arrival):
+    return ALLOWED
+
+
+def _scores_are_hidden(task: Task, instant: datetime) -> Verdict:
+    if blind_scores_are_out(task, instant):
         return Verdict("scores_out", f"The scores of “{task}” were out by then. Allow unofficial runs instead.")
     return ALLOWED

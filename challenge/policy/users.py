@@ -42,6 +42,11 @@ class Person:
     def team(self) -> Team | None:
         return self.membership.team if self.membership else None
 
+    @cached_property
+    def teams_ever(self) -> list[Team]:
+        """The present team and any former ones."""
+        return list(self.challenge.teams.filter(memberships__user=self.user)) if self.user else []
+
     @property
     def is_lead(self) -> bool:
         return bool(self.membership and self.membership.is_lead)

@@ -18,15 +18,17 @@ Status = Signature.Status
 
 
 def set_text(agreement: Agreement, text: str, now: datetime, *, sign_again: bool = True) -> AgreementVersion:
-    """Add a version if the wording changed. Call inside `editing`."""
+    """Add a version if the wording or the need for evidence changed. Call inside `editing`."""
     text = "\n".join(text.splitlines()).strip()
-    if not text:
-        raise Invalid(f"Agreement “{agreement.name}” has no text. Write what people agree to.")
+    if not text or "\0" in text:
+        raise Invalid(f"Agreement “{agreement.name}” has no readable text. Write, as plain text, what people agree to.")
     latest = agreement.versions.last()
-    if latest and latest.text == text:
+    if latest and (latest.text, latest.evidence) == (text, agreement.evidence):
         return latest
-    version = agreement.versions.create(number=latest.number + 1 if latest else 1, text=text, created_at=now)
-    if sign_again:
+    number = latest.number + 1 if latest else 1
+    version = agreement.versions.create(number=number, text=text, evidence=agreement.evidence, created_at=now)
+    # Those who signed by name alone have shown no evidence.
+    if latest and ((sign_again and latest.text != text) or (agreement.evidence and not latest.evidence)):
         agreement.oldest_valid_version = version.number
         agreement.save(update_fields=["oldest_valid_version"])
     return version

@@ -19,14 +19,19 @@ def delete_part(actor: User, part: Part, now: datetime, reason: str) -> None:
     challenge = part.challenge
     with editing(actor, challenge, now, f"{part._meta.verbose_name} deleted", required_reason(reason)) as edit:
         edit.subject = part.name
-        can_delete(part).require()
-        try:
-            if isinstance(part, Dataset):
-                Package.objects.filter(versions__dataset=part).delete()
-            type(part)._default_manager.filter(pk=part.pk).delete()
-        except (ProtectedError, RestrictedError):
-            raise Conflict("in_use", f"Runs, results or signatures refer to “{part}”, so it stays.") from None
-        delete_files(_unused_files(challenge))
+        remove_part(part)
+
+
+def remove_part(part: Part) -> None:
+    """Call inside `editing`."""
+    can_delete(part).require()
+    try:
+        if isinstance(part, Dataset):
+            Package.objects.filter(versions__dataset=part).delete()
+        type(part)._default_manager.filter(pk=part.pk).delete()
+    except (ProtectedError, RestrictedError):
+        raise Conflict("in_use", f"Runs, results or signatures refer to “{part}”, so it stays.") from None
+    delete_files(_unused_files(part.challenge))
 
 
 def _unused_files(challenge: Challenge) -> QuerySet[StoredFile]:

@@ -1,14 +1,15 @@
 """What would go wrong on the day, found beforehand."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from django.conf import settings
 
-from challenge.models import Challenge, Dataset, Document, Job, Release, Task
+from challenge.models import Challenge, Job, Release, Task
 from challenge.policy import timeline
+from challenge.policy.answers import text_hashes
 from challenge.refusals import Invalid
 from challenge.services.datasets import LISTED_PROBLEMS, load_gold
 from challenge.services.jobs import worker_is_alive
@@ -41,7 +42,9 @@ def readiness(challenge: Challenge, now: datetime) -> list[Check]:
         "The gold passes its checks and is perfect against itself": () if challenge.purged_at else _gold(tasks),
         "Every task's texts are released in time": _texts(challenge, tasks, releases),
         "No test document stands in training data": _overlap(challenge, tasks, releases),
-        "No live or practice task scores a blind task's documents": _oracles(tasks),
+        "No live or practice task scores a blind task's documents": (
+            Finding("warning", text) for text in timeline.oracles(tasks)
+        ),
         "Mail goes out": _mail(challenge),
         "A worker is running": _worker(now),
     }
@@ -79,15 +82,10 @@ def _gold(tasks: Sequence[Task]) -> Iterator[Finding]:
             yield Finding("warning", f"The gold of task “{task.name}” has warnings ({len(gold.problems)}).", details)
 
 
-def _hashes(datasets: Iterable[Dataset]) -> set[str]:
-    documents = Document.objects.filter(version__in=[dataset.version for dataset in datasets])
-    return set(documents.values_list("text_hash", flat=True))
-
-
 def _texts(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[Finding]:
-    offered = [(r.at.at, _hashes(r.datasets.all())) for r in releases if "txt" in r.files and not r.retracted_at]
+    offered = [(r.at.at, text_hashes(r.datasets.all())) for r in releases if "txt" in r.files and not r.retracted_at]
     for task in tasks:
-        needed = _hashes(task.datasets.all())
+        needed = text_hashes(task.datasets.all())
         if missing := needed.difference(*(hashes for at, hashes in offered if at < task.due.at)):
             cause = f"{len(missing)} of the {len(needed)} texts of task “{task.name}” are not released before it is due"
             yield Finding("error", f"{cause}. Add a release of its datasets' txt files at “{task.opens.name}”.")
@@ -99,20 +97,6 @@ def _texts(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Relea
 def _overlap(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[Finding]:
     yield from (Finding("error", text) for text in timeline.early_answers(tasks, releases, challenge))
     yield from (Finding("warning", text) for text in timeline.warnings(tasks, releases))
-
-
-def _oracles(tasks: Sequence[Task]) -> Iterator[Finding]:
-    """Scores that come back at once let a team tune on the documents that they are computed on."""
-    hashes = {task: _hashes(task.datasets.all()) for task in tasks}
-    telling = [task for task in tasks if task.is_live or task.practice]
-    for blind in (task for task in tasks if task not in telling):
-        for other in telling:
-            if other.opens.at < blind.due.at and (shared := hashes[blind] & hashes[other]):
-                yield Finding(
-                    "warning",
-                    f"Task “{other.name}” is scored on {len(shared)} of the {len(hashes[blind])} documents of the "
-                    f"blind task “{blind.name}”, so teams can tune on them. Score it on training data instead.",
-                )
 
 
 def _mail(challenge: Challenge) -> Iterator[Finding]:

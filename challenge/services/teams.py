@@ -34,7 +34,7 @@ def create_team(user: User, challenge: Challenge, name: str, now: datetime, affi
         challenge=challenge,
         name=_free_name(challenge, name),
         affiliation=affiliation,
-        status=Team.Status.PENDING if person.challenge.approve_teams else Team.Status.APPROVED,
+        status=Team.Status.PENDING if policy.needs_approval(person) else Team.Status.APPROVED,
         created_at=now,
     )
     _enter(user, team, now)

@@ -57,6 +57,7 @@ def editing(
     """
     with transaction.atomic():
         locked = lock_as_organizer(actor, challenge)
+        list(locked.teams.select_for_update(no_key=True))  # No run is counted while what it rests on changes.
         for step in BEFORE_EDIT:
             step(locked, now)
         instants = dict(locked.milestones.values_list("pk", "at"))
@@ -108,7 +109,7 @@ def _check(
     if faults := list(policy.part_faults(tasks, releases, challenge)):
         raise Invalid(*faults)
     faults = list(policy.early_answers(tasks, releases, challenge))
-    warnings = list(policy.warnings(tasks, releases))
+    warnings = [*policy.warnings(tasks, releases), *policy.oracles(tasks)]
     for task in tasks:
         old, new = before.get(task.pk), TaskFacts.of(task, now)
         faults += policy.broken_history(task, old, now, rescored=rescored)

@@ -29,6 +29,10 @@ class AccountAdapter(DefaultAccountAdapter):
             needless = " You need not confirm your address to go on." if template_prefix.endswith("_signup") else ""
             messages.info(request, NO_MAIL_SERVER.format(address=email) + needless)
 
+    def _get_login_attempts_cache_key(self, request: Any, **credentials: str) -> str:
+        """By the address alone. allauth adds the Host header, whose port a client can vary to get more tries."""
+        return credentials.get("email", credentials.get("username", "")).lower()
+
     def add_message(self, request: Any, level: int, message_template: str | None = None, *args: Any, **kw: Any) -> None:
         untrue = settings.MAIL_FOLDER and message_template == "account/messages/email_confirmation_sent.txt"
         # The page shows that one is signed in, and the message would push the next step off a phone's screen.

@@ -74,7 +74,6 @@ def apply_rescore(actor: User | None, rescore: Rescore, now: datetime) -> None:
     with editing(actor, challenge, now, "correction applied", rescore.version.note, rescored=True) as edit:
         edit.subject = str(rescore)
         _close(rescore, Rescore.Status.APPLIED, now)
-        list(challenge.teams.select_for_update(no_key=True))  # No run may be counted between here and the commit.
         runs = _affected_runs(rescore)
         if missing := rescore.items.filter(after=None, run__in=runs).count():
             raise Conflict(

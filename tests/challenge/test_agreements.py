@@ -54,3 +54,12 @@ def test_a_new_text_is_signed_anew_and_never_unread(i2b2):
     assert can_download(i2b2, user, "training-1")
     i2b2.reload(("encrypted", "enciphered"), ("[agreements.dua]", "[agreements.dua]\nsign_again = false"))
     assert can_download(i2b2, user, "training-1")
+
+
+def test_asking_for_evidence_ends_signatures_that_had_none(i2b2):
+    user = lead_of(i2b2.team("Heron"))
+    i2b2.reload(("[agreements.dua]", "[agreements.dua]\nevidence = true\nsign_again = false"))
+    assert not can_download(i2b2, user, "training-1")
+    i2b2.sign(user)
+    i2b2.reload(("evidence = true", "evidence = false"))
+    assert can_download(i2b2, user, "training-1")

@@ -115,3 +115,39 @@ def test_a_practice_task_whose_gold_is_out_cannot_become_official(i2b2):
     i2b2.download(lead_of(i2b2.team("Heron")), "training-1")
     with pytest.raises(Invalid, match="The answers to task “practice” were downloaded"):
         i2b2.reload(("practice = true", "practice = false"), ('at = "start"', 'at = "results"'))
+
+
+def test_stepping_out_of_an_extended_team_gets_no_answers(i2b2):
+    extended, other = i2b2.team("Heron"), i2b2.team("Ibis")
+    member = i2b2.member(extended, "member")
+    i2b2.go("concepts-due")
+    give_time(i2b2, extended, hours=2)
+    teams.leave_team(member, i2b2.challenge, timezone.now())
+    teams.add_member(i2b2.organizer, other, member, timezone.now(), "Changed labs")
+    assert "your former team can still submit" in fetch(i2b2, member, "concept-gold").text
+
+
+def test_an_extension_sees_a_download_that_overtook_it(i2b2):
+    team = i2b2.team("Heron")
+    i2b2.go("concepts-due", seconds=1)
+    i2b2.download(lead_of(team), "concept-gold")
+    i2b2.go("concepts-due")  # The organizer's request read the clock first, and got the lock second.
+    with pytest.raises(Refusal, match="has had the answers"):
+        give_time(i2b2, team, hours=2)
+
+
+def test_releases_that_each_carry_a_third_reveal_a_task_together(i2b2):
+    copy_documents(i2b2, lambda count: 2 * count // 3)
+    data = i2b2.definition.parent / "data"
+    (data / "second").mkdir()
+    for text in sorted((data / "copy").glob("*.txt"))[::2]:
+        for file in (text, text.with_suffix(".con")):
+            file.rename(data / "second" / file.name)
+    second = RELEASE_OF_A_COPY.replace("copy", "second").replace("extra", "more")
+    with pytest.raises(Invalid, match="Releases “extra”, “more” together"):
+        i2b2.reload(("[tracks]", RELEASE_OF_A_COPY), ("[tracks]", second))
+
+
+def test_a_practice_task_on_blind_documents_is_a_warning(i2b2):
+    edit = i2b2.reload(('datasets = ["training-1"]\nopens', 'datasets = ["test"]\nopens'))
+    assert any("“practice” is scored on" in warning and "“concepts”" in warning for warning in edit.warnings)

@@ -84,6 +84,9 @@ def test_a_file_as_editors_save_it_loads_alike(load, encoding):
         ('"open + 24h"', "2027-03-14T02:30:00", "does not exist in America/New_York"),
         ('"open + 24h"', "2027-11-07T01:30:00", "happens twice in America/New_York"),
         ("2027-03-13T09:00:00", '"due + 1h"', "in a circle"),
+        ('"open + 24h"', "9999-12-31T23:59:59", "year 9999 is out of range"),
+        ('due = "due"', 'due = "due"\ntitle = "a\\u0000"', "Remove the NUL"),
+        ('due = "due"', 'due = "due"\noptions = {x = nan}', "tasks.concepts.options"),
         ("America/New_York", "Eastern", "is not a time zone"),
         ("i2b2-concepts", "i2b2-concept", "i2b2-concepts"),
         ("i2b2-concepts", "i2b2-relations", "The gold of task “concepts”"),
@@ -143,7 +146,7 @@ def test_new_overwrites_nothing(tmp_path, capsys):
 
 def test_what_was_used_cannot_be_removed(i2b2):
     i2b2.download(lead_of(i2b2.team("Heron")), "training-1")
-    with pytest.raises(Invalid, match="no longer has these releases: training-1"):
+    with pytest.raises(Invalid, match=r"no longer has releases\.training-1"):
         i2b2.reload(("[releases.training-1]", "[releases.renamed]"))
     i2b2.reload(("[releases.training-2]", "[releases.renamed]"))
     assert not i2b2.challenge.releases.filter(name="training-2").exists()
@@ -175,3 +178,27 @@ def test_replaced_training_data_is_mailed_to_those_who_hold_it(i2b2):
     assert "A wrong relation is gone." in mail.body
     with i2b2.download(holder, "training-2").open() as content:
         assert zipfile.ZipFile(content).read(f"training-2/{gold.name}") == b""
+
+
+def test_a_downloaded_dataset_cannot_be_renamed(i2b2):
+    """The record of what the download held would go with it, and the deadline could then move."""
+    team = i2b2.team("Heron")
+    i2b2.go("concepts-due")
+    i2b2.download(lead_of(team), "concept-gold")
+    with pytest.raises(Invalid, match="has been downloaded"):
+        i2b2.reload(("[datasets.test]", "[datasets.held-out]"), *[('["test"]', '["held-out"]')] * 7)
+
+
+def test_a_running_challenge_is_not_hidden_by_its_file(i2b2):
+    i2b2.team("Heron")
+    with pytest.raises(Invalid, match="would be hidden from its teams"):
+        i2b2.reload(('status = "public"', 'status = "draft"'))
+    i2b2.reload(('status = "public"', ""))
+    assert i2b2.challenge.status == "public"
+
+
+def test_linked_files_belong_to_a_dataset(load, tmp_path):
+    (tmp_path / "test" / "1.con").rename(tmp_path / "kept-elsewhere")
+    (tmp_path / "test" / "1.con").symlink_to(tmp_path / "kept-elsewhere")
+    load()
+    assert DatasetVersion.objects.get().kinds == ["con", "txt"]

@@ -3,6 +3,7 @@ from django.db import IntegrityError
 from django.utils import timezone
 
 from challenge.models import Invitation, Mail, Membership
+from challenge.services.teams import set_team_status
 from tests.world import client_of, lead_of
 
 
@@ -69,3 +70,18 @@ def test_the_database_allows_one_team_per_person(i2b2):
     lead, other = lead_of(i2b2.team("Heron")), i2b2.team("Ibis")
     with pytest.raises(IntegrityError):
         Membership.objects.create(challenge=i2b2.challenge, team=other, user=lead, joined_at=timezone.now())
+
+
+def test_a_new_team_is_no_way_round_a_disqualification(site):
+    world = site.starter("i2b2-2010", ("approve_teams = true", "approve_teams = false"))
+    team = world.team("Heron")
+    lead = lead_of(team)
+    set_team_status(world.organizer, team, "disqualified", timezone.now(), "Shared the data")
+    post(world, lead, leave="")
+    post(world, lead, name="Heron again")
+    assert world.challenge.teams.get(name="Heron again").status == "pending"
+
+
+def test_an_overlong_address_is_refused(i2b2):
+    address = f"{'a' * 60}@{'.'.join(['b' * 60] * 4)}.org"
+    assert "is not an email address" in post(i2b2, lead_of(i2b2.team("Heron")), invite="", email=address).text

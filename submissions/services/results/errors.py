@@ -15,7 +15,7 @@ from challenge.services.audit import record
 from challenge.services.datasets import load_gold
 from challenge.services.releases import start_download
 from submissions.models import Run
-from submissions.policy.results import can_see_errors
+from submissions.policy.results_errors import can_see_errors
 
 VIEWED = "errors viewed"
 ERROR_KINDS: dict[str, Callable[[scoring.Metrics], int]] = {
@@ -61,12 +61,12 @@ def aligned_note(person: Person, run: Run, document: str, now: datetime, address
 def _log_as_download(person: Person, run: Run, now: datetime, address: str | None) -> None:
     """Seeing the gold here is having it: the access log and the rules on extensions must know, as for a download."""
     assert person.user is not None
-    kind, releases = run.task.scoring_format.run_kind, list(person.challenge.releases.with_parts())
+    kind, releases = run.task.scoring_format.run_kind, person.releases
     for dataset in run.task.datasets.all():
         carrying = [release for release in releases if kind in release.files and dataset in release.datasets.all()]
         had = Download.objects.filter(
             user=person.user, package__release__in=carrying, package__versions=dataset.version
         )
-        if not had.exists():
+        if not any(kind in kinds for kinds in had.values_list("package__kinds", flat=True)):
             release = next(release for release in carrying if can_download(person, release, now))
             start_download(person.user, release, now, address)

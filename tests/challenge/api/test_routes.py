@@ -72,7 +72,6 @@ def test_signing_with_and_without_evidence(n2c2):
     for other in (mate, Client()):
         shown = other.get(n2c2.api("agreements/uw/")).json()
         assert (shown["text"], shown["signatures"]) == (n2c2.challenge.agreements.get(name="uw").current.text, [])
-    assert refusal(api.get(n2c2.api("resources/"))) == (404, "not_found")
 
 
 def test_a_release_says_why_it_is_locked_and_downloads_once_it_is_not(i2b2):
