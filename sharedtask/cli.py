@@ -25,6 +25,7 @@ Run a site
   adduser     Make a verified account, and print its password and API token
   backup      Write the whole site to one file
   restore     Fill an empty home from a backup
+  cleanfiles  List or delete stored files that nothing names
 
 Set up a challenge
   new         Write a definition file with sample data, from a template

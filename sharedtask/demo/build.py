@@ -4,6 +4,7 @@ import random
 import tempfile
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from challenge.definition.load import load
 from challenge.definition.schema import read_definition
 from challenge.models import Announcement, Challenge, Job, Mail, Role, Signature, Task, Team, User
 from challenge.services import agreements, teams
+from challenge.services.datasets import load_gold
 from challenge.services.resources import post_resource
 from challenge.services.users import create_verified_user
 from challenge.starters import write_starter
@@ -87,8 +89,10 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
         _play_running(running, leads)
         _write_samples(running, samples / RUNNING)
     # The real scorer, but in this process: a process for each of a hundred runs would be slow to start.
-    for run in Run.objects.filter(work=Job.Work.QUEUED):
-        score_run(run, scorer.score)()
+    for task in Task.objects.all():
+        score = partial(scorer.score, gold=load_gold(task))
+        for run in task.runs.filter(work=Job.Work.QUEUED):
+            score_run(run, score)()
     Run.objects.filter(work=Job.Work.QUEUED).update(work=Job.Work.DONE, held_until=None)
     for task in finished.challenge.tasks.with_parts():
         prepare_now(task, finished.at("results"))

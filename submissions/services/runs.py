@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import IO, Any
 
 from django.conf import settings
@@ -20,12 +20,11 @@ from challenge.services.locks import lock_team
 from challenge.services.mail import queue_mail, team_addresses
 from submissions.models import Run
 from submissions.policy import runs as policy
+from submissions.policy.tracks import track_of
 from submissions.services.checks import check_file
 from submissions.services.evaluations import SCORING
 
 Status = Run.Status
-# No live request takes this long between storing an upload and checking it.
-INTERRUPTED_AFTER = timedelta(seconds=30)
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,11 @@ def submit(user: User, task: Task, upload: Upload, arrival: datetime) -> Receipt
     policy.can_upload(person, task, arrival).require()
     team = person.team
     assert team is not None
-    if first := _same_bytes(task, team, sha256_of(upload.content), arrival).first():
+    sha256 = sha256_of(upload.content)
+    # An earlier try that is stored but unsettled may have been in time where this one is not.
+    if earlier := team.runs.filter(task=task, file__sha256=sha256, status=Status.RECEIVED).first():
+        settle(earlier, check_file(task, upload.file_name, upload.content), arrival)
+    if first := _same_bytes(task, team, sha256, arrival).first():
         return Receipt(first, repeated=True)
     _require_description(task.challenge, upload.description)
     if policy.is_on_time(task, team, arrival) and not policy.free_slots(task, team):
@@ -165,18 +168,11 @@ def mail_receipt(run: Run, now: datetime) -> None:
         "receipt",
         now,
         run=run,
-        track=policy.track_of(run, challenge),
+        track=track_of(run, challenge),
     )
 
 
-def settle_interrupted(now: datetime) -> None:
-    """Finish uploads whose request died after storing them. They keep their time of arrival."""
-    waiting = Run.objects.filter(status=Status.RECEIVED, received_at__lt=now - INTERRUPTED_AFTER)
-    for run in waiting.select_related("file", "team", "task__challenge"):
-        settle(run, _check_stored(run), now)
-
-
-def _check_stored(run: Run) -> scoring.Check:
+def check_stored(run: Run) -> scoring.Check:
     with run.file.open() as content:
         return check_file(run.task, run.file.name, content)
 

@@ -12,13 +12,14 @@ from submissions.services.evaluations import SCORING
 from submissions.services.reminders import send_timed_mail
 from submissions.services.rescoring import RESCORING
 from submissions.services.results import BUILDING, prepare_editions
-from submissions.services.runs import settle_interrupted
+from submissions.services.unsettled import count_no_longer_late, settle_interrupted
 
 logger = logging.getLogger(__name__)
 
 STEPS: list[Callable[[datetime], None]] = [
     beat,
     settle_interrupted,
+    count_no_longer_late,
     SCORING.recover,
     RESCORING.recover,
     BUILDING.recover,

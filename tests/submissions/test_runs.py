@@ -1,11 +1,15 @@
 import hashlib
+import io
+import zipfile
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
 from challenge.models import Mail
+from challenge.services.files import discard_file
 from challenge.services.resources import post_resource, set_proprietary
+from challenge.services.tasks import extend
 from challenge.views.context import LAST_BYTE
 from submissions.models import Run
 from submissions.services.runs import Upload, save_new, store
@@ -103,14 +107,47 @@ def test_a_live_score_shows_at_once_and_withdrawing_frees_nothing(i2b2, team, up
     assert "2 of 100" in upload(1, task="practice").text
 
 
-def test_an_upload_whose_request_died_is_finished_with_its_time_of_arrival(i2b2, team):
-    i2b2.go("concepts-due", seconds=-1)
-    upload = Upload("run.zip", named(i2b2.run_bytes("concepts")))
-    save_new(store(lead_of(team), i2b2.task("concepts"), team, upload, timezone.now()), upload)
+def interrupted(world, team, seed=0):
+    """An upload in the last second, whose request died after storing it."""
+    world.go("concepts-due", seconds=-1)
+    upload = Upload("run.zip", named(world.run_bytes("concepts", seed=seed)))
+    run = store(lead_of(team), world.task("concepts"), team, upload, timezone.now())
+    save_new(run, upload)
+    return run
+
+
+def test_an_interrupted_upload_is_finished_with_its_time_of_arrival(i2b2, team):
+    lost, run = interrupted(i2b2, team, seed=1), interrupted(i2b2, team)
+    discard_file(lost.file)
     i2b2.go("concepts-due", minutes=5)
     work()
-    run = Run.objects.get()
+    run.refresh_from_db()
     assert (run.status, run.slot, run.evaluations.count()) == ("counted", 1, 1)
+
+
+def test_sending_an_interrupted_upload_again_after_the_deadline_gets_its_receipt(i2b2, team, upload):
+    run = interrupted(i2b2, team)
+    i2b2.go("concepts-due", seconds=5)
+    assert "Your run counts" in upload().text
+    assert Run.objects.get() == run
+
+
+def test_a_late_run_counts_once_the_deadline_has_moved_past_it(i2b2, team):
+    i2b2.go("concepts-due", minutes=1)
+    resent, waiting = (i2b2.submit(team, "concepts", seed=seed) for seed in range(2))
+    until = i2b2.at("concepts-due", hours=2)
+    extend(i2b2.organizer, i2b2.task("concepts"), team, until, timezone.now(), "A power cut")
+    again = i2b2.submit(team, "concepts", seed=0)
+    work()
+    standing = {run: (run.status, run.evaluation_id is not None) for run in Run.objects.all()}
+    assert standing == {resent: ("withdrawn", False), waiting: ("counted", True), again: ("counted", True)}
+
+
+def test_characters_that_no_database_stores_do_not_lose_an_upload(upload):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("test-0001.con", b'c="a\x00b" 1:0 1:0||t="pro\x00blem\xed\xa0\x80"\n' + b"fine\n" * 50)
+    assert "No slot was used" in upload(content=content.getvalue()).text
 
 
 def test_the_track_follows_the_resources(i2b2, team, upload):
