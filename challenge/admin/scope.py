@@ -6,7 +6,7 @@ from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 from django import forms
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -56,6 +56,9 @@ def admin_url(name: str, challenge: Challenge | None, *keys: object) -> str:
 
 def restrict_choices(form: forms.BaseForm, challenge: Challenge | None) -> None:
     """A form neither offers nor accepts a row of another challenge."""
-    for field in form.fields.values():
+    for name, field in form.fields.items():
         if isinstance(field, forms.ModelChoiceField) and field.queryset is not None and challenge is not None:
             field.queryset = field.queryset.filter(challenge=challenge)
+        # On SQLite, Django lets an overflow escape from a list of ids.
+        if isinstance(field, forms.ModelMultipleChoiceField) and any(len(pk) > 18 for pk in form[name].data or ()):
+            raise BadRequest("No row has so large a number.")

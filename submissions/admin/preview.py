@@ -53,6 +53,7 @@ def _model_member(challenge: Challenge) -> Person:
     person = Person(user, challenge)
     team = Team(pk=0, challenge=challenge, name="a team", status=Team.Status.APPROVED)
     person.membership, person.teammates = Membership(team=team, user=user, is_lead=True), [user]
+    person.teams_ever = [team]
     person.signatures = [
         Signature(version=agreement.current, user=user, status=Signature.Status.ACCEPTED)
         for agreement in challenge.agreements.all()

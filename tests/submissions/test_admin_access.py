@@ -94,6 +94,7 @@ def test_an_organizer_gets_every_page_of_their_challenge_and_nothing_of_another(
         ("downloads/export/", {"agreement": other["agreements"]}),
     ]:
         assert "Select a valid choice" in admin.refused(path, **fields), path
+    assert admin.send("tasks/add/", datasets=[10**30]).status_code == 400
     assert "foreign" not in admin.read("runs/", team=other["teams"])
     assert admin.get("preview/", viewer=theirs.rows["teams"].members.get().pk).status_code == 400
     theirs.challenge.teams.update(status="pending")
