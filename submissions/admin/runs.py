@@ -18,7 +18,7 @@ from challenge.templatetags.pages import score
 from challenge.views.context import now_of
 from challenge.views.files import file_response
 from submissions.models import Run
-from submissions.policy.runs import track_of
+from submissions.policy.tracks import track_of
 from submissions.services import interventions
 from submissions.services.dashboard import identical_runs
 from submissions.services.runs import start_run_download

@@ -9,6 +9,7 @@ from challenge.api.refusals import ProblemSerializer
 from challenge.api.shapes import Attachment, Serializer, Text, VerdictSerializer
 from submissions.models import Run
 from submissions.policy import runs as policy
+from submissions.policy.tracks import track_of
 
 SCORING = {Run.Work.QUEUED: "queued", Run.Work.RUNNING: "running", Run.Work.DONE: "scored", Run.Work.FAILED: "failed"}
 SCORE = "Present only once the run is scored and you may see its score."
@@ -43,7 +44,7 @@ class RunSerializer(Serializer):
 
     @extend_schema_field(serializers.ChoiceField(Run.Track.values))
     def get_track(self, run: Run) -> str:
-        return policy.track_of(run, self.context["view"].person.challenge)
+        return track_of(run, self.context["view"].person.challenge)
 
     def get_resources(self, run: Run) -> list[int]:
         return [resource.pk for resource in run.resources.all()]

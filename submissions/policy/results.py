@@ -3,11 +3,10 @@
 from datetime import datetime
 
 from challenge.models import Task
-from challenge.policy.releases import PURGED, can_read_datasets, can_read_texts
 from challenge.policy.tasks import last_deadline
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
-from submissions.models import Edition, Run
+from submissions.models import Edition
 from submissions.policy.results_ranking import Inputs, obstacles
 
 
@@ -50,27 +49,6 @@ def can_see_own_scores(person: Person, task: Task, now: datetime) -> Verdict:
     if person.is_organizer or (task.scores_shown_at is not None and task.scores_shown_at <= now):
         return ALLOWED
     return results_are_public(task, now)
-
-
-def can_see_errors(person: Person, run: Run, now: datetime) -> Verdict:
-    """The error viewer shows notes with their gold, so a team gets no more there than it may download."""
-    from submissions.policy.runs import can_read_run, can_see_score  # The rules for runs ask those for results.
-
-    if not (verdict := can_see_score(person, run, now)):
-        return verdict
-    if person.challenge.purged_at:
-        return PURGED
-    if person.is_organizer:
-        return ALLOWED
-    gold = frozenset({run.task.scoring_format.run_kind})
-    verdict = (
-        can_read_run(person, run)
-        and can_read_datasets(person, run.task, gold, now)
-        and can_read_texts(person, run.task, now)
-    )
-    return verdict or Verdict(
-        verdict.code, f"You can see a run’s errors once you may download its gold. {verdict.reason}"
-    )
 
 
 def can_download_bundle(person: Person, edition: Edition, now: datetime) -> Verdict:

@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 from challenge.models import Challenge, Job, Task, Team
 from challenge.policy.tasks import last_deadline
 from submissions.models import Evaluation, Run
+from submissions.policy.tracks import track_of
 
 # Scores that are equal on paper can differ in their last bits.
 TOLERANCE = 1e-12
@@ -42,8 +43,6 @@ def eligible_runs(task: Task) -> QuerySet[Run]:
 
 def scored_runs(task: Task, evaluations: Mapping[int, Evaluation] | None = None) -> list[Scored]:
     """In order of arrival, baselines included."""
-    from submissions.policy.runs import track_of  # The rules for runs ask those for results.
-
     runs = eligible_runs(task).select_related("team", "evaluation").prefetch_related("resources")
     return [
         Scored(run, evaluation, str(track_of(run, task.challenge)))

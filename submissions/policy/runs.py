@@ -1,10 +1,8 @@
-from collections.abc import Iterable
 from datetime import datetime
 
-from challenge.models import Challenge, Resource, Task, Team
+from challenge.models import Task, Team
 from challenge.policy.agreements import holds_all
 from challenge.policy.challenges import can_take_part
-from challenge.policy.resources import counts_as_public
 from challenge.policy.tasks import deadline, last_deadline
 from challenge.policy.teams import in_approved_team
 from challenge.policy.users import Person
@@ -83,16 +81,3 @@ def can_describe(person: Person, run: Run) -> Verdict:
     if not owns(person, run):
         return Verdict("not_your_run", "Only its team can describe a run.")
     return can_take_part(person) and can_read_run(person, run)
-
-
-def declared_track(challenge: Challenge, resources: Iterable[Resource], private_resources: str) -> str:
-    if not challenge.has_tracks:
-        return Run.Track.ALL
-    public = not private_resources.strip() and all(counts_as_public(resource, challenge) for resource in resources)
-    return Run.Track.PUBLIC if public else Run.Track.PRIVATE
-
-
-def track_of(run: Run, challenge: Challenge) -> str:
-    if challenge.has_tracks and run.track_override:
-        return run.track_override
-    return declared_track(challenge, run.resources.all(), run.private_resources)

@@ -11,6 +11,7 @@ from challenge.views.context import now_of, person_in, render_page, render_refus
 from challenge.views.files import file_response
 from submissions.models import Run
 from submissions.policy import runs as policy
+from submissions.policy.tracks import track_of
 from submissions.services import runs as services
 from submissions.views.forms import DescriptionForm
 from submissions.views.problems import grouped
@@ -45,7 +46,7 @@ def receipt(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponse
         "run": run,
         "task": run.task,
         "progress": Progress.of(person, run.task, now),
-        "track": Run.Track(policy.track_of(run, challenge)).label,
+        "track": Run.Track(track_of(run, challenge)).label,
         "show_scores": policy.can_see_score(person, run, now),
         "can_read": can_read,
         "groups": grouped(run.problems) if can_read else [],

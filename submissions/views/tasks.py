@@ -16,6 +16,7 @@ from challenge.views.releases import offers
 from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.policy.results import can_see_own_scores
+from submissions.policy.tracks import track_of
 from submissions.services.checks import check_only, texts_of
 from submissions.services.runs import submit
 from submissions.services.samples import samples_of
@@ -80,7 +81,7 @@ def _page(
     context = {
         "task": task,
         "progress": progress,
-        "runs": [(run, policy.track_of(run, challenge)) for run in progress.runs],
+        "runs": [(run, track_of(run, challenge)) for run in progress.runs],
         "show_scores": can_see_own_scores(person, task, now),
         "can_upload": can_upload,
         "form": form or (RunForm(challenge, initial=_like_the_last(progress.runs)) if can_upload else None),

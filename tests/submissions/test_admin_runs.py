@@ -11,7 +11,7 @@ from django.utils import timezone
 from challenge.models import AuditEntry, Download, Extension, Mail, Signature, StoredFile
 from challenge.services.resources import post_resource
 from submissions.models import Rescore, Run
-from submissions.policy.runs import track_of
+from submissions.policy.tracks import track_of
 from tests.organizer import Admin, files_of, words, zipped
 from tests.world import client_of, lead_of, named, work
 

@@ -8,7 +8,7 @@ from challenge.models import Challenge, Role, Task, User
 from challenge.refusals import Conflict, Invalid
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer, lock_challenge
-from challenge.services.mail import participant_addresses, queue_mail
+from challenge.services.mail import participant_addresses, queue_mail, staff_addresses
 from submissions.models import Edition
 from submissions.policy import results as policy
 from submissions.policy.results_ranking import Inputs
@@ -82,17 +82,13 @@ def _release(actor: User | None, draft: Edition, instant: datetime, now: datetim
 def announce(edition: Edition, now: datetime) -> None:
     if Edition.objects.filter(pk=edition.pk, announced=False).update(announced=True):
         challenge = edition.task.challenge
-        everyone = [*participant_addresses(challenge), *_organizer_addresses(challenge)]
+        everyone = [*participant_addresses(challenge), *staff_addresses(challenge, Role.Kind.ORGANIZER)]
         queue_mail(challenge, f"results:{edition.pk}", everyone, "results", now, edition=edition, task=edition.task)
 
 
 def tell_organizers(task: Task, occasion: str, template: str, now: datetime) -> None:
-    organizers = _organizer_addresses(task.challenge)
+    organizers = staff_addresses(task.challenge, Role.Kind.ORGANIZER)
     queue_mail(task.challenge, f"results:{task.pk}:{occasion}", organizers, template, now, task=task)
-
-
-def _organizer_addresses(challenge: Challenge) -> list[str]:
-    return list(challenge.roles.filter(kind=Role.Kind.ORGANIZER).values_list("user__email", flat=True))
 
 
 @transaction.atomic

@@ -15,7 +15,7 @@ from challenge.policy.users import Person
 from challenge.refusals import Conflict, Refusal
 from challenge.views.context import address_of, now_of, person_in, render_refusal
 from submissions.models import Evaluation, Run
-from submissions.policy.results import can_see_errors
+from submissions.policy.results_errors import can_see_errors
 from submissions.policy.runs import can_see_score
 from submissions.services.results.analysis import analyse
 from submissions.services.results.board import open_board
