@@ -102,8 +102,6 @@ CACHES = {
         "LOCATION": "sharedtask_cache",
         "OPTIONS": {"MAX_ENTRIES": 20_000},
     },
-    # One per process: only for what is public, under a key that names everything it was made from.
-    "local": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
