@@ -16,6 +16,7 @@ class Outage:
 DISK_FULL = Outage("disk_full", "The site's disk is full.")
 STORAGE = Outage("storage_unavailable", "The site cannot reach its file storage.")
 DATABASE = Outage("database_unavailable", "The site's database is not answering.")
+DATABASE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100")  # The last is PostgreSQL's.
 
 
 def outage_behind(error: BaseException | None) -> Outage | None:
@@ -23,7 +24,7 @@ def outage_behind(error: BaseException | None) -> Outage | None:
     while error is not None:
         if isinstance(error, OSError) and error.errno in NO_ROOM:
             return DISK_FULL
-        if getattr(error, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(error, "sqlstate", "") == "53100":
+        if getattr(error, "sqlite_errorname", getattr(error, "sqlstate", "")) in DATABASE_FULL:
             return DISK_FULL
         if isinstance(error, StorageUnavailable):
             found = found or STORAGE

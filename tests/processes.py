@@ -13,10 +13,11 @@ import re
 import secrets
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -107,6 +108,19 @@ class Home:
         prelude = "from sharedtask.management.base import migrate; migrate()\n"
         return self.run("shell", "--no-imports", "-c", prelude + code).stdout
 
+    def connect(self):
+        """A plain connection to the site's database, in autocommit mode."""
+        if not self.env.get("DATABASE_URL"):
+            return closing(sqlite3.connect(self.path / "sharedtask.sqlite3", timeout=30, isolation_level=None))
+        import psycopg
+
+        return closing(psycopg.connect(self.env["DATABASE_URL"], autocommit=True))
+
+    def sql(self, statement):
+        with self.connect() as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
     def adduser(self, email, *options):
         """The new account's API token."""
         return self.run("adduser", email, *options).stdout.split()[-1]
@@ -159,6 +173,17 @@ class Server:
                 if os.getsid(process.pid) == self.pid and is_running(process):
                     found.append(process)
         return found
+
+    def web_processes(self):
+        return [child for child in psutil.Process(self.pid).children() if is_running(child) and not child.children()]
+
+    def cluster(self):
+        """The sentinel, then the workers, the monitor and the pusher. Empty while it is starting."""
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(self.pid).children():
+                if len(parts := child.children()) >= 3:
+                    return [child, *sorted(parts, key=lambda part: (part.create_time(), part.pid))]
+        return []
 
     def stop(self, how=signal.SIGTERM):
         """Signal the supervisor alone, and return its exit status."""
