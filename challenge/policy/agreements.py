@@ -62,3 +62,9 @@ def can_review(person: Person) -> Verdict:
     if person.role is None:
         return Verdict("not_reviewer", "Only this challenge's organizers and agreement reviewers can do that.")
     return ALLOWED
+
+
+def can_decide(person: Person, signature: Signature) -> Verdict:
+    if person.user == signature.user:
+        return Verdict("own_signature", "You cannot decide on your own signature. Ask a reviewer or organizer.")
+    return can_review(person)

@@ -91,7 +91,7 @@ def _store_evidence(agreement: Agreement, evidence: IO[bytes] | None) -> StoredF
 def decide(actor: User, signature: Signature, status: str, now: datetime, reason: str = "") -> None:
     """Accept or reject a signature under review, or revoke an accepted one."""
     agreement = signature.version.agreement
-    policy.can_review(lock_as(actor, agreement.challenge)).require()
+    policy.can_decide(lock_as(actor, agreement.challenge), signature).require()
     signature.refresh_from_db()
     if signature.status != (Status.ACCEPTED if status == Status.REVOKED else Status.PENDING):
         raise Conflict("already_decided", f"This signature is {signature.status}, so it cannot be {status}.")

@@ -10,7 +10,8 @@ from challenge.refusals import Refusal
 
 class Form(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"label_suffix": ""})
+        kwargs.setdefault("label_suffix", "")
+        super().__init__(*args, **kwargs)
 
     @contextmanager
     def showing_refusals(self, field: str | None = None) -> Iterator[None]:

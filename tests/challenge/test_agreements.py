@@ -1,6 +1,8 @@
+import pytest
 from django.utils import timezone
 
 from challenge.models import Mail, Signature
+from challenge.refusals import Refusal
 from challenge.services.agreements import decide
 from tests.world import PDF, client_of, lead_of, named
 
@@ -63,3 +65,8 @@ def test_asking_for_evidence_ends_signatures_that_had_none(i2b2):
     i2b2.sign(user)
     i2b2.reload(("evidence = true", "evidence = false"))
     assert can_download(i2b2, user, "training-1")
+
+
+def test_nobody_reviews_their_own_signature(n2c2):
+    with pytest.raises(Refusal, match="your own signature"):
+        n2c2.sign(n2c2.organizer, "mimic")
