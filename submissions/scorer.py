@@ -3,6 +3,7 @@
 The request arrives as JSON on standard input and the outcome leaves on standard output. No Django is loaded.
 """
 
+import gc
 import json
 import signal
 import sys
@@ -45,6 +46,7 @@ def _limit_this_process(memory_bytes: int, seconds: int) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Scoring makes many small objects, and no cycles.
     request = json.load(sys.stdin)
     _limit_this_process(request["memory_bytes"], request["seconds"])
     # Messages may quote notes, so only the kind of failure and its place are reported.

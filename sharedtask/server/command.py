@@ -1,5 +1,6 @@
 """What `serve`, `web` and `worker` share."""
 
+import gc
 from argparse import ArgumentTypeError
 from functools import partial
 from typing import Any
@@ -54,6 +55,7 @@ class ServerCommand(SiteCommand):
             children.append(Child("The cluster", partial(run_cluster, workers=options["workers"])))
         get_resolver().reverse_dict  # noqa: B018 (imports the whole site once, for every child and every restart)
         storages._storages.clear()  # type: ignore[attr-defined]  # Their connections must not cross a fork.
+        gc.freeze()  # The children then share that memory, and never search it for garbage.
         Supervisor(children).run(partial(self._say, f"{news}\nState is in {settings.HOME}. Stop with Ctrl-C."))
         self._say("Stopped.")
 

@@ -1,7 +1,9 @@
 """Waitress, as a child of the supervisor. It reads whole requests before a thread sees them."""
 
+import gc
 import logging
 import socket
+import sys
 import time
 from contextlib import suppress
 from datetime import datetime
@@ -122,6 +124,9 @@ def _proxy_options() -> dict[str, Any]:
 
 
 def run_web(duty: Duty, listener: socket.socket) -> None:
+    # After each query a thread waits this long for one that is checking an upload, often with a database lock held.
+    sys.setswitchinterval(0.0005)
+    gc.set_threshold(20_000)  # A check makes many small objects, and no cycles.
     sockets: dict[int, Any] = {}
     server = create_server(
         get_wsgi_application(),

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,24 +18,32 @@ from challenge.services.jobs import JobFailure, JobKind
 from submissions.models import Evaluation, Run
 
 Scorer = Callable[[dict[str, Any]], dict[str, Any]]
+# At a deadline, people wait for receipts and nobody waits for scores.
+NICENESS = 6
 
 
 def score_in_subprocess(request: dict[str, Any]) -> dict[str, Any]:
     seconds = settings.SCORER_SECONDS
-    try:
-        finished = subprocess.run(
-            [sys.executable, "-m", "submissions.scorer"],
-            input=json.dumps({**request, "seconds": seconds, "memory_bytes": settings.SCORER_MEMORY_BYTES}).encode(),
-            capture_output=True,
-            timeout=seconds,
-            cwd=Path(__file__).parents[2],
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
-        )
-    except subprocess.TimeoutExpired:
-        raise JobFailure(f"Scoring took more than {seconds} seconds.") from None
-    if finished.returncode:
-        raise JobFailure(f"The scorer ended with status {finished.returncode}.")
-    outcome: dict[str, Any] = json.loads(finished.stdout)
+    order = json.dumps({**request, "seconds": seconds, "memory_bytes": settings.SCORER_MEMORY_BYTES}).encode()
+    with subprocess.Popen(
+        [sys.executable, "-m", "submissions.scorer"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        cwd=Path(__file__).parents[2],
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+    ) as scorer:
+        try:
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, scorer.pid, NICENESS)
+            output, _ = scorer.communicate(order, timeout=seconds)
+        except subprocess.TimeoutExpired:
+            raise JobFailure(f"Scoring took more than {seconds} seconds.") from None
+        finally:
+            scorer.kill()
+    if scorer.returncode:
+        raise JobFailure(f"The scorer ended with status {scorer.returncode}.")
+    outcome: dict[str, Any] = json.loads(output)
     if "failure" in outcome:
         raise JobFailure(outcome["failure"])
     return outcome

@@ -74,14 +74,14 @@ def test_whatever_hangs_is_replaced(stage):
 
 
 def test_a_run_that_hangs_or_kills_its_scorer_fails_after_three_tries_and_blocks_nothing(stage):
-    server = stage.home.serve(SCORER_SECONDS=2, JOB_LEASE_SECONDS=1.5)
+    server = stage.home.serve(SCORER_SECONDS=3, JOB_LEASE_SECONDS=1.5)
     client = server.client(stage.team())
     hanging, dying = (receipt(client, faulty_run(stage, how)[0])["id"] for how in ("hang", "die"))
     assert scores_a_new_run(stage, server)
     assert stage.state(hanging)["work"] != "failed"
     stage.home.adduser("tries@example.org", "--admin")
     organizer = server.client(cookies=stage.session("tries@example.org"), follow_redirects=True)
-    for run, cause in ((dying, "ended with status -9"), (hanging, "took more than 2 seconds")):
+    for run, cause in ((dying, "ended with status -9"), (hanging, "took more than 3 seconds")):
         wait_for(lambda run=run: stage.state(run)["work"] == "failed", "the last try")
         assert stage.state(run) == {"work": "failed", "attempts": 3, "current": False, "evaluations": 0}
         assert cause in organizer.get(f"/admin{PAGES}runs/{run}/").text
