@@ -75,9 +75,23 @@ class Counts:
             rows[document].append(counts)
         return {name: Metrics.over(counts) for name, counts in zip(self.documents, rows, strict=True)}
 
+    def order_by_gold(self) -> list[int]:
+        """The documents' indices, sorted by dataset and gold counts: an order that says nothing of which is which."""
+        gold: list[list[tuple[str, int]]] = [[] for _ in self.documents]
+        for document, label, count, _, _ in self.rows():
+            if count:
+                gold[document].append(("" if label == ANY_LABEL else self.labels[label], count))
+        return sorted(range(len(gold)), key=lambda document: (self.datasets[document], sorted(gold[document])))
+
     def without_names(self) -> "Counts":
-        """With numbers for the documents' names. Every score and p-value stays the same."""
-        return replace(self, documents=[str(number) for number in range(1, len(self.documents) + 1)])
+        """Numbered in `order_by_gold`, since a place would name a document too. Scores and p-values stay the same."""
+        order = self.order_by_gold()
+        return replace(
+            self,
+            documents=[str(number) for number in range(1, len(order) + 1)],
+            datasets=[self.datasets[document] for document in order],
+            cells={criterion: [cells[document] for document in order] for criterion, cells in self.cells.items()},
+        )
 
     def to_json(self) -> dict[str, Any]:
         """Plain lists and dicts. Nothing depends on the order of keys, which a database may not keep."""

@@ -95,7 +95,9 @@ class _Mean:
 
 def _blocks(runs: Sequence[Counts]) -> Iterator[tuple[NDArray[np.intp] | slice, Floats]]:
     """The documents of each block, and its two sums by run and document."""
-    tables = [_table(counts) for counts in runs]
+    # Documents are drawn in the order that counts without names have, so that those give the same p-values.
+    places = np.argsort(runs[0].order_by_gold())
+    tables = [_table(counts, places) for counts in runs]
     if runs[0].average == "micro":
         size = len(runs[0].documents)
         sums = [[np.bincount(table[0], table[row], minlength=size) for table in tables] for row in (2, 3)]
@@ -115,9 +117,9 @@ def _blocks(runs: Sequence[Counts]) -> Iterator[tuple[NDArray[np.intp] | slice, 
         yield documents, block
 
 
-def _table(counts: Counts) -> NDArray[np.intp]:
+def _table(counts: Counts, places: NDArray[np.intp]) -> NDArray[np.intp]:
     """Four rows: document, label, twice the correct, and gold plus predicted."""
     cells = counts.cells[counts.criteria[0]]
     label, gold, predicted, correct = np.fromiter(chain.from_iterable(cells), dtype=np.intp).reshape(-1, 4).T
-    documents = np.repeat(np.arange(len(cells)), [len(document) // 4 for document in cells])
+    documents = np.repeat(places, [len(document) // 4 for document in cells])
     return np.vstack([documents, label, 2 * correct, gold + predicted])

@@ -127,3 +127,17 @@ def test_several_datasets_are_answered_by_folder_or_file_name():
 def test_a_table_far_larger_than_the_test_set_is_refused_unread():
     limits = scoring.Limits(annotations_per_document=10)
     assert kinds(errors("labels", {"t.csv": GOLD}, {"t.csv": RUN * 50_000}, limits=limits)) == ["too-large"]
+
+
+@pytest.mark.parametrize("average", ["micro", "macro"])
+def test_counts_without_names_hide_which_document_has_which_label_and_keep_every_p(average):
+    def table(words):
+        return {"t.csv": "id,label\n" + "".join(f"{at:02},{word}\n" for at, word in enumerate(words))}
+
+    runs = {
+        run: score("labels", table("bacbacba"), table(run), average=average).counts for run in ("bacbacaa", "bbccacbd")
+    }
+    nameless = {run: counts.without_names() for run, counts in runs.items()}
+    for counts in nameless.values():
+        assert "".join(counts.labels[label] for _, label, gold, _, _ in counts.rows() if gold) == "aaabbbcc"
+    assert scoring.compare_counts(nameless, repetitions=500) == scoring.compare_counts(runs, repetitions=500)
