@@ -1,5 +1,6 @@
 """What a dataset holds and what a release of it may carry, asked of every installed format."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from scoring.names import Part, name_parts
 from scoring.problems import InputError, Problem, Problems, Refusal
 from scoring.reading import Reading
 from scoring.sources import Source, open_source, source_name
-from scoring.text import text_hash, tidy
+from scoring.text import fold, text_hash, tidy
 
 TEXT = "txt"
 
@@ -167,17 +168,33 @@ def release_files(source: Source, kinds: Collection[str], limits: Limits | None 
     try:
         with open_source(source, (limits or Limits()).for_dataset(), Problems(), formats.extensions) as entries:
             tables = formats.tables(entries)
-            for entry in entries:
-                if table := tables.get(entry):
-                    if table.has_answers and table.format.run_kind in kinds:
-                        yield entry.path, entry.read()
-                    elif TEXT in kinds:
-                        yield entry.path, table.format.without_answers(tidy(entry.text())).encode()
-                elif (
-                    entry.name.lower() in formats.scheme_files
-                    or (TEXT in kinds and formats.is_note(entry, tables))
-                    or kind_of(entry, formats.standoff) in formats.standoff.keys() & kinds
-                ):
-                    yield entry.path, entry.read()
+            notes = {entry for entry in entries if formats.is_note(entry, tables)}
+            chosen = [entry for entry in entries if _is_released(entry, kinds, formats, notes, tables.get(entry))]
+            for path, entry in _released_paths(chosen, notes):
+                table = tables.get(entry)
+                if table and not (table.has_answers and table.format.run_kind in kinds):
+                    yield path, table.format.without_answers(tidy(entry.text())).encode()
+                else:
+                    yield path, entry.read()
     except Refusal as refusal:
         raise InputError([refusal.problem]) from refusal
+
+
+def _is_released(
+    entry: Entry, kinds: Collection[str], formats: _Formats, notes: Collection[Entry], table: _Table | None
+) -> bool:
+    if table:
+        return TEXT in kinds or (table.has_answers and table.format.run_kind in kinds)
+    return (
+        entry.name.lower() in formats.scheme_files
+        or (TEXT in kinds and entry in notes)
+        or kind_of(entry, formats.standoff) in formats.standoff.keys() & kinds
+    )
+
+
+def _released_paths(chosen: Sequence[Entry], notes: Collection[Entry]) -> list[tuple[str, Entry]]:
+    """Sorted, and with folders only where names need them: a folder for each class would give the labels away."""
+    namesakes = len({fold(note.stem) for note in notes}) < len(notes)
+    uses = Counter(fold(entry.name) for entry in chosen)
+    paths = [(entry.path if namesakes or uses[fold(entry.name)] > 1 else entry.name, entry) for entry in chosen]
+    return sorted(paths, key=lambda named: named[0])

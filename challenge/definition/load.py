@@ -22,6 +22,7 @@ from challenge.services.datasets import add_version, use_version
 from challenge.services.parts import remove_part
 from challenge.services.timeline import Edit, editing
 from challenge.times import instant_of
+from challenge.zips import add_to_zip
 
 SETTINGS = {
     "description", "rules", "timezone", "status", "approve_teams", "max_team_size", "whole_team_signs",
@@ -177,7 +178,7 @@ def _as_one_file(path: Path, name: str) -> Iterator[tuple[str, IO[bytes]]]:
                 if "\ufffd" in inside:
                     raise Invalid(f"datasets.{name}: the name “{inside}” is not UTF-8. Rename the file.")
                 if file.is_file():
-                    archive.writestr(zipfile.ZipInfo(inside), file.read_bytes(), zipfile.ZIP_DEFLATED)
+                    add_to_zip(archive, inside, file.read_bytes())
                 elif file.is_symlink():
                     raise Invalid(f"datasets.{name}: “{inside}” links to a folder or to nothing. Copy its files here.")
         yield f"{name}.zip", packed

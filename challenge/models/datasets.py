@@ -24,6 +24,7 @@ class DatasetVersion(models.Model):
     number = models.PositiveIntegerField()
     file = models.ForeignKey("StoredFile", models.RESTRICT, related_name="+")
     kinds = models.JSONField("kinds of file", default=list)
+    changed_kinds = models.JSONField(default=list, help_text="Those that differ from the version that was in use.")
     document_count = models.PositiveIntegerField("documents")
     note = models.TextField("change note", blank=True)
     created_at = models.DateTimeField()

@@ -33,7 +33,9 @@ class Task(Part):
         default=False, help_text="Once the results are out, score further runs at once, outside the ranking."
     )
     above_mean_only = models.BooleanField(
-        "list only teams above the mean", default=False, help_text="The others count in the mean, median and spread."
+        "list only teams above the mean",
+        default=False,
+        help_text="The others count in the mean, median and spread. Editions that are already out stay as they are.",
     )
     # Set by the app that holds runs and results, so that the timeline's rules need not look into it.
     first_run_at = models.DateTimeField(null=True, editable=False)

@@ -1,3 +1,4 @@
+import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
@@ -27,7 +28,8 @@ def add_version(dataset: Dataset, file_name: str, content: IO[bytes], now: datet
     if dataset.current and dataset.current.file.sha256 == sha256_of(content):
         return dataset.current
     content.seek(0)
-    description = scoring.describe_dataset(scoring.NamedFile(file_name, cast(BinaryIO, content)), settings.LIMITS)
+    upload = scoring.NamedFile(file_name, cast(BinaryIO, content))
+    description = scoring.describe_dataset(upload, settings.LIMITS)
     refuse_errors(f"Dataset “{dataset.name}”", description.problems)
     stored = write_file(dataset.challenge, StoredFile.Purpose.DATASET, file_name, content)
     stored.save()
@@ -36,6 +38,7 @@ def add_version(dataset: Dataset, file_name: str, content: IO[bytes], now: datet
         number=latest.number + 1 if latest else 1,
         file=stored,
         kinds=sorted(description.kinds),
+        changed_kinds=_changed_kinds(dataset.current, upload, description.kinds) if dataset.current else [],
         document_count=len(description.documents),
         note=note,
         created_at=now,
@@ -47,6 +50,17 @@ def add_version(dataset: Dataset, file_name: str, content: IO[bytes], now: datet
     return version
 
 
+def _changed_kinds(old: DatasetVersion, new: scoring.NamedFile, kinds: Iterable[str]) -> list[str]:
+    def released(source: scoring.NamedFile, kind: str) -> list[tuple[str, bytes]]:
+        source.file.seek(0)
+        files = scoring.release_files(source, [kind], settings.LIMITS)
+        return [(path, hashlib.sha256(content).digest()) for path, content in files]
+
+    with opened([old]) as sources:
+        (former,) = sources.values()
+        return [kind for kind in sorted({*old.kinds, *kinds}) if released(former, kind) != released(new, kind)]
+
+
 def use_version(version: DatasetVersion, now: datetime) -> None:
     """Make it the one that is released and scored on, and tell those who hold an older one. Call inside `editing`."""
     dataset = version.dataset
@@ -54,7 +68,9 @@ def use_version(version: DatasetVersion, now: datetime) -> None:
         return
     dataset.current = version
     dataset.save(update_fields=["current"])
-    holders = Download.objects.filter(package__versions__dataset=dataset).values_list("user__email", flat=True)
+    # Not those who hold only files that stayed the same: a note on corrected gold could give an answer away.
+    downloads = Download.objects.filter(package__versions__dataset=dataset).values_list("user__email", "package__kinds")
+    holders = [address for address, kinds in downloads if set(kinds) & set(version.changed_kinds)]
     queue_mail(dataset.challenge, f"dataset:{version.pk}", holders, "dataset_replaced", now, version=version)
 
 

@@ -6,6 +6,7 @@ import zipfile
 from datetime import datetime
 from typing import IO
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 
 import scoring
@@ -15,6 +16,7 @@ from challenge.policy.users import Person
 from challenge.refusals import Conflict
 from challenge.services.files import discard_file, write_file
 from challenge.services.locks import lock_as
+from challenge.zips import add_to_zip
 
 _building = threading.Lock()
 
@@ -61,14 +63,14 @@ def _build(release: Release) -> Package:
 
 def _write_zip(release: Release, target: IO[bytes]) -> None:
     checksums = []
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(target, "w") as archive:
         for dataset in release.datasets.all():
             with dataset.version.file.open() as source:
                 named = scoring.NamedFile(dataset.version.file.name, source)
-                for path, content in scoring.release_files(named, release.files):
-                    archive.writestr(f"{dataset.name}/{path}", content)
+                for path, content in scoring.release_files(named, release.files, settings.LIMITS):
+                    add_to_zip(archive, f"{dataset.name}/{path}", content)
                     checksums.append(f"{hashlib.sha256(content).hexdigest()}  {dataset.name}/{path}\n")
-        archive.writestr("SHA256SUMS", "".join(checksums))
+        add_to_zip(archive, "SHA256SUMS", "".join(checksums))
 
 
 def start_download(user: User, release: Release, now: datetime, address: str | None = None) -> StoredFile:

@@ -16,13 +16,16 @@ from challenge.models import Dataset, Job, Task
 from challenge.policy.parts import can_edit_parts
 from challenge.policy.timeline import warnings
 from submissions.models import Rescore, RescoreItem, Run
-from submissions.policy.results_ranking import Standing, rank_task
+from submissions.policy.ranking import Standing, rank_task
 from submissions.services.rescoring import apply_rescore, drop_rescore, upload_version
 
 
 class VersionForm(PlainForm):
     file = datasets.dataset_field()
-    reason = reason_field("What is different. Teams see it, and those who downloaded the dataset are mailed it.")
+    reason = reason_field(
+        "What is different. Teams that can download the changed kinds of file see it at once, and those who hold them "
+        "are mailed it, so quote no notes and no answers."
+    )
 
     def prepare(self) -> None:
         self.fields["reason"].label = "Change note"

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from django.utils import timezone
 
-from challenge.models import Download, Signature
+from challenge.models import Download, Mail, Signature
 from challenge.services import agreements, teams
 from tests.world import client_of, lead_of
 
@@ -68,3 +68,20 @@ def test_a_download_resumes(i2b2, header, part):
     assert int(resumed["Content-Length"]) == len(content[part])
     assert fetch(i2b2, user, Range=header, If_Range='"an older file"').getvalue() == content
     assert fetch(i2b2, user, Range=f"bytes={len(content)}-").status_code == 416
+
+
+def test_corrected_gold_leaves_a_release_of_texts_as_it_was(i2b2):
+    user = lead_of(i2b2.team("Heron"))
+    i2b2.go("test-data")
+    before = fetch(i2b2, user, "test-records").getvalue()
+    gold = next(i2b2.gold_folders("concepts")[0].glob("*.con"))
+    gold.write_text(gold.read_text().partition("\n")[2])
+    i2b2.go("test-data", hours=1)
+    i2b2.reload(('path = "data/test"', 'path = "data/test"\nnote = "The first fever is no problem."'))
+    page = client_of(user).get(i2b2.url()).text
+    assert "fever" not in page
+    assert "Replaced" not in page
+    assert not Mail.objects.filter(body__contains="fever").exists()
+    assert fetch(i2b2, user, "test-records").getvalue() == before
+    i2b2.go("concepts-due")
+    assert "Changed: The first fever is no problem." in client_of(user).get(i2b2.url()).text

@@ -56,7 +56,7 @@ def test_a_release_holds_only_its_kinds_under_safe_paths():
         "key.xlsx": "",
         "._a.txt": "",
     }
-    assert set(dict(scoring.release_files(zipped(files), ["txt"]))) == {"up/a.txt", "annotation.conf"}
+    assert set(dict(scoring.release_files(zipped(files), ["txt"]))) == {"a.txt", "annotation.conf"}
     assert set(dict(scoring.release_files(zipped(files), ["con", "xlsx"]))) == {"a.con.txt", "annotation.conf"}
 
 
@@ -91,3 +91,15 @@ def test_runs_leave_no_trace_on_a_shared_gold():
     assert [kinds(gold.score(zipped({"0000.ann": "T1\tNew 0 6"})).problems)[0] for _ in "12"] == [
         "unfamiliar-label"
     ] * 2
+
+
+def test_neither_folders_nor_order_of_a_release_give_classes_away():
+    files = {"labels.csv": "id,label\n1,yes\n2,no\n3,yes\n", "yes/1.txt": "A", "yes/3.txt": "C", "no/2.txt": "B"}
+    assert [path for path, _ in scoring.release_files(zipped(files), ["txt"])] == [
+        "1.txt",
+        "2.txt",
+        "3.txt",
+        "labels.csv",
+    ]
+    namesakes = {"east/1.txt": "A", "west/1.txt": "B", "west/1.con": ""}
+    assert set(dict(scoring.release_files(zipped(namesakes), ["txt", "con"]))) == set(namesakes)

@@ -8,6 +8,7 @@ from typing import Any
 
 import scoring
 from challenge.models import Task
+from challenge.zips import add_to_zip
 from scoring.recompute import MANIFEST, VERSION, counts_file
 from submissions.services.results.analysis import public_counts
 from submissions.services.results.board import Board, Entry
@@ -29,17 +30,12 @@ def _is_bundled(entry: Entry) -> bool:
     return entry.listed or entry.rank is not None
 
 
-def _add(archive: zipfile.ZipFile, name: str, text: str) -> None:
-    # The default date keeps every download of an edition the same, byte for byte.
-    archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, compresslevel=1)
-
-
 def pack_counts(task: Task, entries: Sequence[Entry], loaded: Mapping[str, scoring.Counts]) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for entry in filter(_is_bundled, entries):
             counts = loaded.get(entry.key) or public_counts(task, [entry.evaluation_id])[0]
-            _add(archive, counts_file(entry.key), json.dumps(counts.to_json(), separators=(",", ":")))
+            add_to_zip(archive, counts_file(entry.key), json.dumps(counts.to_json(), separators=(",", ":")), level=1)
     return packed.getvalue()
 
 
@@ -47,8 +43,8 @@ def bundle(board: Board) -> bytes:
     assert board.edition is not None
     packed = io.BytesIO(board.edition.counts)
     with zipfile.ZipFile(packed, "a") as archive:
-        _add(archive, MANIFEST, json.dumps(_manifest(board), indent=1, ensure_ascii=False))
-        _add(archive, "README.txt", README)
+        add_to_zip(archive, MANIFEST, json.dumps(_manifest(board), indent=1, ensure_ascii=False))
+        add_to_zip(archive, "README.txt", README)
     return packed.getvalue()
 
 
