@@ -15,7 +15,7 @@ from challenge.admin.setup import SetupAdmin, SetupForm
 from challenge.admin.site import OrganizerSite
 from challenge.definition import create
 from challenge.models import Challenge
-from challenge.services.readiness import readiness
+from challenge.services.readiness import COMPLETE, readiness
 from challenge.services.status import delete_draft, set_status
 from challenge.starters import STARTERS
 from challenge.times import ANYWHERE_ON_EARTH
@@ -32,7 +32,8 @@ class SettingsForm(SetupForm):
     timezone = forms.ChoiceField(
         label="Time zone",
         choices=zone_choices,
-        help_text="Every time is typed and shown in it. Changing it keeps the instants, so their clock times change.",
+        help_text="Every time is typed and shown in it. Changing it keeps the instants of dates; an offset in days can "
+        "move by an hour with the new zone's clock changes, and you are then asked first.",
     )
 
     def prepare(self) -> None:
@@ -88,9 +89,9 @@ class ChallengeAdmin(SetupAdmin):
     )
     def open(self, call: Call, challenge: Challenge) -> str:
         faults = [
-            (check.title, [finding.text for finding in check.findings])
+            (f"Not so yet: {check.title[0].lower()}{check.title[1:]}", [finding.text for finding in check.findings])
             for check in readiness(challenge, call.now)
-            if check.severity == "error"
+            if check.severity == "error" or (check.findings and check.title == COMPLETE)
         ]
         call.confirm("These readiness checks fail", faults)
         call.warn(set_status(call.actor, challenge, Status.PUBLIC, call.now, call.reason, was=Status.DRAFT))

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -78,6 +79,8 @@ class MailAdmin(ScopedAdmin):
 
     @admin.display(ordering="work")
     def state(self, mail: Mail) -> str:
+        if mail.work == Job.Work.DONE and settings.MAIL_FOLDER:
+            return badge("", "Saved; no mail server")
         return badge(mail.work, STATES.get(mail.work, mail.work))
 
     def row_context(self, request: HttpRequest, row: Mail) -> dict[str, Any]:

@@ -34,7 +34,9 @@ class SetupForm(InScope, forms.ModelForm):
 
     def prepare(self) -> None:
         running = self.row is not None and self.challenge.status != Challenge.Status.DRAFT
-        help_text = "Kept in the audit log. If a deadline moves, participants are mailed this reason."
+        help_text = "Kept in the audit log."
+        if self.instance._meta.model_name in ("challenge", "milestone", "task"):
+            help_text += " If a deadline moves, participants are mailed this reason."
         self.fields["reason"] = reason_field(help_text, required=running)
         if self.row and self.runs_use_the_name and self.challenge.tasks.exclude(first_run_at=None).exists():
             self.fields["name"].disabled = True

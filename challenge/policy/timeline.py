@@ -177,7 +177,7 @@ def _lacks_answers(task: Task, team: Team, until: datetime) -> Verdict:
         return Verdict(
             "has_answers",
             f"Team “{team}” has had the answers to “{task}” since {task.challenge.local(download.at)}. "
-            "Only runs that arrived before then can count.",
+            "So it cannot be extended, and only runs that arrived before then can count.",
         )
     return ALLOWED
 

@@ -15,6 +15,7 @@ from challenge.services.audit import record
 
 DATASET_FETCHED = "dataset downloaded"
 RUN_FETCHED = "run downloaded"
+ERRORS_VIEWED = "errors viewed"
 COLUMNS = [
     "time_utc", "event", "account", "name", "team", "agreement", "agreement_version", "status", "decided_by",
     "reason", "release", "contents", "kinds", "sha256", "ip_address",
@@ -108,9 +109,9 @@ def _fetches(challenge: Challenge, agreement: Agreement | None) -> Iterator[Even
     datasets = list(agreement.datasets.all()) if agreement else []
     prefixes = tuple(f"{dataset.name} v" for dataset in datasets)
     suffixes = tuple(f" on {task.name})" for task in challenge.tasks.filter(datasets__in=datasets))
-    for entry in challenge.audit.filter(action__in=[DATASET_FETCHED, RUN_FETCHED]).select_related("actor").reverse():
-        concerned = (
-            entry.subject.endswith(suffixes) if entry.action == RUN_FETCHED else entry.subject.startswith(prefixes)
-        )
+    entries = challenge.audit.filter(action__in=[DATASET_FETCHED, RUN_FETCHED, ERRORS_VIEWED])
+    for entry in entries.select_related("actor").reverse():
+        of_a_dataset = entry.action == DATASET_FETCHED
+        concerned = entry.subject.startswith(prefixes) if of_a_dataset else entry.subject.endswith(suffixes)
         if agreement is None or concerned:
             yield {"time_utc": entry.at, "event": entry.action, "account": entry.actor, "contents": entry.subject}

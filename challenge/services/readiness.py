@@ -17,6 +17,9 @@ from challenge.services.outbox import mail_server_fault
 
 #: The change note of a dataset that came with a template.
 SAMPLE_NOTE = "Invented sample data."
+#: What the templates' agreements say of themselves.
+SAMPLE_TEXT = "this agreement is a sample"
+COMPLETE = "The set-up is complete"
 
 
 class Finding(NamedTuple):
@@ -38,7 +41,7 @@ class Check:
 def readiness(challenge: Challenge, now: datetime) -> list[Check]:
     tasks, releases = list(challenge.tasks.with_parts()), list(challenge.releases.with_parts())
     checks = {
-        "The set-up is complete": _completeness(challenge, tasks),
+        COMPLETE: _completeness(challenge, tasks),
         "The gold passes its checks and is perfect against itself": () if challenge.purged_at else _gold(tasks),
         "Every task's texts are released in time": _texts(challenge, tasks, releases),
         "No test document stands in training data": _overlap(challenge, tasks, releases),
@@ -59,6 +62,8 @@ def _completeness(challenge: Challenge, tasks: Sequence[Task]) -> Iterator[Findi
         yield Finding("warning", f"These datasets need no agreement, so every approved team gets them: {names}.")
     if names := ", ".join(dataset.name for dataset in datasets.filter(current__note=SAMPLE_NOTE)):
         yield Finding("warning", f"These datasets still hold invented sample data: {names}. Upload a new version.")
+    if names := ", ".join(each.name for each in challenge.agreements.all() if SAMPLE_TEXT in each.current.text):
+        yield Finding("warning", f"These agreements still have their sample text: {names}. Write your own.")
 
 
 def _gold(tasks: Sequence[Task]) -> Iterator[Finding]:
@@ -88,7 +93,9 @@ def _texts(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Relea
         needed = text_hashes(task.datasets.all())
         if missing := needed.difference(*(hashes for at, hashes in offered if at < task.due.at)):
             cause = f"{len(missing)} of the {len(needed)} texts of task “{task.name}” are not released before it is due"
-            yield Finding("error", f"{cause}. Add a release of its datasets' txt files at “{task.opens.name}”.")
+            yield Finding(
+                "error", f"{cause}. Add or restore a release of its datasets' txt files at “{task.opens.name}”."
+            )
         elif needed.difference(*(hashes for at, hashes in offered if at <= task.opens.at)):
             opens = challenge.local(task.opens.at)
             yield Finding("warning", f"Task “{task.name}” opens {opens}, before all its texts are released.")

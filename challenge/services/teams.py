@@ -22,7 +22,8 @@ def _free_name(challenge: Challenge, name: str, own: Team | None = None) -> str:
         raise Invalid(f"Choose a name of 1 to {NAME_LENGTH} ordinary characters.")
     others = challenge.teams.exclude(pk=own.pk if own else 0).values_list("name", "pseudonym")
     if name.casefold() in {taken.casefold() for pair in others for taken in pair}:
-        raise Invalid(f"The name “{name}” is taken. Choose another, or ask its lead to invite you.", code="name_taken")
+        cure = "Choose another." if own else "Choose another, or ask its lead to invite you."
+        raise Invalid(f"The name “{name}” is taken. {cure}", code="name_taken")
     return name
 
 

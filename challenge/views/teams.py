@@ -77,7 +77,8 @@ def _own_team(request: HttpRequest, person: Person, team: Team, now: datetime) -
     elif details.is_valid():
         with details.showing_refusals():
             services.update_team(user, team, now, **details.cleaned_data)
-            messages.success(request, "Saved.")
+            later = " Results that are already out keep your former name until the organizers publish a correction."
+            messages.success(request, "Saved." + (later if "pseudonym" in details.changed_data else ""))
             return here
     elif request.method == "POST" and not (invite.is_bound or details.is_bound):
         try:

@@ -8,7 +8,7 @@ from challenge.admin.forms import ReasonForm
 from challenge.admin.operations import Call, operation
 from challenge.models import Challenge
 from challenge.services.status import set_status
-from submissions.services.archive import loose_ends, purge, require_idle, unerased_files
+from submissions.services.archive import copies_elsewhere, loose_ends, purge, require_idle, unerased_files
 
 Status = Challenge.Status
 KEEP, NOTES, ALL = "keep", "notes", "all"
@@ -30,6 +30,11 @@ class PurgeForm(ReasonForm):
 
     def prepare(self) -> None:
         self.fields["slug"].help_text = f"It is {self.challenge.slug}."
+        if copies := copies_elsewhere(self.challenge):
+            self.fields["erase"].help_text += (
+                f" So do other challenges on this site ({copies}), such as a copy of this one: ask the site's "
+                "administrator before you tell the data's owner that the notes are gone."
+            )
 
     def clean(self) -> dict[str, Any]:
         if self.cleaned_data.get("erase", KEEP) != KEEP and self.cleaned_data.get("slug") != self.challenge.slug:

@@ -2,20 +2,23 @@
 
 from datetime import datetime
 
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.admin.site import OrganizerSite
 from challenge.admin.timeline_picture import picture
-from challenge.models import Challenge, Job, Signature, Team
+from challenge.models import Challenge, Job, Signature, Task, Team
 from challenge.policy.tasks import last_deadline
+from challenge.policy.timeline import can_still_compete
 from challenge.policy.users import Person
 from challenge.services.jobs import worker_is_alive
 from challenge.services.readiness import readiness
 from challenge.views.context import now_of
 from submissions.models import Rescore, Run
-from submissions.policy.results import results_are_public
+from submissions.policy.results import can_publish, results_are_public
 
 
 def home(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
@@ -31,7 +34,7 @@ def home(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
     ]
     context = {
         "title": "Home",
-        "waiting": _waiting(challenge),
+        "waiting": _waiting(challenge, now),
         "worker_is_alive": worker_is_alive(now),
         "picture": picture(challenge, now),
         "parts": [(admin_url(f"{key}-list", challenge), *rest) for key, *rest in parts],
@@ -40,7 +43,7 @@ def home(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
     return site.page(request, "admin/home.html", context)
 
 
-def _waiting(challenge: Challenge) -> list[tuple[str, int, str]]:
+def _waiting(challenge: Challenge, now: datetime) -> list[tuple[str, int, str]]:
     """What needs an organizer: its label, how many, and where."""
     runs = Run.objects.filter(task__challenge=challenge)
     signatures = Signature.objects.filter(version__agreement__challenge=challenge)
@@ -48,17 +51,31 @@ def _waiting(challenge: Challenge) -> list[tuple[str, int, str]]:
     queues = [
         ("Teams to approve", challenge.teams.filter(status=Team.Status.PENDING), "team", "?status=pending"),
         ("Signatures to review", signatures.filter(status=Signature.Status.PENDING), "signature", "?status=pending"),
-        ("Late uploads, not counted", runs.filter(status=Run.Status.LATE), "run", "?status=late"),
+        ("Late uploads, not counted", _admissible(runs), "run", "?status=late"),
         ("Runs that could not be scored", runs.scorable().filter(work=Job.Work.FAILED), "run", "?scoring=failed"),
         ("Gold corrections to inspect", corrections.filter(status=Rescore.Status.OPEN), "rescore", ""),
         ("Mails that failed", challenge.mails.filter(work=Job.Work.FAILED), "mail", "?state=failed"),
         ("Mails held up", challenge.mails.filter(work=Job.Work.QUEUED).exclude(error=""), "mail", "?state=queued"),
     ]
-    return [
+    waiting = [
         (label, count, admin_url(f"{key}-list", challenge) + query)
         for label, rows, key, query in queues
         if (count := rows.count())
     ]
+    return waiting + [
+        (f"Edition of “{task}” to publish", 1, reverse("publishing", args=[challenge.slug, task.name]))
+        for task in challenge.tasks.with_parts()
+        if can_publish(task, now)
+    ]
+
+
+def _admissible(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """The late runs that an organizer could still count. The others need no decision."""
+    late = runs.filter(status=Run.Status.LATE).exclude(task__challenge__status=Challenge.Status.ARCHIVED)
+    candidates = late.select_related("team").prefetch_related(Prefetch("task", Task.objects.with_parts()))
+    return late.filter(
+        pk__in=[run.pk for run in candidates if run.team and can_still_compete(run.task, run.team, run.received_at)]
+    )
 
 
 def _tasks(challenge: Challenge, now: datetime) -> list[dict[str, object]]:

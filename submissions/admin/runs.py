@@ -13,6 +13,7 @@ from challenge.admin.lists import choice_filter, column, part_filter, sortable, 
 from challenge.admin.operations import Call, operation
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.models import Challenge, Job, Task, Team
+from challenge.policy.timeline import can_still_compete
 from challenge.policy.users import Person
 from challenge.templatetags.pages import score
 from challenge.views.context import now_of
@@ -104,6 +105,7 @@ class RunAdmin(ScopedAdmin):
     def row_context(self, request: HttpRequest, row: Run) -> dict[str, Any]:
         return {
             "status": status_column()(row),
+            "admissible": can_still_compete(row.task, row.team, row.received_at) if row.team else None,
             "scoring": SCORING_STATES.get(row.work),
             "track": Run.Track(track_of(row, challenge_of(request))).label,
             "groups": grouped(row.problems),

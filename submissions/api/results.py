@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from challenge.api.base import ApiView, SignedInView
 from challenge.refusals import Invalid
 from submissions.policy.results import results_are_public
-from submissions.policy.runs import can_see_score
+from submissions.policy.runs import can_see_run_breakdowns
 from submissions.services.results.board import EDITIONS, Board, Entry, open_board
 from submissions.services.results.publishing import publish_if_due
 from submissions.views.results import leaderboard
@@ -266,7 +266,7 @@ class RunTables(SignedInView):
         """For its team once the score is visible, and for organizers."""
         if (run := self.task.runs.filter(pk=pk).first()) is None:
             raise Http404(f"This task has no run {pk}.")
-        can_see_score(self.person, run, self.now).require()
+        can_see_run_breakdowns(self.person, run, self.now).require()
         return self.answer(ResultTablesSerializer, _tables(run_page(run)))
 
 

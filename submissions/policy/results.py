@@ -7,7 +7,7 @@ from challenge.policy.tasks import last_deadline
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 from submissions.models import Edition
-from submissions.policy.results_ranking import Inputs, obstacles
+from submissions.policy.ranking import Inputs, obstacles
 
 
 def results_time(task: Task) -> datetime | None:
@@ -49,6 +49,14 @@ def can_see_own_scores(person: Person, task: Task, now: datetime) -> Verdict:
     if person.is_organizer or (task.scores_shown_at is not None and task.scores_shown_at <= now):
         return ALLOWED
     return results_are_public(task, now)
+
+
+def can_see_breakdowns(person: Person, task: Task, now: datetime) -> Verdict:
+    """Counts by label describe the gold, so even a live task shows only overall scores while it is open."""
+    if person.is_organizer or task.practice or now >= last_deadline(task):
+        return ALLOWED
+    until = task.challenge.local(last_deadline(task))
+    return Verdict("held", f"Figures by label would say too much about the gold, so they are held until {until}.")
 
 
 def can_download_bundle(person: Person, edition: Edition, now: datetime) -> Verdict:

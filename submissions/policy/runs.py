@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from challenge.models import Task, Team
+from challenge.models import Challenge, Task, Team
 from challenge.policy.agreements import holds_all
 from challenge.policy.challenges import can_take_part
 from challenge.policy.tasks import deadline, last_deadline
@@ -8,7 +8,7 @@ from challenge.policy.teams import in_approved_team
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 from submissions.models import Run
-from submissions.policy.results import can_see_own_scores, results_are_public
+from submissions.policy.results import can_see_breakdowns, can_see_own_scores, results_are_public
 
 
 def can_upload(person: Person, task: Task, now: datetime) -> Verdict:
@@ -19,7 +19,8 @@ def can_upload(person: Person, task: Task, now: datetime) -> Verdict:
 
 
 def takes_unofficial_runs(task: Task, now: datetime) -> bool:
-    return task.unofficial_runs and now >= last_deadline(task) and bool(results_are_public(task, now))
+    offered = task.unofficial_runs and task.challenge.status == Challenge.Status.PUBLIC
+    return offered and now >= last_deadline(task) and bool(results_are_public(task, now))
 
 
 def free_slots(task: Task, team: Team) -> list[int]:
@@ -67,6 +68,10 @@ def can_read_run(person: Person, run: Run) -> Verdict:
 
 def can_see_score(person: Person, run: Run, now: datetime) -> Verdict:
     return can_see_run(person, run) and can_see_own_scores(person, run.task, now)
+
+
+def can_see_run_breakdowns(person: Person, run: Run, now: datetime) -> Verdict:
+    return can_see_score(person, run, now) and can_see_breakdowns(person, run.task, now)
 
 
 def can_withdraw(person: Person, run: Run, now: datetime) -> Verdict:

@@ -3,14 +3,14 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from challenge.models import Challenge, Job, StoredFile, User
+from challenge.models import Challenge, Document, Job, StoredFile, User
 from challenge.policy.tasks import last_deadline
 from challenge.refusals import Conflict, required_reason
 from challenge.services.audit import record
 from challenge.services.files import discard_file
 from challenge.services.locks import lock_as_organizer
 from submissions.models import Edition, Rescore, Run
-from submissions.policy.results import results_are_public
+from submissions.policy.results import can_publish, results_are_public
 
 BUSY = Q(work__in=[Job.Work.QUEUED, Job.Work.RUNNING])
 
@@ -23,7 +23,16 @@ def loose_ends(challenge: Challenge, now: datetime) -> list[str]:
             ends.append(f"“{task}” takes runs until {challenge.local(last_deadline(task))}.")
         elif task.first_run_at and not results_are_public(task, now):
             ends.append(f"The results of “{task}” are not published.")
+        elif can_publish(task, now):
+            ends.append(f"A correction to the results of “{task}” is not published.")
     return ends
+
+
+def copies_elsewhere(challenge: Challenge) -> int:
+    """How many other challenges hold some of the same texts, which erasing here does not reach."""
+    own = Document.objects.filter(version__dataset__challenge=challenge).values("text_hash")
+    held = Document.objects.filter(text_hash__in=own, version__file__purged_at=None)
+    return held.exclude(version__dataset__challenge=challenge).values("version__dataset__challenge").distinct().count()
 
 
 def unerased_files(challenge: Challenge) -> QuerySet[StoredFile]:

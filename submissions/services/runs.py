@@ -15,6 +15,7 @@ from challenge.models import Challenge, Resource, StoredFile, Task, Team, User
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid
 from challenge.services.audit import record
+from challenge.services.exports import RUN_FETCHED
 from challenge.services.files import discard_file, sha256_of, write_file
 from challenge.services.locks import lock_team
 from challenge.services.mail import queue_mail, team_addresses
@@ -205,5 +206,6 @@ def describe(user: User, run: Run, now: datetime, *, description: str, answers: 
 def start_run_download(person: Person, run: Run, now: datetime) -> StoredFile:
     """A run quotes the notes, so fetching one is checked and logged like fetching them."""
     policy.can_read_run(person, run).require()
-    record(person.challenge, person.user, "run downloaded", run, now)
+    if not run.file.purged_at:
+        record(person.challenge, person.user, RUN_FETCHED, run, now)
     return run.file

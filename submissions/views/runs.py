@@ -42,12 +42,15 @@ def receipt(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponse
             messages.success(request, "The description is saved.")
             return redirect(run)
     can_read = policy.can_read_run(person, run)
+    published = run.task.editions.bare().exclude(number=None).last()
     context = {
         "run": run,
         "task": run.task,
         "progress": Progress.of(person, run.task, now),
         "track": Run.Track(track_of(run, challenge)).label,
         "show_scores": policy.can_see_score(person, run, now),
+        "show_breakdowns": policy.can_see_run_breakdowns(person, run, now),
+        "corrected": published and published.evaluations.filter(run=run).first() not in (None, run.evaluation),
         "can_read": can_read,
         "groups": grouped(run.problems) if can_read else [],
         "can_withdraw": policy.can_withdraw(person, run, now),

@@ -11,6 +11,8 @@ from tests.world import work
 
 
 def test_a_sound_challenge_has_no_findings_once_mail_and_a_worker_run(i2b2, settings):
+    assert "These agreements still have their sample text: dua" in Admin.of(i2b2).read("readiness/")
+    i2b2.reload(("this agreement is a sample", "this agreement is final"))
     admin = Admin.of(i2b2)
     page = admin.read("readiness/")
     assert "No worker is running" in page and "no mail server" in page

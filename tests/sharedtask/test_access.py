@@ -14,6 +14,7 @@ from challenge.models import AuditEntry, Mail, Role, Signature
 from challenge.services import agreements, teams
 from challenge.services.resources import post_resource
 from submissions.services.rescoring import upload_version
+from tests.organizer import files_of, zipped
 from tests.sharedtask import access_rules as rules
 from tests.world import PDF, client_of, lead_of, named, work
 
@@ -43,20 +44,12 @@ def test_every_url_has_a_declared_expectation():
     assert {route.name for route in routes()} == {*PAGES, *ACTIONS, *rules.OWN_ACCOUNT.split()}
 
 
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return content.getvalue()
-
-
 class Scene:
     """A challenge with something in every table, and markers in all that is protected."""
 
     def __init__(self, site, settings):
         world = self.world = site.starter("i2b2-2010", ("[tracks]", "[questions.size]\n[tracks]"), notes=0.1)
-        data = self._plant(world)
+        self._plant(world)
         now, challenge = timezone.now(), world.challenge
         team, rivals = world.team("Heron"), world.team("Ibis")
         self.people = {
@@ -82,10 +75,10 @@ class Scene:
         with zipfile.ZipFile(io.BytesIO(world.run_bytes("concepts"))) as simulated:
             files = {name: simulated.read(name).decode() for name in simulated.namelist()}
         first = next(iter(files))
-        self.content = zipped(files | {first: files[first] + '\nc="zebrarun" 1:0 1:0||t="test"\n'})
+        self.content = zipped(files | {first: files[first] + '\nc="zebrarun" 1:0 1:0||t="test"\n'}).getvalue()
         run = world.submit(team, "concepts", content=self.content)
         world.submit(rivals, "concepts", skill=0.3)
-        correction = named(zipped({path.name: path.read_text() + "\n" for path in data.iterdir()}))
+        correction = zipped({name: text + "\n" for name, text in files_of(world, "test").items()})
         dataset = challenge.datasets.get(name="test")
         rescore = upload_version(world.organizer, dataset, "test.zip", correction, now, "A correction")
         work()
@@ -93,7 +86,7 @@ class Scene:
 
         settings.HOME = site.folder
         (site.folder / "samples/i2b2-2010/concepts").mkdir(parents=True)
-        (site.folder / "samples/i2b2-2010/concepts/good.zip").write_bytes(zipped({"1.con": ""}))
+        (site.folder / "samples/i2b2-2010/concepts/good.zip").write_bytes(zipped({"1.con": ""}).getvalue())
         self.markers = {kind: [f"zebra{kind}"] for kind in ("note", "gold", "run", "evidence")}
         self.markers["score"] = [f"{run.evaluation.f1:.4f}", repr(run.evaluation.f1)[:7]]
         self.markers["invitation"] = [invitation.token]
@@ -127,7 +120,6 @@ class Scene:
             with text.with_suffix(".con").open("a") as gold:
                 gold.write(f'c="zebragold" {len(lines)}:0 {len(lines)}:0||t="test"\n')
         world.reload()
-        return data
 
     def address(self, route):
         named_part = re.search(r"(\w+)/<slug:name>", route.pattern)

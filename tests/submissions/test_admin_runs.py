@@ -153,7 +153,7 @@ def test_a_correction_shows_ranks_that_change_and_can_be_dropped(i2b2):
     assert "2 of 2 runs to go" in started and "have no new score" in admin.refused(path + "apply/")
     work()
     page = admin.read(path)
-    assert "Larks 2 Up 1" in page and "Owls 1 Down 2 1.0000" in page
+    assert "Larks 2 Up to 1" in page and "Owls 1 Down to 2 1.0000" in page
     admin.do(path + "drop/")
     assert owls.runs.get().evaluation.f1 == 1 and i2b2.challenge.datasets.get(name="test").version.number == 1
 
@@ -192,3 +192,38 @@ def test_purging_erases_contents_and_keeps_the_record(site):
     assert (world.challenge.title, world.challenge.status) == ("Over", "archived")
     for page in ("", "readiness/", "preview/", "dashboard/"):
         admin.read(page)
+
+
+def test_home_lists_only_what_an_organizer_can_still_decide(i2b2):
+    admin, unlucky, informed = Admin.of(i2b2), i2b2.team("Heron"), i2b2.team("Ibis")
+    i2b2.go("test-data")
+    winner = i2b2.submit(unlucky, "concepts")
+    i2b2.go("concepts-due")
+    i2b2.download(lead_of(informed), "concept-gold")
+    i2b2.go("concepts-due", minutes=1)
+    i2b2.submit(unlucky, "concepts", seed=1)
+    hopeless = i2b2.submit(informed, "concepts")
+    assert "1 Late uploads" in admin.read()
+    assert "It cannot be admitted" in admin.read(f"runs/{hopeless.pk}/")
+    i2b2.go("results")
+    work()
+    assert "to publish" not in admin.read()
+    admin.do(f"runs/{winner.pk}/disqualify/")
+    work()
+    assert "Edition of “Concept extraction” to publish" in admin.read()
+
+
+def test_the_export_has_those_who_read_notes_in_the_error_viewer(i2b2):
+    run = i2b2.submit(i2b2.team("Heron"), "practice")
+    work()
+    for reader in (i2b2.organizer, run.uploaded_by):
+        assert client_of(reader).get(f"{run.get_absolute_url()}errors/1/").status_code == 200
+    report = Admin.of(i2b2).send("downloads/export/").text
+    assert f"errors viewed,{i2b2.organizer}" in report
+    assert f"errors viewed,{run.uploaded_by}" in report
+
+
+def test_erasing_warns_of_the_same_notes_in_another_challenge(site, i2b2):
+    assert "other challenges" not in Admin.of(i2b2).read("settings/archive/")
+    site.starter("i2b2-2010", slug="copy")
+    assert "other challenges on this site (1)" in Admin.of(i2b2).read("settings/archive/")

@@ -1,12 +1,12 @@
 """Each installed format, hosted from its release to its leaderboard."""
 
 import io
-import zipfile
 
 import pytest
 
 import scoring
 from challenge.refusals import Invalid
+from tests.organizer import zipped
 from tests.world import client_of, lead_of, named, work
 
 DEFINITION = """
@@ -56,11 +56,7 @@ def test_a_format_is_hosted(site, tmp_path, name):
         ((file, content),) = sample.run.items()
         upload = named(content.encode(), file)
     else:
-        upload = named(b"")
-        with zipfile.ZipFile(upload, "w") as archive:
-            for file, content in sample.run.items():
-                archive.writestr(file, content)
-        upload.seek(0)
+        upload = named(zipped(sample.run).getvalue())
     receipt = client.post(world.url("tasks/main/"), {"file": upload}).url
 
     world.go("due")

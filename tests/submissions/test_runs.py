@@ -1,6 +1,4 @@
 import hashlib
-import io
-import zipfile
 from datetime import timedelta
 
 import pytest
@@ -13,6 +11,7 @@ from challenge.services.tasks import extend
 from challenge.views.context import LAST_BYTE
 from submissions.models import Run
 from submissions.services.runs import Upload, save_new, store
+from tests.organizer import zipped
 from tests.world import client_of, lead_of, named, work
 
 
@@ -144,9 +143,7 @@ def test_a_late_run_counts_once_the_deadline_has_moved_past_it(i2b2, team):
 
 
 def test_characters_that_no_database_stores_do_not_lose_an_upload(upload):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("test-0001.con", b'c="a\x00b" 1:0 1:0||t="pro\x00blem\xed\xa0\x80"\n' + b"fine\n" * 50)
+    content = zipped({"test-0001.con": b'c="a\x00b" 1:0 1:0||t="pro\x00blem\xed\xa0\x80"\n' + b"fine\n" * 50})
     assert "No slot was used" in upload(content=content.getvalue()).text
 
 
@@ -192,3 +189,20 @@ def test_a_finished_task_scores_unofficial_runs_outside_the_ranking(site):
     assert f"{unofficial.evaluation.f1:.4f}" in client.get(unofficial.get_absolute_url()).text
     (row,) = client.get(world.api("tasks/concepts/leaderboard/")).json()["tracks"]["public"]
     assert row["f1"] == official.evaluation.f1
+
+
+def test_an_open_live_task_shows_scores_but_no_figures_by_label(site):
+    world = site.starter("i2b2-2010", ("max_runs = 3", 'feedback = "live"'))
+    team = world.team("Heron")
+    world.go("test-data")
+    run = world.submit(team, "concepts")
+    work()
+    client = client_of(lead_of(team))
+    pages = [world.url(f"tasks/concepts/results/{page}/") for page in ("analysis", "corpus")]
+    pages += [world.api("tasks/concepts/tables/?view=analysis"), world.api(f"tasks/concepts/runs/{run.pk}/analysis/")]
+    pages.append(f"{run.get_absolute_url()}analysis/")
+    assert "Heron" in client.get(world.url("tasks/concepts/results/")).text
+    assert [page for page in pages if "treatment" in client.get(page).text] == []
+    world.go("concepts-due")
+    work()
+    assert [page for page in pages if "treatment" in client.get(page).text] == pages

@@ -11,8 +11,8 @@ from challenge.policy.challenges import can_organize
 from challenge.policy.tasks import last_deadline
 from challenge.policy.users import Person
 from submissions.models import Edition, Run
+from submissions.policy.ranking import COMPETING, tracks_of
 from submissions.policy.results import results_are_public
-from submissions.policy.results_ranking import COMPETING, tracks_of
 from submissions.services.results.publishing import publish_if_due
 
 ALPHA = 0.05

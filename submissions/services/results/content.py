@@ -7,7 +7,7 @@ from typing import Any
 import scoring
 from challenge.models import DatasetVersion
 from scoring.significance import REPETITIONS, SEED
-from submissions.policy.results_ranking import TOLERANCE, Inputs, rank, tracks_of
+from submissions.policy.ranking import TOLERANCE, Inputs, rank, tracks_of
 from submissions.services.results.analysis import TOP_TEAMS, analyse, corpus, public_counts
 from submissions.services.results.board import ALPHA, Entry
 from submissions.services.results.bundle import pack_counts

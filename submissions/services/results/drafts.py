@@ -17,8 +17,8 @@ from challenge.services.audit import record
 from challenge.services.jobs import JobKind
 from challenge.services.locks import lock_as_organizer, lock_challenge
 from submissions.models import Edition, Evaluation, Run
+from submissions.policy.ranking import Inputs, unsettled_runs
 from submissions.policy.results import results_are_due
-from submissions.policy.results_ranking import Inputs, unsettled_runs
 from submissions.services.results.content import build_content
 from submissions.services.results.publishing import announce, fresh, publish_if_due, tell_organizers
 

@@ -13,11 +13,11 @@ from challenge.policy.users import Person
 from challenge.refusals import Conflict
 from challenge.services.audit import record
 from challenge.services.datasets import load_gold
+from challenge.services.exports import ERRORS_VIEWED
 from challenge.services.releases import start_download
 from submissions.models import Run
-from submissions.policy.results_errors import can_see_errors
+from submissions.policy.errors import can_see_errors
 
-VIEWED = "errors viewed"
 ERROR_KINDS: dict[str, Callable[[scoring.Metrics], int]] = {
     "missed": lambda metrics: metrics.gold - metrics.correct,
     "spurious": lambda metrics: metrics.predicted - metrics.correct,
@@ -47,8 +47,8 @@ def aligned_note(person: Person, run: Run, document: str, now: datetime, address
     versions = list(run.evaluation.gold.select_related("dataset", "file").order_by("dataset_id"))
     if not person.is_organizer:
         _log_as_download(person, run, now, address)
-    elif not person.challenge.audit.filter(actor=person.user, action=VIEWED, subject=str(run)).exists():
-        record(person.challenge, person.user, VIEWED, run, now)
+    if not person.challenge.audit.filter(actor=person.user, action=ERRORS_VIEWED, subject=str(run)).exists():
+        record(person.challenge, person.user, ERRORS_VIEWED, run, now)
     with run.file.open() as content:
         try:
             return load_gold(run.task, versions).align(

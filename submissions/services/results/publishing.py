@@ -11,7 +11,7 @@ from challenge.services.locks import lock_as_organizer, lock_challenge
 from challenge.services.mail import participant_addresses, queue_mail, staff_addresses
 from submissions.models import Edition
 from submissions.policy import results as policy
-from submissions.policy.results_ranking import Inputs
+from submissions.policy.ranking import Inputs
 
 
 def fresh(task: Task) -> Task:

@@ -8,6 +8,7 @@ from django import forms
 
 from challenge.models import Task
 from challenge.refusals import Refusal
+from submissions.policy.results import can_see_breakdowns
 from submissions.services.results.analysis import TOP_TEAMS, analyse, public_counts
 from submissions.services.results.board import PREVIEW, Board, Entry, open_board
 from submissions.views.results import figures
@@ -66,7 +67,8 @@ def analysis(visit: Visit) -> Page:
 
 def _like_tasks(visit: Visit) -> list[Task]:
     own = visit.board.task
-    return [task for task in visit.person.tasks if (task.format, task.practice) == (own.format, own.practice)]
+    alike = [task for task in visit.person.tasks if (task.format, task.practice) == (own.format, own.practice)]
+    return [task for task in alike if can_see_breakdowns(visit.person, task, visit.now)]
 
 
 def _other_board(visit: Visit, task: Task) -> Board | None:

@@ -21,7 +21,8 @@ def compare(visit: Visit) -> Page:
     entries = [entry for entry in board.entries.values() if entry.interval]
     if len(entries) < 2:
         return Page([Section("difference", "Compare two runs", lead="There is only one run so far.")])
-    first, second, *_ = sorted(entries, key=lambda entry: entry.rank is None)
+    rivals = next((track.teams for track in board.tracks if len(track.teams) > 1), None)
+    first, second, *_ = rivals or sorted(entries, key=lambda entry: entry.rank is None)
     form = forms.Form({"a": first.key, "b": second.key, **visit.query.dict()})
     for name in "ab":
         label, choices = f"Run {name.upper()}", run_choices(entries)

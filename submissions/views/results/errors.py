@@ -15,8 +15,8 @@ from challenge.policy.users import Person
 from challenge.refusals import Conflict, Refusal
 from challenge.views.context import address_of, now_of, person_in, render_refusal
 from submissions.models import Evaluation, Run
-from submissions.policy.results_errors import can_see_errors
-from submissions.policy.runs import can_see_score
+from submissions.policy.errors import can_see_errors
+from submissions.policy.runs import can_see_run_breakdowns
 from submissions.services.results.analysis import analyse
 from submissions.services.results.board import open_board
 from submissions.services.results.errors import ERROR_KINDS, aligned_note, hardest_notes
@@ -49,7 +49,7 @@ def run_analysis(request: HttpRequest, slug: str, name: str, pk: int) -> HttpRes
     person, now = person_in(request, slug), now_of(request)
     run = _run_in(person, name, pk)
     try:
-        can_see_score(person, run, now).require()
+        can_see_run_breakdowns(person, run, now).require()
         page = run_page(run)
     except Refusal as refusal:
         return render_refusal(request, person, refusal, "This breakdown is not available")

@@ -11,7 +11,7 @@ from challenge.models import Task
 from challenge.policy.users import Person
 from challenge.refusals import Invalid, Refusal
 from challenge.views.context import now_of, person_in, render_page, render_refusal
-from submissions.policy.results import can_download_bundle
+from submissions.policy.results import can_download_bundle, can_see_breakdowns
 from submissions.services.results.board import PREVIEW, Board, open_board
 from submissions.services.results.bundle import bundle
 from submissions.views.results import analysis, comparison, leaderboard, paper
@@ -26,7 +26,13 @@ TEAMS_IN_OVERVIEW = 10
 class Tab(NamedTuple):
     name: str
     title: str
-    build: Callable[[Visit], Page]
+    make: Callable[[Visit], Page]
+    by_label: bool = False
+
+    def build(self, visit: Visit) -> Page:
+        if self.by_label and not (verdict := can_see_breakdowns(visit.person, visit.board.task, visit.now)):
+            return Page([Section("held", self.title, lead=verdict.reason)])
+        return self.make(visit)
 
     @property
     def url_name(self) -> str:
@@ -37,10 +43,10 @@ TABS = [
     Tab("leaderboard", "Leaderboard", leaderboard.leaderboard),
     Tab("runs", "All runs", leaderboard.all_runs),
     Tab("significance", "Significance", leaderboard.significance),
-    Tab("analysis", "Analysis", analysis.analysis),
-    Tab("compare", "Compare", comparison.compare),
+    Tab("analysis", "Analysis", analysis.analysis, by_label=True),
+    Tab("compare", "Compare", comparison.compare, by_label=True),
     Tab("systems", "Systems", paper.systems),
-    Tab("corpus", "Corpus", paper.corpus),
+    Tab("corpus", "Corpus", paper.corpus, by_label=True),
 ]
 
 

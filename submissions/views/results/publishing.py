@@ -13,7 +13,7 @@ from challenge.policy.challenges import can_organize
 from challenge.refusals import Invalid, Refusal
 from challenge.views.context import now_of, person_in, render_refusal, signed_in
 from submissions.policy import results as policy
-from submissions.policy.results_ranking import Inputs, obstacles
+from submissions.policy.ranking import Inputs, obstacles
 from submissions.services import results
 from submissions.services.results.board import Board, Entry
 from submissions.services.results.publishing import publish_if_due

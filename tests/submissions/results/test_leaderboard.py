@@ -12,7 +12,7 @@ from challenge.models import Challenge, Team
 from challenge.services.teams import set_team_status, update_team
 from scoring.resampling import Resampler
 from submissions.models import Evaluation
-from submissions.policy.results_ranking import rank_task
+from submissions.policy.ranking import rank_task
 from submissions.services import interventions, runs
 from tests.submissions.results.contest import NOTE_TEXT, PAGES, answers, start_contest, zipped
 from tests.world import client_of, named, work
