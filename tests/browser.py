@@ -18,6 +18,15 @@ def sign_in(page, base, email, password=PASSWORD):
     page.get_by_role("button", name="Sign out").wait_for()
 
 
+def signed_in_client(server, email, password=PASSWORD):
+    """A session on a real server, where no page needs to be drawn."""
+    client = server.client()
+    form = {"login": email, "password": password}
+    token = client.get("/accounts/login/").cookies["csrftoken"]
+    assert client.post("/accounts/login/", data=form | {"csrfmiddlewaretoken": token}).status_code == 302
+    return client
+
+
 def choose_run(page, content, name="run.zip"):
     page.get_by_label("Your run").set_input_files({"name": name, "mimeType": "application/zip", "buffer": content})
 

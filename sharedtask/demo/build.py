@@ -24,8 +24,8 @@ from sharedtask.demo.systems import faulty_run, simulate_run
 from submissions import scorer
 from submissions.models import Run
 from submissions.services.evaluations import score_run
-from submissions.services.interventions import upload_as_organizer
-from submissions.services.results import prepare_now
+from submissions.services.interventions import disqualify, upload_as_organizer
+from submissions.services.results import prepare_now, publish
 from submissions.services.runs import Upload, submit
 
 ORGANIZER, PARTICIPANT = "organizer@example.org", "participant@example.org"
@@ -96,6 +96,7 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
     Run.objects.filter(work=Job.Work.QUEUED).update(work=Job.Work.DONE, held_until=None)
     for task in finished.challenge.tasks.with_parts():
         prepare_now(task, finished.at("results"))
+    _correct(finished, finished.at("results") + 48 * HOUR)
     for task in running.challenge.tasks.with_parts().filter(practice=True):
         prepare_now(task, now)
     Mail.objects.all().delete()  # Nobody is there to have read it.
@@ -122,6 +123,8 @@ def _play_finished(stage: Stage, leads: list[User]) -> None:
     chance = random.Random(2022)
     for name, lead in zip(TEAM_NAMES, leads, strict=True):
         stage.enrol(name, lead)
+    shy, its_lead = stage.teams[-1]
+    teams.update_team(its_lead, shy, stage.at("ab-open"), affiliation="", pseudonym="Team X (demo pseudonym)")
     questions = list(stage.challenge.questions.all())
     systems = [
         {each.name: chance.sample(each.choices, chance.randint(1, 2) if each.multiple else 1) for each in questions}
@@ -132,12 +135,21 @@ def _play_finished(stage: Stage, leads: list[User]) -> None:
         task = stage.task(name)
         for (_, lead), skill, answers in zip(stage.teams, SKILLS, systems, strict=True):
             skill += chance.uniform(-0.05, 0.05) - handicap
-            for number in range(1, chance.choice([1, 2, 2, 3]) + 1):
+            for number in range(1, chance.choice([2, 2, 3] if name == "c" else [1, 2, 2]) + 1):
                 details = {"name": f"Run {number}", "description": "A simulated system.", "answers": answers}
                 upload = stage.upload(task, skill - chance.uniform(0, 0.06), chance.getrandbits(32), **details)
                 submit(lead, task, upload, task.opens.at + HOUR * (6 * number + chance.uniform(0, 5)))
         baseline = stage.upload(task, 0.05, 0, name="Simulated baseline")
         upload_as_organizer(stage.organizer, task, None, baseline, task.opens.at, "A point of reference")
+
+
+def _correct(stage: Stage, when: datetime) -> None:
+    """A second edition of one subtask."""
+    task = stage.task("c")
+    run = task.runs.filter(team=stage.teams[4][0]).latest("evaluation__f1")
+    disqualify(stage.organizer, run, when, "An invented reason: it was tuned on the test notes.")
+    prepare_now(task, when)
+    publish(stage.organizer, task, when, "An invented correction: one run was disqualified.")
 
 
 def _play_running(stage: Stage, leads: list[User]) -> None:

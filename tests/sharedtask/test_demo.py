@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.browser import signed_in_client
 from tests.processes import ROOT, Home
 
 pytestmark = pytest.mark.processes
@@ -20,12 +21,7 @@ def install_wheel(folder):
 
 
 def signed_in(server, email):
-    client = server.client()
-    client.get("/accounts/login/")
-    password = re.search(rf"{email}\s+password (\S+)", server.log)[1]
-    form = {"login": email, "password": password, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
-    assert client.post("/accounts/login/", data=form).status_code == 302
-    return client
+    return signed_in_client(server, email, re.search(rf"{email}\s+password (\S+)", server.log)[1])
 
 
 @pytest.mark.skipif(bool(os.environ.get("DATABASE_URL")), reason="the demo is tested once, on its default database")
