@@ -1,4 +1,4 @@
-"""Keeps the pages that anonymous visitors get, in this process. A hit costs one small query."""
+"""Keeps the pages that anonymous visitors get, in this process. A hit costs one small query at most."""
 
 import time
 from collections.abc import Callable
@@ -11,9 +11,10 @@ from django.contrib.messages.storage.cookie import CookieStorage
 from django.db import connection
 from django.db.models import Min
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
 from challenge.models import AuditEntry, Challenge, Extension, Milestone, Task
-from challenge.views.context import now_of
+from challenge.views.context import LAST_BYTE, now_of
 from submissions.models import Edition
 
 MOST_PAGES = 64
@@ -44,6 +45,7 @@ class Kept(NamedTuple):
 
 
 _pages: dict[str, Kept] = {}
+_readings: dict[tuple[str, str], tuple[datetime, Any]] = {}
 View = Callable[..., HttpResponse]
 
 
@@ -54,9 +56,7 @@ def cached_for_the_public(view: View) -> View:
         personal = settings.SESSION_COOKIE_NAME in request.COOKIES or CookieStorage.cookie_name in request.COOKIES
         if personal or request.method != "GET" or request.META.get("QUERY_STRING"):
             return view(request, slug, name, **more)
-        with connection.cursor() as cursor:
-            cursor.execute(_STATE, [slug, name])
-            state = cursor.fetchone()
+        state = _state_since(request.META.get(LAST_BYTE), slug, name)
         now, kept = now_of(request), _pages.get(request.path)
         if kept and kept.holds(state, now):
             return HttpResponse(kept.content, headers={"Vary": "Cookie", "Cache-Control": "no-cache"})
@@ -70,6 +70,19 @@ def cached_for_the_public(view: View) -> View:
         return response
 
     return cached
+
+
+def _state_since(arrival: datetime | None, slug: str, name: str) -> Any:
+    """A reading that began after this request arrived is as good as its own, so a crowd shares few queries."""
+    began, state = _readings.get((slug, name), (None, None))
+    if arrival is None or began is None or not arrival < began <= timezone.now():
+        began = timezone.now()
+        with connection.cursor() as cursor:
+            cursor.execute(_STATE, [slug, name])
+            state = cursor.fetchone()
+        if state:
+            _readings[slug, name] = began, state
+    return state
 
 
 def _next_instant(slug: str, now: datetime) -> datetime | None:

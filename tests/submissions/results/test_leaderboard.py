@@ -10,6 +10,7 @@ from django.utils import timezone
 import scoring
 from challenge.models import Challenge, Team
 from challenge.services.teams import set_team_status, update_team
+from challenge.views.context import LAST_BYTE
 from scoring.resampling import Resampler
 from submissions.models import Evaluation
 from submissions.policy.ranking import rank_task
@@ -200,3 +201,18 @@ def test_a_kept_page_ends_at_the_next_milestone(site):
     assert "Edition 1" not in contest.page().text
     contest.go("results")
     assert "Edition 1" in contest.page().text
+
+
+def test_waiting_requests_share_a_reading_but_none_takes_one_from_before_it_arrived(
+    finished, client, clock, django_assert_num_queries
+):
+    def page(arrival):
+        return client.get(finished.url("tasks/main/results/"), **{LAST_BYTE: arrival}).text
+
+    arrived = timezone.now()
+    clock.shift(1)
+    page(arrived)
+    with django_assert_num_queries(0):
+        assert "An invented challenge" in page(arrived)
+    finished.reload(('title = "An invented challenge"', 'title = "Renamed"'))
+    assert "Renamed" in page(timezone.now())
