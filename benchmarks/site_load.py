@@ -26,8 +26,8 @@ import httpx
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.operations.seed import API, PAGES, Stage, in_seconds, sha256
 from tests.processes import Home, wait_for
+from tests.sharedtask.operations.seed import API, PAGES, Stage, in_seconds, sha256
 
 PARTS = ["release", "rush", "leaderboard"]
 TEAMS, NOTES, VIEWERS, RUSH_SECONDS, READING_SECONDS, MB = 100, 373, 50, 60, 5, 1 << 20

@@ -2,6 +2,8 @@ import hashlib
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from challenge.models import Mail
@@ -206,3 +208,23 @@ def test_an_open_live_task_shows_scores_but_no_figures_by_label(site):
     world.go("concepts-due")
     work()
     assert [page for page in pages if "treatment" in client.get(page).text] == pages
+
+
+def test_a_participants_pages_cost_no_more_queries_with_more_teams_and_runs(i2b2, team):
+    client = client_of(lead_of(team))
+
+    def queries():
+        counts = []
+        for page in ["/", *map(i2b2.url, ["", "team/", "tasks/concepts/"]), i2b2.api("tasks/concepts/runs/")]:
+            client.get(page)
+            with CaptureQueriesContext(connection) as made:
+                assert client.get(page).status_code == 200
+            counts.append(len(made))
+        return counts
+
+    i2b2.submit(team, "concepts")
+    few = queries()
+    i2b2.submit(team, "concepts", seed=1)
+    for number in range(3):
+        i2b2.submit(i2b2.team(f"Rival {number}"), "concepts", seed=number)
+    assert queries() == few

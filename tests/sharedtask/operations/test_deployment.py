@@ -9,10 +9,10 @@ import httpx
 import pytest
 from aiosmtpd.controller import Controller
 
-from tests.operations.conftest import QUICK
-from tests.operations.seed import API, PAGES, Stage, receipt, upload
 from tests.processes import ROOT, Home, free_port, wait_for
 from tests.servers import nginx, s3_server
+from tests.sharedtask.operations.conftest import QUICK
+from tests.sharedtask.operations.seed import API, PAGES, Stage, receipt, upload
 
 pytestmark = pytest.mark.processes
 

@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from tests.operations.conftest import QUICK
-from tests.operations.seed import API, Stage, receipt
 from tests.processes import Home, wait_for
+from tests.sharedtask.operations.conftest import QUICK
+from tests.sharedtask.operations.seed import API, Stage, receipt
 
 pytestmark = pytest.mark.processes
 ROWS = """

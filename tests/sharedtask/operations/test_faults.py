@@ -9,10 +9,10 @@ import httpx
 import psutil
 import pytest
 
-from tests.operations.conftest import QUICK
-from tests.operations.seed import API, PAGES, Stage, receipt, sha256, upload
 from tests.processes import Home, is_running, wait_for
 from tests.servers import private_postgres
+from tests.sharedtask.operations.conftest import QUICK
+from tests.sharedtask.operations.seed import API, PAGES, Stage, receipt, sha256, upload
 
 pytestmark = pytest.mark.processes
 

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from tests.operations.seed import API, in_seconds, receipt, upload
 from tests.processes import Home, wait_for
+from tests.sharedtask.operations.seed import API, in_seconds, receipt, upload
 
 pytestmark = pytest.mark.processes
 

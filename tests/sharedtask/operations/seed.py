@@ -96,7 +96,9 @@ class Stage:
     def __init__(self, home, teams=4, notes=8, bulk_megabytes=0):
         self.home = home
         arguments = (str(home.folder), teams, notes, bulk_megabytes)
-        self.tokens = json.loads(home.python(f"from tests.operations.seed import fill; fill(*{arguments!r})"))
+        self.tokens = json.loads(
+            home.python(f"from tests.sharedtask.operations.seed import fill; fill(*{arguments!r})")
+        )
         self.unused = iter(self.tokens)
         self.seeds = itertools.count()
 

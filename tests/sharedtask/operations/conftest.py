@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.operations.seed import Stage
 from tests.processes import ROOT, Home
+from tests.sharedtask.operations.seed import Stage
 
 QUICK = {"JOB_LEASE_SECONDS": 2, "ROUND_SECONDS": 0.2, "STOP_SECONDS": 3}
 
