@@ -54,13 +54,15 @@ def submit(user: User, task: Task, upload: Upload, arrival: datetime) -> Receipt
     team = person.team
     assert team is not None
     sha256 = sha256_of(upload.content)
+    on_time = policy.is_on_time(task, team, arrival)
     # An earlier try that is stored but unsettled may have been in time where this one is not.
-    if earlier := team.runs.filter(task=task, file__sha256=sha256, status=Status.RECEIVED).first():
+    unsettled = team.runs.filter(task=task, file__sha256=sha256, status=Status.RECEIVED).select_related("file")
+    if not on_time and (earlier := unsettled.first()):
         settle(earlier, check_file(task, upload.file_name, upload.content), arrival)
     if first := _same_bytes(task, team, sha256, arrival).first():
         return Receipt(first, repeated=True)
     _require_description(task.challenge, upload.description)
-    if policy.is_on_time(task, team, arrival) and not policy.free_slots(task, team):
+    if on_time and not policy.free_slots(task, team):
         raise _over_limit(task)
     run = store(user, task, team, upload, arrival)
     save_new(run, upload)
@@ -121,7 +123,9 @@ def settle(run: Run, check: scoring.Check, now: datetime) -> Receipt:
     team = lock_team(run.team)
     stored = Run.objects.filter(pk=run.pk)
     if not stored.filter(status=Status.RECEIVED).exists():  # Settled meanwhile, as an interrupted upload.
-        return Receipt(stored.first() or _same_bytes(run.task, team, run.file.sha256, run.received_at)[0])
+        if settled := stored.first():
+            return Receipt(settled)
+        return Receipt(team.runs.kept().filter(task=run.task, file__sha256=run.file.sha256).latest("pk"), repeated=True)
     task = run.task = run.task.challenge.tasks.with_parts().get(pk=run.task_id)
     if first := _same_bytes(task, team, run.file.sha256, run.received_at).first():
         _forget_repeat(run)

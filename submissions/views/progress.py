@@ -28,7 +28,11 @@ class Progress:
     @classmethod
     def of(cls, person: Person, task: Task, now: datetime) -> "Progress":
         team = person.team
-        kept = Run.objects.kept().with_parts().filter(task=task, team=team, received_at__lte=now)
+        runs = []
+        if team and (task.first_run_at or now >= task.opens.at):
+            runs = list(Run.objects.kept().with_parts().filter(task=task, team=team, received_at__lte=now))
+        for run in runs:
+            run.task = task  # With its challenge, which each run's link would otherwise fetch again.
         return cls(
             task=task,
             deadline=deadline(task, team),
@@ -37,7 +41,7 @@ class Progress:
             can_submit=can_submit(person, task, now),
             unofficial=takes_unofficial_runs(task, now),
             results=results_are_public(task, now),
-            runs=list(kept) if team and (task.first_run_at or now >= task.opens.at) else [],
+            runs=runs,
         )
 
     @property

@@ -68,7 +68,8 @@ PAGES = [
 ACTIONS = [
     ({**always(NOBODY), "before": {"owner"}, "during": {"owner"}}, "withdraw api-withdraw"),
     (always({"stranger", "foreign organizer"}), "api-teams"),
-    (always({"owner"}), "api-invite api-cancel-invitation api-member api-hand-over"),
+    (always(SIGNED), "api-invite"),  # Each to their own team.
+    (always({"owner"}), "api-cancel-invitation api-member api-hand-over"),
     (always(PARTICIPANTS), "api-leave"),
     (always({"stranger"} | TEAM), "api-accept"),  # For a member it only confirms what is so.
     (always(SIGNED_IN - SIGNED), "api-signatures"),
@@ -87,7 +88,7 @@ mfa_view_recovery_codes mfa_generate_recovery_codes mfa_download_recovery_codes
 
 # Who may come across each planted marker, anywhere.
 MARKERS = {
-    "note": since("during", SIGNED),
+    "note": since("during", SIGNED) | {"before": {"owner"}},  # The owner's run, which exists in every phase, quotes it.
     "gold": since("after", SIGNED),
     "run": always({"owner"}),
     "evidence": always({"reviewer"}),

@@ -34,9 +34,10 @@ def test_an_organizer_sets_up_the_template_extends_a_team_and_corrects_the_gold(
     follow("Make public")
     press("Make public")
     shows("These readiness checks fail")
-    work()
+    shows("still hold invented sample data")
     press("Confirm")
     shows("The challenge is public.")
+    work()
     assert Challenge.objects.get().timezone == "America/New_York"
 
     follow("Set-up", "Tasks", "Concept extraction")

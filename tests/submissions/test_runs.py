@@ -6,13 +6,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+import scoring
 from challenge.models import Mail
 from challenge.services.files import discard_file
 from challenge.services.resources import post_resource, set_proprietary
 from challenge.services.tasks import extend
 from challenge.views.context import LAST_BYTE
 from submissions.models import Run
-from submissions.services.runs import Upload, save_new, store
+from submissions.services.runs import Receipt, Upload, save_new, settle, store
 from tests.organizer import zipped
 from tests.world import client_of, lead_of, named, work
 
@@ -228,3 +229,11 @@ def test_a_participants_pages_cost_no_more_queries_with_more_teams_and_runs(i2b2
     for number in range(3):
         i2b2.submit(i2b2.team(f"Rival {number}"), "concepts", seed=number)
     assert queries() == few
+
+
+def test_an_upload_that_another_request_found_to_be_a_repeat_gets_the_first_receipt(i2b2, team):
+    first, second = interrupted(i2b2, team), interrupted(i2b2, team)
+    own_copy, passed = Run.objects.select_related("file").get(pk=second.pk), scoring.Check([], 1)
+    for run in (first, second):
+        settle(run, passed, timezone.now())
+    assert settle(own_copy, passed, timezone.now()) == Receipt(first, repeated=True)
