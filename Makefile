@@ -1,6 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+# The tests start many processes, and each would compile Django anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint install requirements
 
@@ -9,7 +11,7 @@ demo: .venv/installed
 
 # Tests that need Chromium, PostgreSQL or the reference corpora skip without them, and say so.
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -n auto --maxschedchunk 1 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -34,5 +36,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml requirements-dev.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --requirement requirements-dev.txt --editable .
+	$(BIN)/pip install --quiet --no-compile --requirement requirements-dev.txt --editable .
 	@touch $@ .venv/installed

@@ -1,11 +1,13 @@
 """The site's own settings, in a throwaway home. DATABASE_URL chooses the database, as it does for a site."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 from unittest.mock import patch
 
+gc.set_threshold(50_000, 20, 50)  # At its default, the collector takes a sixth of the tests' time.
 _home = tempfile.mkdtemp(prefix="sharedtask-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"

@@ -1,7 +1,6 @@
 """A challenge's own settings, its status, and the three ways to make one."""
 
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -15,6 +14,7 @@ from challenge.admin.setup import SetupAdmin, SetupForm
 from challenge.admin.site import OrganizerSite
 from challenge.definition import create
 from challenge.models import Challenge
+from challenge.models.challenges import zone_names
 from challenge.services.readiness import COMPLETE, readiness
 from challenge.services.status import delete_draft, set_status
 from challenge.starters import STARTERS
@@ -25,7 +25,7 @@ Status = Challenge.Status
 
 def zone_choices() -> list[tuple[str, str]]:
     first = [("UTC", "UTC"), (ANYWHERE_ON_EARTH, "Anywhere on Earth (UTC−12)")]
-    return first + [(name, name) for name in sorted(available_timezones() - {*dict(first), "localtime", "Factory"})]
+    return first + [(name, name) for name in sorted(zone_names() - set(dict(first)))]
 
 
 class SettingsForm(SetupForm):

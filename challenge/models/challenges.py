@@ -1,4 +1,5 @@
 from datetime import datetime
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.core.exceptions import ValidationError
@@ -10,8 +11,14 @@ from challenge.models.users import User
 from challenge.times import in_words
 
 
+@cache
+def zone_names() -> frozenset[str]:
+    """Kept, because listing them opens some six hundred files."""
+    return frozenset(available_timezones() - {"localtime", "Factory"})
+
+
 def validate_timezone(name: str) -> None:
-    if name not in available_timezones():
+    if name not in zone_names():
         raise ValidationError(
             f"“{name}” is not a time zone. Use a name such as America/New_York, UTC, "
             "or Etc/GMT+12 for Anywhere on Earth."

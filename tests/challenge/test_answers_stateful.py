@@ -5,6 +5,7 @@ import zipfile
 from contextlib import suppress
 from datetime import timedelta
 
+import pytest
 from django.db import transaction
 from django.utils import timezone
 from hypothesis import HealthCheck, settings
@@ -32,6 +33,7 @@ TEAMS = st.integers(0, 1)
 HOURS = st.sampled_from([1, 12, 24, 36])
 
 
+@pytest.mark.one_database
 def test_no_sequence_of_actions_lets_answers_meet_an_open_window(i2b2):
     squads = [i2b2.team("Heron"), i2b2.team("Ibis")]
     wanderer = i2b2.member(squads[0], "wanderer")

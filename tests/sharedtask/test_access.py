@@ -164,6 +164,7 @@ def is_refusal(response):
 
 
 @pytest.mark.parametrize("phase", rules.PHASES)
+@pytest.mark.one_database
 def test_nobody_gets_more_than_declared(site, settings, mailoutbox, phase):
     settings.API_RATE = ""
     scene = Scene(site, settings)

@@ -50,6 +50,7 @@ def test_the_demo_runs_from_a_wheel_and_keeps_its_data(tmp_path):
         assert "1 of 3 runs used" in again.get(page).text
 
 
+@pytest.mark.one_database
 def test_the_demo_leaves_a_real_site_alone(tmp_path):
     with Home(tmp_path) as home:
         home.adduser("chair@example.org")

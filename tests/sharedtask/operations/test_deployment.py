@@ -58,6 +58,7 @@ class Inbox(list):
         return "250 OK"
 
 
+@pytest.mark.one_database
 def test_behind_the_documented_nginx_with_a_mail_server(stage, tmp_path):
     port, inbox = free_port(), Inbox()
     url, smtp = f"https://127.0.0.1:{port}", Controller(inbox, "127.0.0.1", free_port(), server_hostname="test")

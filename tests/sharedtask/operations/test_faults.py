@@ -63,6 +63,7 @@ def test_whatever_is_killed_comes_back(stage):
     wait_for(lambda: len(server.family()) == 7, "no process too many", 10)
 
 
+@pytest.mark.one_database
 def test_whatever_hangs_is_replaced(stage):
     server = stage.home.serve("--processes", 1, HANG_SECONDS=3)
     cluster = wait_for(lambda: len(server.cluster()) == 5 and server.cluster(), "the cluster")
@@ -73,6 +74,7 @@ def test_whatever_hangs_is_replaced(stage):
     assert scores_a_new_run(stage, server)
 
 
+@pytest.mark.one_database
 def test_a_run_that_hangs_or_kills_its_scorer_fails_after_three_tries_and_blocks_nothing(stage):
     server = stage.home.serve(SCORER_SECONDS=3, JOB_LEASE_SECONDS=1.5)
     client = server.client(stage.team())
@@ -114,6 +116,7 @@ def test_killing_the_server_during_uploads_loses_no_receipt_and_leaves_no_orphan
 
 
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs Linux, to limit a running process's files")
+@pytest.mark.one_database
 def test_a_disk_without_room_gives_a_clear_error_and_takes_no_slot(stage):
     server = stage.home.serve("--processes", 1, command="web", WEB_THREADS=1)
     client, content, [web] = server.client(stage.team()), stage.run(), server.web_processes()
@@ -133,6 +136,7 @@ def test_a_disk_without_room_gives_a_clear_error_and_takes_no_slot(stage):
     assert receipt(client, content)["slot"] == 1
 
 
+@pytest.mark.one_database
 def test_a_database_restart_gives_a_clear_error_and_then_all_goes_on(tmp_path):
     with private_postgres() as postgres, Home(tmp_path, DATABASE_URL=postgres.url, **QUICK) as home:
         stage = Stage(home)

@@ -43,6 +43,7 @@ def test_commands_that_start_together_migrate_once(tmp_path):
     ("setting", "value"),
     [("WORKERS", "two"), ("SITE_URL", "example.org"), ("DATABASE_URL", "mysql://x"), ("EMAIL_URL", "mail.example.org")],
 )
+@pytest.mark.one_database
 def test_a_bad_setting_is_named_in_one_line(tmp_path, setting, value):
     with Home(tmp_path, DATABASE_URL="") as home:
         done = home.run("serve", "--port", 0, check=False, **{setting: value})
@@ -50,6 +51,7 @@ def test_a_bad_setting_is_named_in_one_line(tmp_path, setting, value):
     assert re.fullmatch(f"sharedtask: {setting} must .*\n", done.stderr)
 
 
+@pytest.mark.one_database
 def test_ctrl_c_lets_an_upload_finish_and_leaves_nothing_running(stage):
     server = stage.home.serve()
     wait_for(lambda: server.client().get("/healthz").status_code == 200, "health")
@@ -68,6 +70,7 @@ def test_ctrl_c_lets_an_upload_finish_and_leaves_nothing_running(stage):
     assert "Traceback" not in server.log
 
 
+@pytest.mark.one_database
 def test_the_last_byte_decides_although_every_thread_is_busy(stage):
     home, first, second = stage.home, stage.run(), stage.run()
     server = home.serve("--processes", 1, command="web", WEB_THREADS=1)
@@ -90,6 +93,7 @@ def test_the_last_byte_decides_although_every_thread_is_busy(stage):
     assert re.match(r'HTTP/1.1 403.*"code":"late"', answer(too_late), re.DOTALL)
 
 
+@pytest.mark.one_database
 def test_only_the_admin_takes_large_bodies_and_others_are_told_why(stage):
     stage.home.adduser("limits@example.org", "--admin")
     limits = {"MAX_UPLOAD_BYTES": 1 << 20, "MAX_EVIDENCE_BYTES": 1 << 20, "MAX_DATASET_BYTES": 8 << 20}
