@@ -55,6 +55,7 @@ def database(url: str) -> dict[str, Any]:
         require_extra("DATABASE_URL", "psycopg", "postgres")
         # A database that has vanished must give an error, not keep threads waiting for a quarter of an hour.
         patience = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 20}
+        config["ENGINE"] = "sharedtask.postgresql"
         config["OPTIONS"] = patience | config.get("OPTIONS", {})
     else:
         # Without IMMEDIATE, a transaction that reads and then writes fails at once as locked instead of waiting.

@@ -19,7 +19,7 @@ from submissions.models import Evaluation, Run
 
 Scorer = Callable[[dict[str, Any]], dict[str, Any]]
 # At a deadline, people wait for receipts and nobody waits for scores.
-NICENESS = 6
+NICENESS = 12
 
 
 def score_in_subprocess(request: dict[str, Any]) -> dict[str, Any]:

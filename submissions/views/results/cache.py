@@ -1,5 +1,6 @@
 """Keeps the pages that anonymous visitors get, in this process. A hit costs one small query at most."""
 
+import threading
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -46,6 +47,7 @@ class Kept(NamedTuple):
 
 _pages: dict[str, Kept] = {}
 _readings: dict[tuple[str, str], tuple[datetime, Any]] = {}
+_reading = threading.Lock()
 View = Callable[..., HttpResponse]
 
 
@@ -74,14 +76,15 @@ def cached_for_the_public(view: View) -> View:
 
 def _state_since(arrival: datetime | None, slug: str, name: str) -> Any:
     """A reading that began after this request arrived is as good as its own, so a crowd shares few queries."""
-    began, state = _readings.get((slug, name), (None, None))
-    if arrival is None or began is None or not arrival < began <= timezone.now():
-        began = timezone.now()
-        with connection.cursor() as cursor:
-            cursor.execute(_STATE, [slug, name])
-            state = cursor.fetchone()
-        if state:
-            _readings[slug, name] = began, state
+    with _reading:
+        began, state = _readings.get((slug, name), (None, None))
+        if arrival is None or began is None or not arrival < began <= timezone.now():
+            began = timezone.now()
+            with connection.cursor() as cursor:
+                cursor.execute(_STATE, [slug, name])
+                state = cursor.fetchone()
+            if state:
+                _readings[slug, name] = began, state
     return state
 
 
