@@ -15,7 +15,7 @@
       if (Number(sign + 1) * (hours * 60 + Number(minutes)) === -instant.getTimezoneOffset()) continue;
       const own = document.createElement("span");
       own.className = "own-time";
-      own.textContent = `(${ownTime.format(instant)} your time)`;
+      own.textContent = `(${ownTime.format(instant).replace("Sept", "Sep")} your time)`; // As the server spells it.
       time.append(" ", own);
     }
   }
