@@ -11,7 +11,7 @@ demo: .venv/installed
 
 # Tests that need Chromium, PostgreSQL or the reference corpora skip without them, and say so.
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxschedchunk 1 $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

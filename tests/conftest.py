@@ -10,16 +10,12 @@ os.environ.setdefault("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
 
-@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.browser)
             if CHROMIUM is None:
                 item.add_marker(pytest.mark.skip(reason="no Chromium on PATH"))
-    yield
-    # Slow tests go first, so that no core waits at the end for the other's last one.
-    items.sort(key=lambda item: not any(map(item.get_closest_marker, ["browser", "processes", "one_database"])))
 
 
 @pytest.fixture(scope="session")
