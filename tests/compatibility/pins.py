@@ -11,7 +11,7 @@ from unittest.mock import patch
 ROOT = Path(__file__).parents[2]
 RELEASE = ROOT / "tests/data/releases/0.1"
 # Sentences for people may be reworded.
-PROSE = {"message", "reason", "detail"}
+PROSE = {"message", "reason", "detail", "happenings"}
 
 
 def frozen(name):
