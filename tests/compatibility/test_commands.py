@@ -100,3 +100,10 @@ def test_a_refused_site_command_exits_with_1(db, tmp_path):
     with pytest.raises(CommandError) as raised:
         call_command("load", tmp_path / "missing.toml")
     assert raised.value.returncode == 1
+
+
+def test_recompute_answers_the_same(run):
+    shutil.copy(RELEASE / "bundle.zip", "bundle.zip")
+    outcome = run("recompute bundle.zip --json")
+    outcome["json"]["figures"] = {figure["name"]: figure for figure in outcome["json"]["figures"]}
+    assert_as_recorded("recompute", outcome)
