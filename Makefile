@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The tests start many processes, and each would compile Django anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install requirements
+.PHONY: demo test test-fast lint install requirements
 
 demo: .venv/installed
 	$(BIN)/sharedtask demo --port $(PORT)
@@ -12,6 +12,10 @@ demo: .venv/installed
 # Tests that need Chromium, PostgreSQL or the reference corpora skip without them, and say so.
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+# For the inner loop: no browser, no real server and none of the slow tests. What failed last time goes first.
+test-fast: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist worksteal --failed-first -m "not (browser or processes or one_database)" $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -18,6 +18,26 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(pytest.mark.skip(reason="no Chromium on PATH"))
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since the tests of real processes spend much of their time waiting."""
+    cores = yield
+    return cores + 1
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_keepdb, django_db_modify_db_settings):
+    """On SQLite, put a migrated database in place and have Django use it as it is."""
+    from django.db import connection
+
+    from tests.migrated import migrated_sqlite
+
+    if connection.vendor != "sqlite":
+        return django_db_keepdb
+    shutil.copy(migrated_sqlite(), connection.settings_dict["TEST"]["NAME"])
+    return True
+
+
 @pytest.fixture(scope="session")
 def browser_type_launch_args():
     quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

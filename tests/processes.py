@@ -51,8 +51,8 @@ def is_running(process):
 
 
 @contextmanager
-def fresh_database(server_url):
-    """The URL of a new, empty database on that PostgreSQL server."""
+def fresh_database(server_url, template="template1"):
+    """The URL of a new database on that PostgreSQL server: an empty one, or a copy of `template`."""
     import psycopg
 
     name, parts = f"sharedtask_{secrets.token_hex(6)}", urlsplit(server_url)
@@ -64,7 +64,7 @@ def fresh_database(server_url):
         with psycopg.connect(url("postgres"), autocommit=True) as connection:
             connection.execute(statement)
 
-    execute(f"CREATE DATABASE {name}")
+    execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         yield url(name)
     finally:

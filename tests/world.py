@@ -1,9 +1,11 @@
 """Builds challenges, teams and runs for tests, through the product's own services."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from django.test import Client
 from django.utils import timezone
@@ -17,8 +19,11 @@ from challenge.services.releases import start_download
 from challenge.services.users import create_token, create_verified_user
 from challenge.starters import write_starter
 from sharedtask.demo.systems import faulty_run, simulate_run
+from submissions import scorer
+from submissions.services import evaluations
 from submissions.services.runs import Upload, submit
 from submissions.services.sweep import sweep
+from tests.snapshots import build_once
 
 START = date(2027, 4, 22)
 BEFORE_START = datetime(2027, 4, 1, 12, tzinfo=UTC)
@@ -27,7 +32,14 @@ PDF = b"%PDF-1.4 invented evidence"
 
 
 def work():
-    """Do what the worker would, until nothing is queued: its regular round, and every message in the real queue."""
+    """Do what the worker would until nothing is queued, with the real scorer called in this process."""
+    score_run_here = partial(evaluations.score_run, scorer=scorer.score)
+    with patch.object(evaluations, "SCORING", replace(evaluations.SCORING, perform=score_run_here)):
+        work_with_scorer_processes()
+
+
+def work_with_scorer_processes():
+    """Do just what the worker would until nothing is queued: its sweep, and every message in the real queue."""
     sweep()
     while OrmQ.objects.exists():
         for message in OrmQ.objects.order_by("pk"):
@@ -69,7 +81,14 @@ class Site:
 
     def starter(self, template, *replacements, slug=None, notes=0.25):
         """A template, after replacing (old, new) pairs in its definition file."""
-        slug = slug or template
+        arguments = (template, replacements, slug or template, notes)
+        return self.once(("starter", START, arguments), lambda: self._build_starter(*arguments))
+
+    def once(self, key, build):
+        """Call `build()` for the first test that asks for `key`, and give later tests a copy of the site it made."""
+        return build_once(self, key, build)
+
+    def _build_starter(self, template, replacements, slug, notes):
         path = write_starter(template, self.folder / slug, START, notes=notes)
         edits = [('status = "draft"', 'status = "public"'), (f'slug = "{template}"', f'slug = "{slug}"'), *replacements]
         _replace(path, edits)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.browser import signed_in_client
+from tests.migrated import migrated_home
 from tests.processes import ROOT, Home
 
 pytestmark = pytest.mark.processes
@@ -28,7 +29,8 @@ def signed_in(server, email):
 def test_the_demo_runs_from_a_wheel_and_keeps_its_data(tmp_path):
     installed = install_wheel(tmp_path / "wheel")
     with Home(tmp_path / "elsewhere", PYTHONPATH=installed) as home:
-        assert str(installed) in home.python("import challenge; print(challenge.__file__)")
+        imported = home.run("shell", "--no-imports", "-c", "import challenge; print(challenge.__file__)")
+        assert str(installed) in imported.stdout
         server = home.serve(command="demo")
         public = server.client()
         for address in re.findall(r'(?:href|src)="(/static/[^"]+)"', public.get("/").text):
@@ -52,7 +54,7 @@ def test_the_demo_runs_from_a_wheel_and_keeps_its_data(tmp_path):
 
 @pytest.mark.one_database
 def test_the_demo_leaves_a_real_site_alone(tmp_path):
-    with Home(tmp_path) as home:
+    with migrated_home(tmp_path) as home:
         home.adduser("chair@example.org")
         refused = home.run("demo", check=False)
         assert refused.returncode == 1

@@ -17,7 +17,8 @@ from playwright.sync_api import expect
 from challenge.starters import write_starter
 from sharedtask.demo.systems import simulate_run
 from tests.browser import sign_in, submit_run
-from tests.processes import Home, wait_for
+from tests.migrated import migrated_home
+from tests.processes import wait_for
 
 pytestmark = pytest.mark.processes
 API = "/api/v1/challenges/hosted/"
@@ -67,7 +68,7 @@ def enrol(client):
 
 def test_a_real_corpus_gets_the_official_scores(page, cases, tmp_path):
     corpus = cases / "brat-mtsamples"
-    with Home(tmp_path) as home:
+    with migrated_home(tmp_path) as home:
         host(home, corpus / "training", corpus / "gold")
         account = home.run("adduser", "lead@example.org").stdout
         server = home.serve()
@@ -102,7 +103,7 @@ def test_a_real_corpus_gets_the_official_scores(page, cases, tmp_path):
 def test_thirty_parallel_uploads_take_exactly_the_slots_that_they_should(tmp_path, distinct):
     data = write_starter("n2c2-2022", tmp_path / "starter", datetime.now(UTC).date()).parent / "data"
     files = [simulate_run([data / "uw-test"], "ann", 0.7, seed % distinct) for seed in range(30)]
-    with Home(tmp_path) as home:
+    with migrated_home(tmp_path) as home:
         host(home, data / "uw-dev", data / "uw-test")
         token, server, together = home.adduser("lead@example.org"), home.serve("--processes", 2), Barrier(30)
         enrol(server.client(token))

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.processes import ROOT, Home
+from tests.migrated import migrated_home
+from tests.processes import ROOT
 from tests.sharedtask.operations.seed import Stage
 
 QUICK = {"JOB_LEASE_SECONDS": 2, "ROUND_SECONDS": 0.2, "STOP_SECONDS": 3}
@@ -13,7 +14,7 @@ def shared_stage(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stage")
     (folder / "faults").mkdir()
     path = f"{ROOT}:{Path(__file__).parent / 'faulty_scorer'}"
-    with Home(folder, PYTHONPATH=path, SCORER_FAULTS=folder / "faults", **QUICK) as home:
+    with migrated_home(folder, PYTHONPATH=path, SCORER_FAULTS=folder / "faults", **QUICK) as home:
         yield Stage(home, teams=30)
 
 

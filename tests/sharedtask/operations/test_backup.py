@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from tests.migrated import migrated_home
 from tests.processes import Home, wait_for
 from tests.sharedtask.operations.conftest import QUICK
 from tests.sharedtask.operations.seed import API, Stage, receipt
@@ -21,7 +22,7 @@ print(json.dumps(rows, default=str))
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     """A site on SQLite with a scored run, backed up while it was serving."""
-    with Home(tmp_path_factory.mktemp("original"), DATABASE_URL="", **QUICK) as home:
+    with migrated_home(tmp_path_factory.mktemp("original"), DATABASE_URL="", **QUICK) as home:
         stage = Stage(home)
         server = home.serve()
         stage.content = stage.run()

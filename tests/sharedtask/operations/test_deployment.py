@@ -9,7 +9,8 @@ import httpx
 import pytest
 from aiosmtpd.controller import Controller
 
-from tests.processes import ROOT, Home, free_port, wait_for
+from tests.migrated import migrated_home
+from tests.processes import ROOT, free_port, wait_for
 from tests.servers import nginx, s3_server
 from tests.sharedtask.operations.conftest import QUICK
 from tests.sharedtask.operations.seed import API, PAGES, Stage, receipt, upload
@@ -18,7 +19,7 @@ pytestmark = pytest.mark.processes
 
 
 def test_web_and_worker_on_two_machines_share_a_bucket_and_outlast_its_absence(tmp_path):
-    with s3_server() as (settings, s3, _), Home(tmp_path, **settings, **QUICK) as home:
+    with s3_server() as (settings, s3, _), migrated_home(tmp_path, **settings, **QUICK) as home:
         stage = Stage(home)
         web = home.serve(command="web")
         client, content = web.client(stage.team()), stage.run()

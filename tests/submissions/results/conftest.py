@@ -9,8 +9,13 @@ def contest(site):
 
 
 @pytest.fixture
-def finished(contest):
+def finished(site):
     """Three teams with 18, 17 and 6 of 20 notes right, just after the results milestone."""
-    contest.enter(Ash=18, Beech=17, Cherry=6)
-    contest.finish()
-    return contest
+
+    def play():
+        contest = start_contest(site)
+        contest.enter(Ash=18, Beech=17, Cherry=6)
+        contest.finish()
+        return contest
+
+    return site.once("finished contest", play)

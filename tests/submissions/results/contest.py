@@ -164,6 +164,11 @@ class Contest(World):
 
 def start_contest(site, *replacements, more="", format="labels", kind="labels", gold=None):
     """Open for runs. `more` goes into the task's table of the definition, which is the last."""
+    arguments = (replacements, more, format, kind, gold)
+    return site.once(("contest", repr(arguments)), lambda: _build_contest(site, *arguments))
+
+
+def _build_contest(site, replacements, more, format, kind, gold):
     data = site.folder / "data" / "test"
     data.mkdir(parents=True)
     for name, content in (gold or {"test.csv": gold_table()}).items():
