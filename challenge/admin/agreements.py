@@ -15,10 +15,10 @@ from challenge.admin.scope import admin_url
 from challenge.admin.setup import PartAdmin, SetupForm
 from challenge.models import Agreement, Role, Signature
 from challenge.policy.agreements import history
+from challenge.presenters.files import file_response
+from challenge.presenters.requests import now_of, signed_in
 from challenge.services.agreements import decide, set_text
 from challenge.services.exports import fetch_evidence
-from challenge.views.context import now_of, signed_in
-from challenge.views.files import file_response
 
 Status = Signature.Status
 

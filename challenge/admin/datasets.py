@@ -11,10 +11,10 @@ from challenge.admin.lists import column
 from challenge.admin.operations import Call
 from challenge.admin.setup import PartAdmin, SetupForm
 from challenge.models import Dataset
+from challenge.presenters.files import file_response
+from challenge.presenters.requests import now_of, signed_in
 from challenge.services.datasets import add_version, use_version
 from challenge.services.exports import fetch_dataset
-from challenge.views.context import now_of, signed_in
-from challenge.views.files import file_response
 
 
 def dataset_field() -> forms.FileField:

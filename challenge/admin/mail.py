@@ -12,9 +12,9 @@ from challenge.admin.forms import PlainForm, TextField
 from challenge.admin.lists import badge, choice_filter, column, sortable
 from challenge.admin.operations import Call, operation
 from challenge.models import Announcement, Challenge, Job, Mail
+from challenge.presenters.requests import now_of, signed_in
 from challenge.services.announcements import announce, take_down
 from challenge.services.outbox import retry_mail
-from challenge.views.context import now_of, signed_in
 
 STATES = {"queued": "Waiting", "running": "Being sent", "done": "Sent", "failed": "Failed"}
 

@@ -13,8 +13,8 @@ from challenge.admin.forms import InScope, ReasonForm
 from challenge.admin.scope import challenge_of
 from challenge.admin.site import OrganizerSite
 from challenge.models import Challenge
+from challenge.presenters.requests import now_of, signed_in
 from challenge.refusals import Invalid, Refusal
-from challenge.views.context import now_of, signed_in
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

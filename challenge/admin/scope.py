@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from challenge.models import Challenge
 from challenge.policy.challenges import managed_challenges
-from challenge.views.context import signed_in
+from challenge.presenters.requests import signed_in
 
 View = Callable[..., HttpResponseBase]
 _SCOPE = "sharedtask.admin_scope"

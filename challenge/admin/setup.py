@@ -15,10 +15,10 @@ from challenge.admin.operations import Call, form_page, operation, posted
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.models import Challenge
 from challenge.policy.parts import can_edit_parts
+from challenge.presenters.timeline import moments
 from challenge.refusals import Conflict
 from challenge.services.parts import delete_part
 from challenge.services.timeline import Move, editing
-from challenge.views.timeline import moments
 
 LOGGED_LENGTH = 80
 # As in the definition file, so that whatever is saved here can be dumped and loaded.

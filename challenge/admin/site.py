@@ -14,7 +14,7 @@ from challenge.admin.scope import View, admin_url, scope_of, scoped
 from challenge.models import Challenge, Role
 from challenge.policy.challenges import managed_challenges
 from challenge.policy.users import Person
-from challenge.views.context import now_of, signed_in
+from challenge.presenters.requests import now_of, signed_in
 
 # Groups of pages, each page with its label and the name of its address.
 Menu = Mapping[str, Sequence[tuple[str, str]]]

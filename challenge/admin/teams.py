@@ -13,9 +13,9 @@ from challenge.admin.scope import admin_url
 from challenge.models import Challenge, Membership, Team
 from challenge.policy.agreements import holds
 from challenge.policy.users import Person
+from challenge.presenters.requests import now_of, signed_in
 from challenge.services import teams
 from challenge.services.accounts import account_of, verify_account
-from challenge.views.context import now_of, signed_in
 
 Status = Team.Status
 

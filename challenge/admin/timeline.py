@@ -9,9 +9,9 @@ from challenge.admin.scope import challenge_of
 from challenge.admin.setup import PartAdmin, SetupForm
 from challenge.admin.timeline_picture import picture
 from challenge.models import Milestone
+from challenge.presenters.requests import now_of
 from challenge.refusals import Invalid
 from challenge.times import shifted
-from challenge.views.context import now_of
 
 
 class MilestoneForm(SetupForm):

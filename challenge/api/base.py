@@ -20,8 +20,8 @@ from challenge.api.tokens import TokenAuthentication
 from challenge.models import Task, User
 from challenge.models.challenges import Part
 from challenge.policy.users import Person
+from challenge.presenters.requests import address_of, now_of, person_in, signed_in
 from challenge.refusals import Invalid
-from challenge.views.context import address_of, now_of, person_in, signed_in
 from scoring.problems import clip, listing
 
 P = TypeVar("P", bound=Part)

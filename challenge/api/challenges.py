@@ -9,7 +9,7 @@ from challenge.api.base import ApiView, SignedInView
 from challenge.api.shapes import Serializer
 from challenge.models import Challenge
 from challenge.policy.challenges import visible_announcements, visible_challenges
-from challenge.views.timeline import calendar_response
+from challenge.presenters.timeline import calendar_response
 
 
 class ChallengeSerializer(Serializer):

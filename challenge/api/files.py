@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.models import StoredFile
-from challenge.views.files import file_response
+from challenge.presenters.files import file_response
 
 WHOLE = OpenApiResponse(OpenApiTypes.BINARY, "The file. Its ETag is its SHA-256.")
 PART = OpenApiResponse(OpenApiTypes.BINARY, "The part that the Range header asks for.")

@@ -12,9 +12,9 @@ from challenge.api.files import file_answers, send_file
 from challenge.api.shapes import FileSerializer, Serializer
 from challenge.models import Release
 from challenge.policy.releases import can_download
+from challenge.presenters.offers import Offer, offers
+from challenge.presenters.requests import address_of
 from challenge.services.releases import start_download
-from challenge.views.context import address_of
-from challenge.views.releases import Offer, offers
 
 
 class ReleaseSerializer(Serializer):

@@ -12,10 +12,10 @@ from challenge.api.shapes import Serializer, Text, VerdictSerializer
 from challenge.models import Invitation, Membership, Team
 from challenge.policy import teams as policy
 from challenge.policy.agreements import standing
+from challenge.policy.teams import open_invitations
 from challenge.policy.users import Person
 from challenge.refusals import Refusal
 from challenge.services import teams as services
-from challenge.views.teams import open_invitations
 
 
 class NewTeamSerializer(Serializer):

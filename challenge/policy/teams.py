@@ -6,7 +6,7 @@ from challenge.models import Invitation, Team
 from challenge.policy.answers import answer_downloads
 from challenge.policy.challenges import SIGN_IN, can_take_part
 from challenge.policy.tasks import deadline, last_deadline
-from challenge.policy.users import Person
+from challenge.policy.users import Person, is_verified
 from challenge.refusals import ALLOWED, Verdict
 
 NO_TEAM = Verdict("no_team", "Create a team first, or join one by invitation.")
@@ -122,3 +122,11 @@ def can_leave(person: Person) -> Verdict:
     if person.is_lead and len(person.teammates) > 1:
         return Verdict("is_lead", "Hand the lead to another member before you leave.")
     return can_take_part(person)
+
+
+def open_invitations(person: Person) -> list[Invitation]:
+    """Listed only for a verified address, which anyone could have typed otherwise. The link itself always works."""
+    if person.user is None or person.team or not is_verified(person.user):
+        return []
+    invitations = Invitation.objects.filter(team__challenge=person.challenge, email=person.user.email.lower())
+    return list(invitations.filter(closed_at=None).select_related("team__challenge", "invited_by"))

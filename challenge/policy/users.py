@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from allauth.account.models import EmailAddress
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
 
@@ -70,3 +71,7 @@ class Person:
     @cached_property
     def releases(self) -> list[Release]:
         return list(self.challenge.releases.with_parts().order_by("at__at", "pk"))
+
+
+def is_verified(user: User) -> bool:
+    return bool(EmailAddress.objects.filter(user=user, email__iexact=user.email, verified=True).exists())

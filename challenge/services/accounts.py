@@ -8,10 +8,11 @@ from django.db import transaction
 
 from challenge.models import Challenge, User
 from challenge.policy.roles import can_administer, can_become_administrator
+from challenge.policy.users import is_verified
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer
-from challenge.services.users import clean_email, create_verified_user, is_verified, new_password
+from challenge.services.users import clean_email, create_verified_user, new_password
 
 
 def account_of(email: str) -> User:

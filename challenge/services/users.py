@@ -36,10 +36,6 @@ def create_verified_user(email: str, password: str | None, *, name: str = "", ad
     return user
 
 
-def is_verified(user: User) -> bool:
-    return bool(EmailAddress.objects.filter(user=user, email__iexact=user.email, verified=True).exists())
-
-
 @transaction.atomic
 def create_token(user: User, name: str, now: datetime) -> str:
     """Returns the token itself, which is not stored and cannot be shown again."""

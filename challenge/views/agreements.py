@@ -6,9 +6,10 @@ from django.views.decorators.http import require_http_methods
 
 from challenge.models import Signature
 from challenge.policy import agreements as policy
+from challenge.presenters.forms import Form
+from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.services.agreements import sign
-from challenge.views.context import now_of, person_in, render_page, signed_in
-from challenge.views.forms import Form
+from challenge.views.rendering import render_page
 
 
 class SignatureForm(Form):

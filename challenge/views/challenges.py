@@ -4,7 +4,8 @@ from django.views.decorators.http import require_safe
 
 from challenge.models import Challenge, Membership
 from challenge.policy.challenges import visible_challenges
-from challenge.views.context import now_of, person_in, render_page
+from challenge.presenters.requests import now_of, person_in
+from challenge.views.rendering import render_page
 
 
 @require_safe

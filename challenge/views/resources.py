@@ -6,9 +6,10 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from challenge.policy import resources as policy
+from challenge.presenters.forms import Form
+from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.services.resources import post_resource
-from challenge.views.context import now_of, person_in, render_page, render_refusal, signed_in
-from challenge.views.forms import Form
+from challenge.views.rendering import render_page, render_refusal
 
 
 class ResourceForm(Form):

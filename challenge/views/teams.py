@@ -11,12 +11,13 @@ from django.views.decorators.http import require_http_methods
 from challenge.models import Invitation, Team
 from challenge.policy import teams as policy
 from challenge.policy.agreements import standing
+from challenge.policy.teams import open_invitations
 from challenge.policy.users import Person
+from challenge.presenters.forms import Form, posted_id
+from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.refusals import Refusal
 from challenge.services import teams as services
-from challenge.services.users import is_verified
-from challenge.views.context import now_of, person_in, render_page, signed_in
-from challenge.views.forms import Form, posted_id
+from challenge.views.rendering import render_page
 
 
 class TeamForm(Form):
@@ -35,14 +36,6 @@ class DetailsForm(Form):
         required=False,
         help_text="Public results show this instead of your team's name. Choose it before they are published.",
     )
-
-
-def open_invitations(person: Person) -> list[Invitation]:
-    """Listed only for a verified address, which anyone could have typed otherwise. The link itself always works."""
-    if person.user is None or person.team or not is_verified(person.user):
-        return []
-    invitations = Invitation.objects.filter(team__challenge=person.challenge, email=person.user.email.lower())
-    return list(invitations.filter(closed_at=None).select_related("team__challenge", "invited_by"))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -5,9 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
+from challenge.presenters.forms import Form, posted_id
+from challenge.presenters.requests import now_of, signed_in
 from challenge.services.users import create_token, revoke_token
-from challenge.views.context import now_of, signed_in
-from challenge.views.forms import Form, posted_id
 
 
 class TokenForm(Form):

@@ -20,7 +20,7 @@ from waitress.parser import HTTPRequestParser
 from waitress.task import WSGITask
 from waitress.utilities import RequestEntityTooLarge
 
-from challenge.views.context import LAST_BYTE
+from challenge.presenters.requests import LAST_BYTE
 from sharedtask.bodies import DROPPED, FORM_BYTES, file_limit
 from sharedtask.server.address import allow_host
 from sharedtask.server.supervisor import Duty, Pulse

@@ -8,8 +8,8 @@ from challenge.admin.scope import challenge_of
 from challenge.admin.site import OrganizerSite
 from challenge.models import Job, Task
 from challenge.policy.tasks import last_deadline
+from challenge.presenters.requests import now_of
 from challenge.services.jobs import worker_is_alive
-from challenge.views.context import now_of
 from submissions.models import Run
 from submissions.services.dashboard import TeamState, team_states
 

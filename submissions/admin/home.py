@@ -14,9 +14,9 @@ from challenge.models import Challenge, Job, Signature, Task, Team
 from challenge.policy.tasks import last_deadline
 from challenge.policy.timeline import can_still_compete
 from challenge.policy.users import Person
+from challenge.presenters.requests import now_of
 from challenge.services.jobs import worker_is_alive
 from challenge.services.readiness import readiness
-from challenge.views.context import now_of
 from submissions.models import Rescore, Run
 from submissions.policy.results import can_publish, results_are_public
 

@@ -12,7 +12,7 @@ from challenge.admin.scope import challenge_of
 from challenge.admin.site import OrganizerSite
 from challenge.models import Challenge, Membership, Milestone, Signature, Team, User
 from challenge.policy.users import Person
-from challenge.views.context import now_of
+from challenge.presenters.requests import now_of
 from submissions.views.overview import overview_context
 
 MODEL_TEAM, VISITOR = "model", "visitor"

@@ -15,9 +15,9 @@ from challenge.admin.scope import admin_url, challenge_of
 from challenge.models import Challenge, Job, Task, Team
 from challenge.policy.timeline import can_still_compete
 from challenge.policy.users import Person
+from challenge.presenters.files import file_response
+from challenge.presenters.requests import now_of
 from challenge.templatetags.pages import score
-from challenge.views.context import now_of
-from challenge.views.files import file_response
 from submissions.models import Run
 from submissions.policy.tracks import track_of
 from submissions.services import interventions

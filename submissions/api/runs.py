@@ -10,8 +10,8 @@ from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
 from challenge.api.files import file_answers, send_file
+from challenge.presenters.requests import arrival_of
 from challenge.refusals import Invalid
-from challenge.views.context import arrival_of
 from scoring import Problem
 from scoring.problems import listing
 from submissions.api.receipts import (

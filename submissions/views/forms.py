@@ -4,7 +4,7 @@ from django import forms
 
 from challenge.models import Challenge, Question, Resource
 from challenge.policy.resources import counts_as_public
-from challenge.views.forms import Form
+from challenge.presenters.forms import Form
 from submissions.services.runs import Upload
 
 QUESTION = "question-"

@@ -8,10 +8,9 @@ from django.urls import reverse
 
 from challenge.models import Challenge, Team
 from challenge.policy.agreements import can_sign, holds, holds_all, needed_agreements
-from challenge.policy.teams import can_create_team, is_approved, registration_is_open
+from challenge.policy.teams import can_create_team, is_approved, open_invitations, registration_is_open
 from challenge.policy.users import Person
-from challenge.views.releases import Offer
-from challenge.views.teams import open_invitations
+from challenge.presenters.offers import Offer
 from submissions.views.progress import Progress
 
 

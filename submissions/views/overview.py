@@ -7,9 +7,10 @@ from django.views.decorators.http import require_safe
 from challenge.policy.agreements import holds
 from challenge.policy.challenges import visible_announcements
 from challenge.policy.users import Person
-from challenge.views.context import now_of, person_in, render_page
-from challenge.views.releases import offers
-from challenge.views.timeline import moments
+from challenge.presenters.offers import offers
+from challenge.presenters.requests import now_of, person_in
+from challenge.presenters.timeline import moments
+from challenge.views.rendering import render_page
 from submissions.views.next_step import next_step
 from submissions.views.progress import Progress
 

@@ -6,9 +6,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from challenge.policy.users import Person
+from challenge.presenters.files import file_response
+from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.refusals import Refusal
-from challenge.views.context import now_of, person_in, render_page, render_refusal, signed_in
-from challenge.views.files import file_response
+from challenge.views.rendering import render_page, render_refusal
 from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.policy.tracks import track_of

@@ -11,8 +11,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 from challenge.models import Task
 from challenge.policy.releases import can_read_texts
 from challenge.policy.users import Person
-from challenge.views.context import arrival_of, now_of, person_in, render_page, signed_in
-from challenge.views.releases import offers
+from challenge.presenters.offers import offers
+from challenge.presenters.requests import arrival_of, now_of, person_in, signed_in
+from challenge.views.rendering import render_page
 from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.policy.results import can_see_own_scores

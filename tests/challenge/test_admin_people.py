@@ -12,9 +12,9 @@ from django.core import mail as mailbox
 from django.utils import timezone
 
 from challenge.models import AuditEntry, Mail, Signature, User
+from challenge.policy.users import is_verified
 from challenge.refusals import Refusal
 from challenge.services import agreements, teams
-from challenge.services.users import is_verified
 from tests.organizer import Admin, words
 from tests.world import PASSWORD, PDF, client_of, lead_of, named, work
 

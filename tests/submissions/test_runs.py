@@ -8,10 +8,10 @@ from django.utils import timezone
 
 import scoring
 from challenge.models import Mail
+from challenge.presenters.requests import LAST_BYTE
 from challenge.services.files import discard_file
 from challenge.services.resources import post_resource, set_proprietary
 from challenge.services.tasks import extend
-from challenge.views.context import LAST_BYTE
 from submissions.models import Run
 from submissions.services.runs import Receipt, Upload, save_new, settle, store
 from tests.organizer import zipped

@@ -15,7 +15,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from challenge.models import AuditEntry, Challenge, Extension, Milestone, Task
-from challenge.views.context import LAST_BYTE, now_of
+from challenge.presenters.requests import LAST_BYTE, now_of
 from submissions.models import Edition
 
 MOST_PAGES = 64

@@ -12,8 +12,9 @@ from django.views.decorators.http import require_safe
 
 import scoring
 from challenge.policy.users import Person
+from challenge.presenters.requests import address_of, now_of, person_in
 from challenge.refusals import Conflict, Refusal
-from challenge.views.context import address_of, now_of, person_in, render_refusal
+from challenge.views.rendering import render_refusal
 from submissions.models import Evaluation, Run
 from submissions.policy.errors import can_see_errors
 from submissions.policy.runs import can_see_run_breakdowns

@@ -9,8 +9,9 @@ from django.views.decorators.http import require_safe
 
 from challenge.models import Task
 from challenge.policy.users import Person
+from challenge.presenters.requests import now_of, person_in
 from challenge.refusals import Invalid, Refusal
-from challenge.views.context import now_of, person_in, render_page, render_refusal
+from challenge.views.rendering import render_page, render_refusal
 from submissions.policy.results import can_download_bundle, can_see_breakdowns
 from submissions.services.results.board import PREVIEW, Board, open_board
 from submissions.services.results.bundle import bundle

@@ -10,8 +10,9 @@ from django.views.decorators.http import require_http_methods
 
 from challenge.models import Task, Team
 from challenge.policy.challenges import can_organize
+from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.refusals import Invalid, Refusal
-from challenge.views.context import now_of, person_in, render_refusal, signed_in
+from challenge.views.rendering import render_refusal
 from submissions.policy import results as policy
 from submissions.policy.ranking import Inputs, obstacles
 from submissions.services import results

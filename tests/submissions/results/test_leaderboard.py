@@ -9,8 +9,8 @@ from django.utils import timezone
 
 import scoring
 from challenge.models import Challenge, Team
+from challenge.presenters.requests import LAST_BYTE
 from challenge.services.teams import set_team_status, update_team
-from challenge.views.context import LAST_BYTE
 from scoring.resampling import Resampler
 from submissions.models import Evaluation
 from submissions.policy.ranking import rank_task

@@ -2,17 +2,15 @@
 
 from datetime import datetime
 from ipaddress import ip_address
-from typing import Any, cast
+from typing import cast
 
-from django.conf import settings
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from challenge.models import User
 from challenge.policy.challenges import visible_challenges
 from challenge.policy.users import Person
-from challenge.refusals import Refusal, Verdict
 
 # WSGI keys. A client cannot set them: its headers all arrive under HTTP_ names.
 NOW = "sharedtask.now"
@@ -45,20 +43,3 @@ def signed_in(request: HttpRequest) -> User:
     """For views that have already demanded a sign-in."""
     assert isinstance(request.user, User)
     return request.user
-
-
-def render_page(
-    request: HttpRequest, template: str, person: Person, context: dict[str, Any], status: int = 200
-) -> HttpResponse:
-    """A page inside a challenge; its template extends `challenge_base.html`."""
-    shared = {"challenge": person.challenge, "person": person, "now": now_of(request)}
-    return render(request, template, shared | context, status=status)
-
-
-def render_refusal(request: HttpRequest, person: Person, refusal: Refusal | Verdict, title: str) -> HttpResponse:
-    reason, status = (refusal.detail, refusal.status) if isinstance(refusal, Refusal) else (refusal.reason, 403)
-    return render_page(request, "refused.html", person, {"title": title, "reason": reason}, status)
-
-
-def site(request: HttpRequest) -> dict[str, Any]:
-    return {"site_name": settings.SITE_NAME, "no_mail_server": settings.MAIL_FOLDER is not None}

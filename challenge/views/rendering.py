@@ -1,0 +1,28 @@
+"""Renders the pages inside a challenge."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from challenge.policy.users import Person
+from challenge.presenters.requests import now_of
+from challenge.refusals import Refusal, Verdict
+
+
+def render_page(
+    request: HttpRequest, template: str, person: Person, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    """A page inside a challenge; its template extends `challenge_base.html`."""
+    shared = {"challenge": person.challenge, "person": person, "now": now_of(request)}
+    return render(request, template, shared | context, status=status)
+
+
+def render_refusal(request: HttpRequest, person: Person, refusal: Refusal | Verdict, title: str) -> HttpResponse:
+    reason, status = (refusal.detail, refusal.status) if isinstance(refusal, Refusal) else (refusal.reason, 403)
+    return render_page(request, "refused.html", person, {"title": title, "reason": reason}, status)
+
+
+def site(request: HttpRequest) -> dict[str, Any]:
+    return {"site_name": settings.SITE_NAME, "no_mail_server": settings.MAIL_FOLDER is not None}
