@@ -85,7 +85,7 @@ def measure(task) -> float:
 
     def publish():
         prepare_editions(timezone.now())
-        BUILDING.run(task.editions.bare().get().pk)
+        BUILDING.run(task.editions.without_content().get().pk)
         prepare_editions(timezone.now())
 
     anyone, organizer = Client(HTTP_HOST="localhost"), Client(HTTP_HOST="localhost")
@@ -97,7 +97,7 @@ def measure(task) -> float:
         get(anyone, f"{task.get_absolute_url()}results/{page}")
 
     seconds = timed("Queue, build, publish and announce", publish)
-    edition = task.editions.light().get(number=1)
+    edition = task.editions.without_details().get(number=1)
     print(f"  {len(edition.board['entries'])} runs on {edition.board['documents']:,} notes", end="; ")
     print(f"this process has peaked at {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
     prepare_editions(timezone.now())

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from challenge.views import agreements, challenges, releases, resources, teams, timeline, users
+from challenge.views import account, agreements, challenges, releases, resources, teams, timeline
 
 inside_a_challenge = [
     path("rules/", challenges.rules, name="rules"),
@@ -13,6 +13,6 @@ inside_a_challenge = [
 ]
 urlpatterns = [
     path("", challenges.home, name="home"),
-    path("account/", users.account, name="account"),
+    path("account/", account.account, name="account"),
     path("challenges/<slug:slug>/", include(inside_a_challenge)),
 ]

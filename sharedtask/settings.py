@@ -139,7 +139,7 @@ else:
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.text("DEFAULT_FROM_EMAIL", "sharedtask@localhost")
 
-ACCOUNT_ADAPTER = "challenge.views.accounts.AccountAdapter"
+ACCOUNT_ADAPTER = "challenge.views.allauth_adapter.AccountAdapter"
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*", "password2*"]

@@ -9,8 +9,8 @@ from django.urls import URLPattern
 
 from challenge.admin.base import ScopedAdmin
 from challenge.admin.forms import PlainForm, TextField, ToldReasonForm
-from challenge.admin.lists import choice_filter, column, part_filter, sortable, status_column
-from challenge.admin.operations import Call, operation
+from challenge.admin.lists import choice_filter, column, related_filter, sortable, status_column
+from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
 from challenge.admin.setup import PartAdmin, SetupForm
 from challenge.models import Agreement, Role, Signature
@@ -40,9 +40,9 @@ class AgreementForm(SetupForm):
         else:
             del self.fields["sign_again"]
 
-    def write(self, call: Call) -> None:
-        super().write(call)
-        set_text(self.instance, call["text"], call.now, sign_again=self.cleaned_data.get("sign_again", True))
+    def write(self, request: OperationRequest) -> None:
+        super().write(request)
+        set_text(self.instance, request["text"], request.now, sign_again=self.cleaned_data.get("sign_again", True))
 
 
 class AgreementAdmin(PartAdmin):
@@ -81,7 +81,7 @@ class SignatureAdmin(ScopedAdmin):
     ]
     list_filter = [
         choice_filter("status", "status", lambda challenge: Status.choices),
-        part_filter("agreement", "version__agreement"),
+        related_filter("agreement", "version__agreement"),
     ]
     search_fields = ["user__email", "name"]
 
@@ -107,12 +107,12 @@ class SignatureAdmin(ScopedAdmin):
         return file_response(request, fetch_evidence(signed_in(request), signature, now_of(request)))
 
     @operation("Accept", "The signer is mailed, and holds the agreement from now on.", form=PlainForm, when=_is_pending)
-    def accept(self, call: Call, signature: Signature) -> HttpResponse:
-        return self._decide(call, signature, Status.ACCEPTED)
+    def accept(self, request: OperationRequest, signature: Signature) -> HttpResponse:
+        return self._decide(request, signature, Status.ACCEPTED)
 
     @operation("Reject", "The signer is mailed and can sign again.", form=ToldReasonForm, when=_is_pending, danger=True)
-    def reject(self, call: Call, signature: Signature) -> HttpResponse:
-        return self._decide(call, signature, Status.REJECTED)
+    def reject(self, request: OperationRequest, signature: Signature) -> HttpResponse:
+        return self._decide(request, signature, Status.REJECTED)
 
     @operation(
         "Revoke",
@@ -121,9 +121,11 @@ class SignatureAdmin(ScopedAdmin):
         when=lambda signature: signature.status == Status.ACCEPTED,
         danger=True,
     )
-    def revoke(self, call: Call, signature: Signature) -> HttpResponse:
-        return self._decide(call, signature, Status.REVOKED)
+    def revoke(self, request: OperationRequest, signature: Signature) -> HttpResponse:
+        return self._decide(request, signature, Status.REVOKED)
 
-    def _decide(self, call: Call, signature: Signature, status: str) -> HttpResponse:
-        decide(call.actor, signature, status, call.now, call.reason)
-        return call.done(f"The signature of {signature.user} is {status}.", admin_url("signature-list", call.challenge))
+    def _decide(self, request: OperationRequest, signature: Signature, status: str) -> HttpResponse:
+        decide(request.actor, signature, status, request.now, request.reason)
+        return request.done(
+            f"The signature of {signature.user} is {status}.", admin_url("signature-list", request.challenge)
+        )

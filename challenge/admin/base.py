@@ -15,7 +15,7 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 from django.utils.text import capfirst
 
-from challenge.admin.operations import Call, Operation, form_page, posted
+from challenge.admin.operations import Operation, OperationRequest, form_page, posted
 from challenge.admin.scope import View, admin_url, scope_of
 from challenge.admin.site import OrganizerSite
 from challenge.models import Challenge, Role
@@ -160,9 +160,9 @@ class ScopedAdmin(admin.ModelAdmin):
         row = None if pk is None else self.row(request, pk)
         back = self.url_after(challenge, row)
 
-        def act(call: Call) -> HttpResponse:
-            outcome = getattr(self, name.replace("-", "_"))(call, row or challenge)
-            return call.done(outcome, back) if isinstance(outcome, str) else outcome
+        def act(request: OperationRequest) -> HttpResponse:
+            outcome = getattr(self, name.replace("-", "_"))(request, row or challenge)
+            return request.done(outcome, back) if isinstance(outcome, str) else outcome
 
         # A link may choose a team or a task in advance.
         initial = {key: value for key, value in request.GET.items() if key in ("team", "task")}

@@ -8,7 +8,7 @@ from django.urls import URLPattern, reverse
 
 from challenge.admin.base import Button, ScopedAdmin
 from challenge.admin.forms import DayField, PlainForm, ReasonForm, reason_field
-from challenge.admin.operations import Call, form_page, operation, posted
+from challenge.admin.operations import OperationRequest, form_page, operation, posted
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.admin.setup import SetupAdmin, SetupForm
 from challenge.admin.site import OrganizerSite
@@ -87,14 +87,14 @@ class ChallengeAdmin(SetupAdmin):
         when=lambda challenge: challenge.status == Status.DRAFT,
         on_list=True,
     )
-    def open(self, call: Call, challenge: Challenge) -> str:
+    def open(self, request: OperationRequest, challenge: Challenge) -> str:
         faults = [
             (f"Not so yet: {check.title[0].lower()}{check.title[1:]}", [finding.text for finding in check.findings])
-            for check in readiness(challenge, call.now)
+            for check in readiness(challenge, request.now)
             if check.severity == "error" or (check.findings and check.title == COMPLETE)
         ]
-        call.confirm("These readiness checks fail", faults)
-        call.warn(set_status(call.actor, challenge, Status.PUBLIC, call.now, call.reason, was=Status.DRAFT))
+        request.confirm("These readiness checks fail", faults)
+        request.warn(set_status(request.actor, challenge, Status.PUBLIC, request.now, request.reason, was=Status.DRAFT))
         return "The challenge is public."
 
     @operation(
@@ -104,8 +104,8 @@ class ChallengeAdmin(SetupAdmin):
         on_list=True,
         danger=True,
     )
-    def hide(self, call: Call, challenge: Challenge) -> str:
-        set_status(call.actor, challenge, Status.DRAFT, call.now, call.reason, was=Status.PUBLIC)
+    def hide(self, request: OperationRequest, challenge: Challenge) -> str:
+        set_status(request.actor, challenge, Status.DRAFT, request.now, request.reason, was=Status.PUBLIC)
         return "The challenge is a draft again."
 
     @operation(
@@ -114,8 +114,8 @@ class ChallengeAdmin(SetupAdmin):
         when=lambda challenge: challenge.status == Status.ARCHIVED and not challenge.purged_at,
         on_list=True,
     )
-    def reopen(self, call: Call, challenge: Challenge) -> str:
-        set_status(call.actor, challenge, Status.PUBLIC, call.now, call.reason, was=Status.ARCHIVED)
+    def reopen(self, request: OperationRequest, challenge: Challenge) -> str:
+        set_status(request.actor, challenge, Status.PUBLIC, request.now, request.reason, was=Status.ARCHIVED)
         return "The challenge is public again."
 
     @operation(
@@ -126,9 +126,9 @@ class ChallengeAdmin(SetupAdmin):
         on_list=True,
         danger=True,
     )
-    def delete(self, call: Call, challenge: Challenge) -> HttpResponse:
-        delete_draft(call.actor, challenge, call.now, call.reason)
-        return call.done(f"Deleted “{challenge}”.", reverse("admin:index" if call.actor.is_staff else "home"))
+    def delete(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
+        delete_draft(request.actor, challenge, request.now, request.reason)
+        return request.done(f"Deleted “{challenge}”.", reverse("admin:index" if request.actor.is_staff else "home"))
 
 
 class NewForm(PlainForm):
@@ -159,10 +159,10 @@ class CopyForm(NewForm):
 def _creation_page(
     site: OrganizerSite, request: HttpRequest, form: type[NewForm], make: Any, title: str, introduction: str
 ) -> HttpResponse:
-    def act(call: Call) -> HttpResponse:
-        challenge, edit = make(call.actor, now=call.now, **call.form.cleaned_data)
-        call.warn(edit.warnings)
-        return call.done(f"Created “{challenge}” as a draft.", admin_url("home", challenge))
+    def act(request: OperationRequest) -> HttpResponse:
+        challenge, edit = make(request.actor, now=request.now, **request.form.cleaned_data)
+        request.warn(edit.warnings)
+        return request.done(f"Created “{challenge}” as a draft.", admin_url("home", challenge))
 
     context = {"title": title, "introduction": introduction, "back": reverse("admin:index"), "submit": "Create"}
     return form_page(site, request, form(*posted(request)), act, context)

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
 from challenge.admin.lists import column
-from challenge.admin.operations import Call
+from challenge.admin.operations import OperationRequest
 from challenge.admin.setup import PartAdmin, SetupForm
 from challenge.models import Dataset
 from challenge.presenters.files import file_response
@@ -36,10 +36,12 @@ class DatasetForm(SetupForm):
         if self.row:
             del self.fields["file"]
 
-    def write(self, call: Call) -> None:
-        super().write(call)
+    def write(self, request: OperationRequest) -> None:
+        super().write(request)
         if self.row is None:
-            use_version(add_version(self.instance, call["file"].name, call["file"].file, call.now), call.now)
+            use_version(
+                add_version(self.instance, request["file"].name, request["file"].file, request.now), request.now
+            )
 
 
 class DatasetAdmin(PartAdmin):

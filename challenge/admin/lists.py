@@ -86,6 +86,6 @@ def choice_filter(name: str, path: str, choices: Choices) -> type[admin.SimpleLi
     return Filter
 
 
-def part_filter(name: str, path: str) -> type[admin.SimpleListFilter]:
+def related_filter(name: str, path: str) -> type[admin.SimpleListFilter]:
     """By one of the challenge's tasks, teams, releases and so on."""
     return choice_filter(name, path, lambda challenge: [(row.pk, row) for row in getattr(challenge, f"{name}s").all()])

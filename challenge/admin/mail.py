@@ -10,11 +10,11 @@ from django.utils.text import Truncator
 from challenge.admin.base import ScopedAdmin
 from challenge.admin.forms import PlainForm, TextField
 from challenge.admin.lists import badge, choice_filter, column, sortable
-from challenge.admin.operations import Call, operation
+from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Announcement, Challenge, Job, Mail
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services.announcements import announce, take_down
-from challenge.services.outbox import retry_mail
+from challenge.services.mail_failures import retry_mail
 
 STATES = {"queued": "Waiting", "running": "Being sent", "done": "Sent", "failed": "Failed"}
 
@@ -47,13 +47,13 @@ class AnnouncementAdmin(ScopedAdmin):
         return Truncator(announcement.body).chars(200)
 
     @operation("Announce", "Mail cannot be called back, so read it over.", form=AnnouncementForm, on_list=True)
-    def post(self, call: Call, challenge: Challenge) -> str:
-        mailed = announce(call.actor, challenge, now=call.now, **call.form.cleaned_data)
+    def post(self, request: OperationRequest, challenge: Challenge) -> str:
+        mailed = announce(request.actor, challenge, now=request.now, **request.form.cleaned_data)
         return f"Announced. Mails queued: {mailed}."
 
     @operation("Take down", "It leaves the site. Mail that was sent stays sent.", danger=True)
-    def remove(self, call: Call, announcement: Announcement) -> str:
-        take_down(call.actor, announcement, call.now, call.reason)
+    def remove(self, request: OperationRequest, announcement: Announcement) -> str:
+        take_down(request.actor, announcement, request.now, request.reason)
         return f"Took down “{announcement}”."
 
 
@@ -94,6 +94,6 @@ class MailAdmin(ScopedAdmin):
         self.for_each(request, filter(_can_retry, rows), retry, "Unsent mails queued again")
 
     @operation("Retry now", "It gets ten new tries.", form=PlainForm, when=_can_retry)
-    def retry(self, call: Call, mail: Mail) -> str:
-        retry_mail(call.actor, mail, call.now)
+    def retry(self, request: OperationRequest, mail: Mail) -> str:
+        retry_mail(request.actor, mail, request.now)
         return "It is queued again."

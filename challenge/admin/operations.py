@@ -27,11 +27,11 @@ class Unconfirmed(Exception):
         self.digest = hashlib.sha256(repr(consequences).encode()).hexdigest()
 
 
-class Call:
-    """A valid form as a service wants it: who, when, why, and `call["field"]`."""
+class OperationRequest:
+    """A valid form as a service wants it: who, when, why, and `request["field"]`."""
 
     def __init__(self, request: HttpRequest, form: InScope) -> None:
-        self.request, self.form = request, form
+        self.http, self.form = request, form
         self.actor, self.now = signed_in(request), now_of(request)
         self.reason: str = form.cleaned_data.get("reason", "")
 
@@ -40,20 +40,20 @@ class Call:
 
     @property
     def challenge(self) -> Challenge:
-        return challenge_of(self.request)
+        return challenge_of(self.http)
 
     def confirm(self, question: str, consequences: Sequence[tuple[str, Sequence[str]]]) -> None:
         """Go on only if the organizer has been shown these very consequences."""
         asked = Unconfirmed(question, consequences)
-        if consequences and self.request.POST.get("confirmed") != asked.digest:
+        if consequences and self.http.POST.get("confirmed") != asked.digest:
             raise asked
 
     def warn(self, warnings: Sequence[str]) -> None:
         for warning in warnings:
-            messages.warning(self.request, warning)
+            messages.warning(self.http, warning)
 
     def done(self, message: str, url: str) -> HttpResponse:
-        messages.success(self.request, message)
+        messages.success(self.http, message)
         return redirect(url)
 
 
@@ -66,14 +66,14 @@ def form_page(
     site: OrganizerSite,
     request: HttpRequest,
     form: InScope,
-    act: Callable[[Call], HttpResponse],
+    act: Callable[[OperationRequest], HttpResponse],
     context: dict[str, Any],
     template: str = "admin/form.html",
 ) -> HttpResponse:
     """A refusal, or a question, comes back on the same page with all that was typed."""
     if form.is_valid():
         try:
-            return act(Call(request, form))
+            return act(OperationRequest(request, form))
         except Refusal as refusal:
             for cause in refusal.causes if isinstance(refusal, Invalid) else [refusal.detail]:
                 form.add_error(None, cause)
@@ -101,7 +101,7 @@ def operation(
     on_list: bool = False,
     danger: bool = False,
 ) -> Callable[[Method], Method]:
-    """Give a `ScopedAdmin` method `(call, row)` a page and a button. It returns a message, or a response of its own.
+    """Give a `ScopedAdmin` method `(request, row)` a page and a button. It returns a message, or a response of its own.
 
     With `on_list` the row is the challenge. `when` only hides the button: the service decides.
     """

@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse
 
 from challenge.admin.base import ScopedAdmin
 from challenge.admin.forms import PlainForm, ToldReasonForm
-from challenge.admin.lists import badge, column, part_filter, sortable, time_text
-from challenge.admin.operations import Call, operation
+from challenge.admin.lists import badge, column, related_filter, sortable, time_text
+from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.setup import PartAdmin, SetupForm
 from challenge.models import Agreement, Challenge, Download, Release
 from challenge.services.exports import access_report
-from challenge.services.parts import restore_release, retract_release
+from challenge.services.setup_items import restore_release, retract_release
 
 
 class ReleaseForm(SetupForm):
@@ -58,15 +58,15 @@ class ReleaseAdmin(PartAdmin):
         when=lambda release: not release.retracted_at,
         danger=True,
     )
-    def retract(self, call: Call, release: Release) -> str:
-        retract_release(call.actor, release, call.now, call.reason)
+    def retract(self, request: OperationRequest, release: Release) -> str:
+        retract_release(request.actor, release, request.now, request.reason)
         return f"Retracted “{release}”."
 
     @operation(
         "Restore", "It can be downloaded again, from its milestone on.", when=lambda release: release.retracted_at
     )
-    def restore(self, call: Call, release: Release) -> str:
-        call.warn(restore_release(call.actor, release, call.now, call.reason))
+    def restore(self, request: OperationRequest, release: Release) -> str:
+        request.warn(restore_release(request.actor, release, request.now, request.reason))
         return f"Restored “{release}”."
 
 
@@ -92,7 +92,7 @@ class DownloadAdmin(ScopedAdmin):
         column("address", "IP address"),
     ]
     list_select_related = ["user", "team", "package__release"]
-    list_filter = [part_filter("release", "package__release"), part_filter("team", "team")]
+    list_filter = [related_filter("release", "package__release"), related_filter("team", "team")]
     search_fields = ["user__email", "team__name"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -108,8 +108,8 @@ class DownloadAdmin(ScopedAdmin):
         form=ExportForm,
         on_list=True,
     )
-    def export(self, call: Call, challenge: Challenge) -> HttpResponse:
-        report = access_report(call.actor, challenge, call["agreement"], call.now)
+    def export(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
+        report = access_report(request.actor, challenge, request["agreement"], request.now)
         disposition = f'attachment; filename="{challenge.slug}-access.csv"'
         # The mark makes spreadsheets read names as UTF-8.
         return HttpResponse(

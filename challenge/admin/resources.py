@@ -4,7 +4,7 @@ from django.contrib import admin
 from challenge.admin.base import ScopedAdmin
 from challenge.admin.forms import PlainForm, ToldReasonForm
 from challenge.admin.lists import column, sortable
-from challenge.admin.operations import Call, operation
+from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Challenge, Resource
 from challenge.policy.resources import counts_as_public
 from challenge.services.resources import post_resource, set_proprietary
@@ -32,13 +32,13 @@ class ResourceAdmin(ScopedAdmin):
     search_fields = ["name", "reference"]
 
     @admin.display(description="Counts as")
-    def standing(self, resource: Resource) -> str:
+    def signature_state(self, resource: Resource) -> str:
         verdict = counts_as_public(resource, resource.challenge)
         return "Public" if verdict else f"Private. {verdict.reason}"
 
     @operation("Add a resource", "The cut-off holds for yours too.", form=ResourceForm, on_list=True)
-    def add(self, call: Call, challenge: Challenge) -> str:
-        return f"Added “{post_resource(call.actor, challenge, call['name'], call['reference'], call.now)}”."
+    def add(self, request: OperationRequest, challenge: Challenge) -> str:
+        return f"Added “{post_resource(request.actor, challenge, request['name'], request['reference'], request.now)}”."
 
     @operation(
         "Mark proprietary",
@@ -47,11 +47,11 @@ class ResourceAdmin(ScopedAdmin):
         when=lambda resource: not resource.proprietary,
         danger=True,
     )
-    def proprietary(self, call: Call, resource: Resource) -> str:
-        set_proprietary(call.actor, resource, True, call.now, call.reason)
+    def proprietary(self, request: OperationRequest, resource: Resource) -> str:
+        set_proprietary(request.actor, resource, True, request.now, request.reason)
         return f"“{resource}” is proprietary."
 
     @operation("Mark available", "It is public if it was posted before the cut-off.", when=lambda row: row.proprietary)
-    def available(self, call: Call, resource: Resource) -> str:
-        set_proprietary(call.actor, resource, False, call.now, call.reason)
+    def available(self, request: OperationRequest, resource: Resource) -> str:
+        set_proprietary(request.actor, resource, False, request.now, request.reason)
         return f"“{resource}” is no longer proprietary."

@@ -4,12 +4,12 @@ from django.urls import reverse
 
 from challenge.admin.base import ScopedAdmin
 from challenge.admin.lists import column, status_column
-from challenge.admin.operations import Call, operation
+from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
 from challenge.admin.teams import AddressForm
 from challenge.models import Challenge, Role
 from challenge.policy.users import Person
-from challenge.services.accounts import account_of
+from challenge.services.account_admin import account_of
 from challenge.services.roles import end_role, give_role
 
 
@@ -32,16 +32,18 @@ class RoleAdmin(ScopedAdmin):
         form=RoleForm,
         on_list=True,
     )
-    def give(self, call: Call, challenge: Challenge) -> HttpResponse:
-        role = give_role(call.actor, challenge, account_of(call["email"]), call["kind"], call.now, call.reason)
-        return _done(call, f"Added {role}.")
+    def give(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
+        role = give_role(
+            request.actor, challenge, account_of(request["email"]), request["kind"], request.now, request.reason
+        )
+        return _done(request, f"Added {role}.")
 
     @operation("Remove", "It takes effect at their next request.", danger=True)
-    def remove(self, call: Call, role: Role) -> HttpResponse:
-        end_role(call.actor, role, call.now, call.reason)
-        return _done(call, f"Removed {role}.")
+    def remove(self, request: OperationRequest, role: Role) -> HttpResponse:
+        end_role(request.actor, role, request.now, request.reason)
+        return _done(request, f"Removed {role}.")
 
 
-def _done(call: Call, message: str) -> HttpResponse:
-    still_here = Person(call.actor, call.challenge).is_organizer
-    return call.done(message, admin_url("role-list", call.challenge) if still_here else reverse("home"))
+def _done(request: OperationRequest, message: str) -> HttpResponse:
+    still_here = Person(request.actor, request.challenge).is_organizer
+    return request.done(message, admin_url("role-list", request.challenge) if still_here else reverse("home"))

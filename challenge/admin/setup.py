@@ -11,13 +11,13 @@ from django.urls import URLPattern
 
 from challenge.admin.base import Button, ScopedAdmin
 from challenge.admin.forms import InScope, LocalTimeField, TextField, reason_field
-from challenge.admin.operations import Call, form_page, operation, posted
+from challenge.admin.operations import OperationRequest, form_page, operation, posted
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.models import Challenge
-from challenge.policy.parts import can_edit_parts
+from challenge.policy.setup_items import can_edit_setup
 from challenge.presenters.timeline import moments
 from challenge.refusals import Conflict
-from challenge.services.parts import delete_part
+from challenge.services.setup_items import delete_item
 from challenge.services.timeline import Move, editing
 
 LOGGED_LENGTH = 80
@@ -57,7 +57,7 @@ class SetupForm(InScope, forms.ModelForm):
             raise forms.ValidationError(f"Another {self.instance._meta.verbose_name} has this name. Choose a new one.")
         return name
 
-    def write(self, call: Call) -> None:
+    def write(self, request: OperationRequest) -> None:
         """Only what the form holds, so that nothing that a worker or a colleague wrote meanwhile is undone."""
         row = self.save(commit=False)
         columns = [field.name for field in row._meta.concrete_fields if field.editable and not field.primary_key]
@@ -125,12 +125,12 @@ class SetupAdmin(ScopedAdmin):
         context |= {"back": self.url_after(challenge, row), "eyebrow": self.opts.verbose_name if row else ""}
         return form_page(self.admin_site, request, form, self.save, context, self.row_template)
 
-    def save(self, call: Call) -> HttpResponse:
-        form: Any = call.form
+    def save(self, request: OperationRequest) -> HttpResponse:
+        form: Any = request.form
         row, changes = form.instance, form.changes()
         if form.row is not None and not changes:
-            return call.done("Nothing was changed.", self.url_after(call.challenge, row))
-        if call.request.POST.get("state", form.state()) != form.state():
+            return request.done("Nothing was changed.", self.url_after(request.challenge, row))
+        if request.http.POST.get("state", form.state()) != form.state():
             raise Conflict(
                 "changed_meanwhile",
                 "This was changed after you opened the page. Open it again to see how; saving again overwrites that.",
@@ -138,34 +138,38 @@ class SetupAdmin(ScopedAdmin):
         action = f"{self.opts.verbose_name} {'changed' if form.row else 'added'}"
         try:
             with transaction.atomic():
-                with editing(call.actor, call.challenge, call.now, action, call.reason) as edit:
+                with editing(request.actor, request.challenge, request.now, action, request.reason) as edit:
                     if not isinstance(row, Challenge):
-                        can_edit_parts(call.challenge).require()
-                    form.write(call)
+                        can_edit_setup(request.challenge).require()
+                    form.write(request)
                     edit.subject = "\n".join([getattr(row, "name", None) or row.slug, *changes])
-                call.confirm("This moves the timeline", _consequences(call, edit.moves, edit.warnings))
+                request.confirm("This moves the timeline", _consequences(request, edit.moves, edit.warnings))
         except IntegrityError:
             raise Conflict("name_taken", "That name has just been taken. Choose another.") from None
-        call.warn(edit.warnings)
-        return call.done(f"Saved “{row}”.", self.url_after(row if isinstance(row, Challenge) else call.challenge, row))
+        request.warn(edit.warnings)
+        return request.done(
+            f"Saved “{row}”.", self.url_after(row if isinstance(row, Challenge) else request.challenge, row)
+        )
 
 
 class PartAdmin(SetupAdmin):
     @operation("Delete", "This cannot be undone. What runs, downloads or signatures refer to stays.", danger=True)
-    def delete(self, call: Call, part: Any) -> str:
-        delete_part(call.actor, part, call.now, call.reason)
+    def delete(self, request: OperationRequest, part: Any) -> str:
+        delete_item(request.actor, part, request.now, request.reason)
         return f"Deleted “{part}”."
 
 
-def _consequences(call: Call, moves: Sequence[Move], warnings: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
+def _consequences(
+    request: OperationRequest, moves: Sequence[Move], warnings: Sequence[str]
+) -> list[tuple[str, Sequence[str]]]:
     if not moves:
         return []
-    challenge = Challenge.objects.get(pk=call.challenge.pk)
+    challenge = Challenge.objects.get(pk=request.challenge.pk)
     happenings = {moment.milestone.pk: moment.happenings for moment in moments(challenge)}
     consequences: list[tuple[str, Sequence[str]]] = []
     for move in moves:
         lines = [f"{challenge.local(move.before)} → {challenge.local(move.after)}", *happenings[move.milestone.pk]]
-        if move.after <= call.now < move.before:
+        if move.after <= request.now < move.before:
             lines.append("That time has passed, so all this happens at once.")
         consequences.append((str(move.milestone), lines))
     return consequences + ([("Warnings", warnings)] if warnings else [])

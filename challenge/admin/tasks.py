@@ -10,8 +10,8 @@ from django.urls import reverse
 import scoring
 from challenge.admin.base import Button, ScopedAdmin
 from challenge.admin.forms import LocalTimeField, ReasonForm, TextField
-from challenge.admin.lists import column, part_filter
-from challenge.admin.operations import Call, operation
+from challenge.admin.lists import column, related_filter
+from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.setup import PartAdmin, SetupForm
 from challenge.models import Challenge, Question, Task, Team
 from challenge.services.tasks import extend
@@ -67,17 +67,17 @@ class TaskForm(SetupForm):
         ]
         return [naming, scored, *options, *rest]
 
-    def write(self, call: Call) -> None:
-        name = call["format"]
+    def write(self, request: OperationRequest) -> None:
+        name = request["format"]
         accepted = self.formats[name].accepts
-        values = {option.name: option.parse(call[f"{name}.{option.name}"]) for option in accepted}
+        values = {option.name: option.parse(request[f"{name}.{option.name}"]) for option in accepted}
         # Untouched options keep their spelling, since a task with runs may not change them.
         if self.row is None or self.row.format != name or values != self._stored_options(name):
             chosen = {option.name: values[option.name] for option in accepted if values[option.name] != option.default}
             self.instance.options = {
                 key: list(each) if isinstance(each, tuple) else each for key, each in chosen.items()
             }
-        super().write(call)
+        super().write(request)
 
 
 class TaskAdmin(PartAdmin):
@@ -162,7 +162,7 @@ class ExtensionAdmin(ScopedAdmin):
         column("reason", "Reason"),
     ]
     list_select_related = ["team", "task"]
-    list_filter = [part_filter("task", "task")]
+    list_filter = [related_filter("task", "task")]
 
     @operation(
         "Extend a team",
@@ -170,10 +170,10 @@ class ExtensionAdmin(ScopedAdmin):
         form=ExtensionForm,
         on_list=True,
     )
-    def grant(self, call: Call, challenge: Challenge) -> str:
-        team, task, until = call["team"], call["task"], challenge.local(call["until"])
+    def grant(self, request: OperationRequest, challenge: Challenge) -> str:
+        team, task, until = request["team"], request["task"], challenge.local(request["until"])
         with transaction.atomic():
-            held = extend(call.actor, task, team, call["until"], call.now, call.reason)
+            held = extend(request.actor, task, team, request["until"], request.now, request.reason)
             consequences = [
                 (
                     str(release),
@@ -181,5 +181,5 @@ class ExtensionAdmin(ScopedAdmin):
                 )
                 for release in held
             ]
-            call.confirm("Other teams will have the answers while this team can still submit", consequences)
+            request.confirm("Other teams will have the answers while this team can still submit", consequences)
         return f"{team} can submit to “{task}” until {until}."

@@ -8,14 +8,14 @@ from django.http import HttpRequest
 from challenge.admin.base import Button, ScopedAdmin
 from challenge.admin.forms import PlainForm, ReasonForm, ToldReasonForm
 from challenge.admin.lists import choice_filter, column, sortable, status_column
-from challenge.admin.operations import Call, operation
+from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
 from challenge.models import Challenge, Membership, Team
 from challenge.policy.agreements import holds
 from challenge.policy.users import Person
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services import teams
-from challenge.services.accounts import account_of, verify_account
+from challenge.services.account_admin import account_of, verify_account
 
 Status = Team.Status
 
@@ -82,8 +82,8 @@ class TeamAdmin(ScopedAdmin):
         self.for_each(request, rows.filter(status=Status.PENDING), approve, "Waiting teams approved")
 
     @operation("Approve", "Its members are mailed.", form=PlainForm, when=lambda team: team.status == Status.PENDING)
-    def approve(self, call: Call, team: Team) -> str:
-        return _set_status(call, team, Status.APPROVED)
+    def approve(self, request: OperationRequest, team: Team) -> str:
+        return _set_status(request, team, Status.APPROVED)
 
     @operation(
         "Reject",
@@ -92,8 +92,8 @@ class TeamAdmin(ScopedAdmin):
         when=lambda team: team.status == Status.PENDING,
         danger=True,
     )
-    def reject(self, call: Call, team: Team) -> str:
-        return _set_status(call, team, Status.REJECTED)
+    def reject(self, request: OperationRequest, team: Team) -> str:
+        return _set_status(request, team, Status.REJECTED)
 
     @operation(
         "Disqualify",
@@ -102,8 +102,8 @@ class TeamAdmin(ScopedAdmin):
         when=lambda team: team.status == Status.APPROVED,
         danger=True,
     )
-    def disqualify(self, call: Call, team: Team) -> str:
-        return _set_status(call, team, Status.DISQUALIFIED)
+    def disqualify(self, request: OperationRequest, team: Team) -> str:
+        return _set_status(request, team, Status.DISQUALIFIED)
 
     @operation(
         "Reinstate",
@@ -111,30 +111,32 @@ class TeamAdmin(ScopedAdmin):
         form=ToldReasonForm,
         when=lambda team: team.status in (Status.REJECTED, Status.DISQUALIFIED),
     )
-    def reinstate(self, call: Call, team: Team) -> str:
-        return _set_status(call, team, Status.APPROVED)
+    def reinstate(self, request: OperationRequest, team: Team) -> str:
+        return _set_status(request, team, Status.APPROVED)
 
     @operation("Add a member", "This works after registration has closed, too.", form=AddressForm)
-    def add_member(self, call: Call, team: Team) -> str:
-        user = account_of(call["email"])
-        teams.add_member(call.actor, team, user, call.now, call.reason)
+    def add_member(self, request: OperationRequest, team: Team) -> str:
+        user = account_of(request["email"])
+        teams.add_member(request.actor, team, user, request.now, request.reason)
         return f"{user} is in {team}."
 
     @operation(
         "Hand over the lead", "The lead invites and removes members.", form=MemberForm, when=lambda t: t.size > 1
     )
-    def hand_over(self, call: Call, team: Team) -> str:
-        teams.hand_over_lead(call.actor, call["member"], call.now, call.reason)
-        return f"{call['member'].user} leads {team}."
+    def hand_over(self, request: OperationRequest, team: Team) -> str:
+        teams.hand_over_lead(request.actor, request["member"], request.now, request.reason)
+        return f"{request['member'].user} leads {team}."
 
     @operation("Remove a member", "Their runs stay with the team.", form=MemberForm, when=lambda t: t.size, danger=True)
-    def remove_member(self, call: Call, team: Team) -> str:
-        teams.remove_member(call.actor, call["member"], call.now, call.reason)
-        return f"{call['member'].user} has left {team}."
+    def remove_member(self, request: OperationRequest, team: Team) -> str:
+        teams.remove_member(request.actor, request["member"], request.now, request.reason)
+        return f"{request['member'].user} has left {team}."
 
     @operation("Change details", "The team's lead can change these too.", form=DetailsForm)
-    def details(self, call: Call, team: Team) -> str:
-        teams.update_team(call.actor, team, call.now, affiliation=call["affiliation"], pseudonym=call["pseudonym"])
+    def details(self, request: OperationRequest, team: Team) -> str:
+        teams.update_team(
+            request.actor, team, request.now, affiliation=request["affiliation"], pseudonym=request["pseudonym"]
+        )
         return "Saved."
 
     @operation(
@@ -144,12 +146,12 @@ class TeamAdmin(ScopedAdmin):
         form=AddressForm,
         on_list=True,
     )
-    def verify(self, call: Call, challenge: Challenge) -> str:
-        user = account_of(call["email"])
-        verify_account(call.actor, challenge, user, call.now, call.reason)
+    def verify(self, request: OperationRequest, challenge: Challenge) -> str:
+        user = account_of(request["email"])
+        verify_account(request.actor, challenge, user, request.now, request.reason)
         return f"{user} is verified and can sign in."
 
 
-def _set_status(call: Call, team: Team, status: str) -> str:
-    teams.set_team_status(call.actor, team, status, call.now, call.reason)
+def _set_status(request: OperationRequest, team: Team, status: str) -> str:
+    teams.set_team_status(request.actor, team, status, request.now, request.reason)
     return f"{team} is {status}."

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
 from challenge.admin.lists import column
-from challenge.admin.operations import Call
+from challenge.admin.operations import OperationRequest
 from challenge.admin.scope import challenge_of
 from challenge.admin.setup import PartAdmin, SetupForm
 from challenge.admin.timeline_picture import picture
@@ -43,10 +43,10 @@ class MilestoneForm(SetupForm):
             data["offset"] = ""
         return data
 
-    def write(self, call: Call) -> None:
+    def write(self, request: OperationRequest) -> None:
         if self.row and self.instance.base_id:  # `editing` works it out, from the base as it is under the lock.
             self.instance.at = Milestone.objects.get(pk=self.row.pk).at
-        super().write(call)
+        super().write(request)
 
 
 class MilestoneAdmin(PartAdmin):

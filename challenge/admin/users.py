@@ -10,9 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from challenge.admin.base import ScopedAdmin
 from challenge.admin.forms import ReasonForm
 from challenge.admin.lists import column, sortable
-from challenge.admin.operations import Call, operation
+from challenge.admin.operations import OperationRequest, operation
 from challenge.models import User
-from challenge.services import accounts
+from challenge.services import account_admin
 
 
 class AccountForm(ReasonForm):
@@ -44,14 +44,16 @@ class UserAdmin(ScopedAdmin):
         return {"account": row, "user": request.user}  # The frame's `user` is the one who is signed in.
 
     @operation("Add an account", "It is verified, and gets a password to hand over.", form=AccountForm, on_list=True)
-    def add(self, call: Call, site: None) -> HttpResponse:
-        user, password = accounts.add_account(call.actor, call["email"], call["name"], call.now, call.reason)
+    def add(self, request: OperationRequest, site: None) -> HttpResponse:
+        user, password = account_admin.add_account(
+            request.actor, request["email"], request["name"], request.now, request.reason
+        )
         context = {"title": f"Added {user}", "password": password, "back": self.url_after(None, user)}
-        return self.admin_site.page(call.request, "admin/password.html", context)
+        return self.admin_site.page(request.http, "admin/password.html", context)
 
     @operation("Verify", "First make sure that the address's owner made this account.", when=lambda u: not u.verified)
-    def verify(self, call: Call, user: User) -> str:
-        accounts.verify_account(call.actor, None, user, call.now, call.reason)
+    def verify(self, request: OperationRequest, user: User) -> str:
+        account_admin.verify_account(request.actor, None, user, request.now, request.reason)
         return f"{user} is verified."
 
     @operation(
@@ -59,23 +61,23 @@ class UserAdmin(ScopedAdmin):
         "They create challenges, manage accounts, and see every challenge's data and gold.",
         when=lambda user: not user.is_superuser,
     )
-    def promote(self, call: Call, user: User) -> str:
-        accounts.set_administrator(call.actor, user, True, call.now, call.reason)
+    def promote(self, request: OperationRequest, user: User) -> str:
+        account_admin.set_administrator(request.actor, user, True, request.now, request.reason)
         return f"{user} is an administrator."
 
     @operation("End administration", "Their roles in challenges stay.", when=lambda u: u.is_superuser, danger=True)
-    def demote(self, call: Call, user: User) -> str:
-        accounts.set_administrator(call.actor, user, False, call.now, call.reason)
+    def demote(self, request: OperationRequest, user: User) -> str:
+        account_admin.set_administrator(request.actor, user, False, request.now, request.reason)
         return f"{user} is no longer an administrator."
 
     @operation(
         "Remove second factor",
         "For someone who has lost their device and their recovery codes. Their password alone then signs them in.",
-        when=accounts.has_second_factor,
+        when=account_admin.has_second_factor,
         danger=True,
     )
-    def remove_second_factor(self, call: Call, user: User) -> str:
-        accounts.remove_second_factor(call.actor, user, call.now, call.reason)
+    def remove_second_factor(self, request: OperationRequest, user: User) -> str:
+        account_admin.remove_second_factor(request.actor, user, request.now, request.reason)
         return f"{user} signs in without a second factor."
 
     @operation(
@@ -84,11 +86,11 @@ class UserAdmin(ScopedAdmin):
         when=lambda user: user.is_active,
         danger=True,
     )
-    def deactivate(self, call: Call, user: User) -> str:
-        accounts.set_active(call.actor, user, False, call.now, call.reason)
+    def deactivate(self, request: OperationRequest, user: User) -> str:
+        account_admin.set_active(request.actor, user, False, request.now, request.reason)
         return f"{user} is deactivated."
 
     @operation("Activate", "They can sign in again.", when=lambda user: not user.is_active)
-    def activate(self, call: Call, user: User) -> str:
-        accounts.set_active(call.actor, user, True, call.now, call.reason)
+    def activate(self, request: OperationRequest, user: User) -> str:
+        account_admin.set_active(request.actor, user, True, request.now, request.reason)
         return f"{user} is active."

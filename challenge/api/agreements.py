@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import ApiView, SignedInView, named
-from challenge.api.shapes import Attachment, PartSerializer, Serializer, Text, VerdictSerializer
+from challenge.api.serializers import Attachment, Serializer, SetupItemSerializer, Text, VerdictSerializer
 from challenge.models import Agreement, Signature
 from challenge.policy import agreements as policy
 from challenge.services.agreements import sign
@@ -29,7 +29,7 @@ class SignatureSerializer(Serializer):
     reason = serializers.CharField(help_text="Why it was rejected or revoked.")
 
 
-class AgreementSerializer(PartSerializer):
+class AgreementSerializer(SetupItemSerializer):
     version = serializers.IntegerField(source="current.number")
     text = serializers.CharField(source="current.text", help_text="Markdown.")
     needs_evidence = serializers.BooleanField(source="evidence")

@@ -18,13 +18,13 @@ from rest_framework.views import APIView
 from challenge.api.schema import RouteSchema
 from challenge.api.tokens import TokenAuthentication
 from challenge.models import Task, User
-from challenge.models.challenges import Part
+from challenge.models.challenges import SetupItem
 from challenge.policy.users import Person
-from challenge.presenters.requests import address_of, now_of, person_in, signed_in
+from challenge.presenters.requests import ip_address_of, now_of, person_in, signed_in
 from challenge.refusals import Invalid
 from scoring.problems import clip, listing
 
-P = TypeVar("P", bound=Part)
+P = TypeVar("P", bound=SetupItem)
 
 
 class Pages(pagination.PageNumberPagination):
@@ -53,7 +53,7 @@ class Throttle(throttling.SimpleRateThrottle):
         return settings.API_RATE or None
 
     def get_cache_key(self, request: Request, view: APIView) -> str:
-        return f"api-rate:{request.user.pk or address_of(request)}"
+        return f"api-rate:{request.user.pk or ip_address_of(request)}"
 
     def allow_request(self, request: Request, view: APIView) -> bool:
         return super().allow_request(request, view) or (isinstance(view, ApiView) and view.cannot_wait())

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import ApiView, SignedInView
-from challenge.api.shapes import Serializer
+from challenge.api.serializers import Serializer
 from challenge.models import Challenge
 from challenge.policy.challenges import visible_announcements, visible_challenges
 from challenge.presenters.timeline import calendar_response

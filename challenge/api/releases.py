@@ -9,11 +9,11 @@ from rest_framework.response import Response
 
 from challenge.api.base import ApiView, SignedInView, named
 from challenge.api.files import file_answers, send_file
-from challenge.api.shapes import FileSerializer, Serializer
+from challenge.api.serializers import FileSerializer, Serializer
 from challenge.models import Release
 from challenge.policy.releases import can_download
 from challenge.presenters.offers import Offer, offers
-from challenge.presenters.requests import address_of
+from challenge.presenters.requests import ip_address_of
 from challenge.services.releases import start_download
 
 
@@ -62,4 +62,4 @@ class Download(SignedInView):
     @extend_schema("download_release", summary="Download a release", responses=file_answers("application/zip"))
     def get(self, request: Request, slug: str, name: str) -> HttpResponseBase:
         """A zip with a `SHA256SUMS` list. Send `Range` and `If-Range` to resume. Every download is logged."""
-        return send_file(request, start_download(self.user, self.release, self.now, address_of(request)))
+        return send_file(request, start_download(self.user, self.release, self.now, ip_address_of(request)))

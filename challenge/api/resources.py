@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
-from challenge.api.shapes import Serializer, Text
+from challenge.api.serializers import Serializer, Text
 from challenge.models import Resource
 from challenge.policy import resources as policy
 from challenge.services.resources import post_resource

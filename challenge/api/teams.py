@@ -8,10 +8,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
-from challenge.api.shapes import Serializer, Text, VerdictSerializer
+from challenge.api.serializers import Serializer, Text, VerdictSerializer
 from challenge.models import Invitation, Membership, Team
 from challenge.policy import teams as policy
-from challenge.policy.agreements import standing
+from challenge.policy.agreements import signature_state
 from challenge.policy.teams import open_invitations
 from challenge.policy.users import Person
 from challenge.refusals import Refusal
@@ -71,7 +71,9 @@ class MemberSerializer(Serializer):
     def get_agreements(self, member: Membership) -> dict[str, str]:
         person = self.context["view"].person
         agreements = person.challenge.agreements.all()
-        return {each.name: standing(person.signatures, each, member.user_id).code or "held" for each in agreements}
+        return {
+            each.name: signature_state(person.signatures, each, member.user_id).code or "held" for each in agreements
+        }
 
 
 class TeamSerializer(Serializer):

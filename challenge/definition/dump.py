@@ -11,7 +11,7 @@ from django.utils.text import get_valid_filename
 from challenge.definition import schema
 from challenge.definition.load import SETTINGS
 from challenge.models import Challenge, Dataset, Milestone
-from challenge.models.challenges import Part
+from challenge.models.challenges import SetupItem
 from challenge.refusals import Invalid
 from challenge.times import instant_of
 
@@ -52,7 +52,9 @@ def _table(row: object, table: type[schema.Table], keys: set[str] | None = None)
     for key, spec in table.model_fields.items():
         if keys is None or key in keys:
             value = getattr(row, key)
-            value = value.name if isinstance(value, Part) else _names(value.all()) if hasattr(value, "all") else value
+            value = (
+                value.name if isinstance(value, SetupItem) else _names(value.all()) if hasattr(value, "all") else value
+            )
             if value != spec.default:
                 values[key] = value
     return values

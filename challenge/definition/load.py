@@ -19,7 +19,7 @@ from challenge.models.challenges import validate_timezone
 from challenge.refusals import Invalid, Refusal
 from challenge.services.agreements import set_text
 from challenge.services.datasets import add_version, use_version
-from challenge.services.parts import remove_part
+from challenge.services.setup_items import remove_item
 from challenge.services.timeline import Edit, editing
 from challenge.times import instant_of
 from challenge.zips import add_to_zip
@@ -217,7 +217,7 @@ def _remove_unnamed(definition: Definition, challenge: Challenge) -> None:
     for parts in ("questions", "tasks", "releases", "datasets", "agreements", "milestones"):
         for part in getattr(challenge, parts).exclude(name__in=getattr(definition, parts)):
             try:
-                remove_part(part)
+                remove_item(part)
             except Refusal as refusal:
                 raise Invalid(
                     f"The file no longer has {parts}.{part.name}, which cannot be removed or renamed. "

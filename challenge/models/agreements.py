@@ -2,10 +2,10 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from challenge.models.challenges import Part
+from challenge.models.challenges import SetupItem
 
 
-class Agreement(Part):
+class Agreement(SetupItem):
     evidence = models.BooleanField(
         "needs evidence", default=False, help_text="Signers also upload a PDF, which a reviewer accepts or rejects."
     )

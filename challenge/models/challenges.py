@@ -84,7 +84,7 @@ class Challenge(models.Model):
         return in_words(instant, self.zone)
 
 
-class Part(models.Model):
+class SetupItem(models.Model):
     """Something that a challenge's definition names."""
 
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="%(class)ss")

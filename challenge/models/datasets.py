@@ -1,10 +1,10 @@
 from django.db import models
 
 from challenge.models.agreements import Agreement
-from challenge.models.challenges import Part
+from challenge.models.challenges import SetupItem
 
 
-class Dataset(Part):
+class Dataset(SetupItem):
     source = models.CharField(max_length=80, blank=True, help_text="Where the notes come from, for corpus tables.")
     part = models.CharField(max_length=80, blank=True, help_text="Such as train, dev or test, for corpus tables.")
     agreements = models.ManyToManyField(Agreement, blank=True, related_name="datasets")

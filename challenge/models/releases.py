@@ -1,7 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
-from challenge.models.challenges import Part
+from challenge.models.challenges import SetupItem
 from challenge.models.datasets import Dataset, DatasetVersion, prefetched_datasets
 
 
@@ -10,7 +10,7 @@ class ReleaseQuerySet(models.QuerySet["Release"]):
         return self.select_related("at").prefetch_related(*prefetched_datasets())
 
 
-class Release(Part):
+class Release(SetupItem):
     description = models.TextField(blank=True, help_text="Markdown.")
     datasets = models.ManyToManyField(Dataset, related_name="releases")
     files = models.JSONField("kinds of file", default=list)

@@ -3,7 +3,7 @@ from django.db import models
 from django.urls import reverse
 
 import scoring
-from challenge.models.challenges import Part
+from challenge.models.challenges import SetupItem
 from challenge.models.datasets import Dataset, prefetched_datasets
 
 
@@ -12,7 +12,7 @@ class TaskQuerySet(models.QuerySet["Task"]):
         return self.select_related("opens", "due", "results").prefetch_related(*prefetched_datasets(), "extensions")
 
 
-class Task(Part):
+class Task(SetupItem):
     class Feedback(models.TextChoices):
         BLIND = "blind", "Blind: scores are hidden until the results"
         LIVE = "live", "Live: scores and the leaderboard show at once"
@@ -68,7 +68,7 @@ class Extension(models.Model):
         return f"{self.team} on {self.task}"
 
 
-class Question(Part):
+class Question(SetupItem):
     """Asked about each run's system, for the systems table. Without choices the answer is free text."""
 
     choices = models.JSONField(default=list, blank=True)

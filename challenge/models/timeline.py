@@ -1,9 +1,9 @@
 from django.db import models
 
-from challenge.models.challenges import Part
+from challenge.models.challenges import SetupItem
 
 
-class Milestone(Part):
+class Milestone(SetupItem):
     """A named instant. With a `base`, `at` is worked out from it whenever the timeline is edited."""
 
     at = models.DateTimeField("date and time")
@@ -15,5 +15,5 @@ class Milestone(Part):
     )
     moves = models.PositiveIntegerField(default=0, editable=False, help_text="How often it moved, for calendars.")
 
-    class Meta(Part.Meta):
+    class Meta(SetupItem.Meta):
         ordering = ["at", "pk"]

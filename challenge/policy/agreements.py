@@ -14,7 +14,7 @@ def history(signatures: Iterable[Signature], agreement: Agreement, user_id: int)
     return [each for each in signatures if each.user_id == user_id and each.version.agreement_id == agreement.pk]
 
 
-def standing(signatures: Iterable[Signature], agreement: Agreement, user_id: int) -> Verdict:
+def signature_state(signatures: Iterable[Signature], agreement: Agreement, user_id: int) -> Verdict:
     """Whether that person holds the agreement, given signatures that include theirs, oldest first."""
     own = history(signatures, agreement, user_id)
     valid = {each.status for each in own if each.version.number >= agreement.oldest_valid_version}
@@ -32,7 +32,7 @@ def standing(signatures: Iterable[Signature], agreement: Agreement, user_id: int
 
 
 def holds(person: Person, agreement: Agreement) -> Verdict:
-    return standing(person.signatures, agreement, person.user.pk if person.user else 0)
+    return signature_state(person.signatures, agreement, person.user.pk if person.user else 0)
 
 
 def holds_all(person: Person, datasets: Iterable[Dataset]) -> Verdict:
@@ -41,7 +41,9 @@ def holds_all(person: Person, datasets: Iterable[Dataset]) -> Verdict:
         if not (verdict := holds(person, agreement)):
             return verdict
     for agreement in agreements if person.challenge.whole_team_signs else []:
-        waiting = [user.email for user in person.teammates if not standing(person.signatures, agreement, user.pk)]
+        waiting = [
+            user.email for user in person.teammates if not signature_state(person.signatures, agreement, user.pk)
+        ]
         if waiting:
             return Verdict(
                 "team_unsigned", f"Your whole team must hold “{agreement}”. Still missing: {', '.join(waiting)}."

@@ -47,7 +47,7 @@ class TaskFacts:
         )
 
 
-def part_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: Challenge) -> Iterator[str]:
+def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: Challenge) -> Iterator[str]:
     """Parts that make no sense in themselves. The other checks assume that there are none."""
     opens, closes = challenge.registration_opens, challenge.registration_closes
     if opens and closes and closes.at <= opens.at:
@@ -107,7 +107,7 @@ def warnings(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[str
             yield f"Release “{release.name}” asks for {', '.join(absent)} files, which its datasets do not hold."
 
 
-def oracles(tasks: Sequence[Task]) -> Iterator[str]:
+def feedback_leaks(tasks: Sequence[Task]) -> Iterator[str]:
     """Scores that come back at once let a team tune on the documents that they are computed on."""
     for blind in (task for task in tasks if not task.is_live and not task.practice):
         hidden = text_hashes(blind.datasets.all())
@@ -126,7 +126,7 @@ def _opening_before_due(tasks: Sequence[Task], releases: Sequence[Release]) -> I
         yield from ((release, task) for task in tasks if not release.retracted_at and release.at.at < task.due.at)
 
 
-def broken_history(task: Task, before: TaskFacts | None, now: datetime, *, rescored: bool) -> Iterator[str]:
+def forbidden_edits(task: Task, before: TaskFacts | None, now: datetime, *, rescored: bool) -> Iterator[str]:
     """Edits that what has already happened forbids: downloads, runs and scores that teams have seen."""
     moved_later = before is not None and task.due.at > before.due
     first = answer_downloads(task).select_related("package__release").first()

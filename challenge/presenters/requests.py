@@ -27,7 +27,7 @@ def arrival_of(request: HttpRequest) -> datetime:
     return cast(datetime, request.META.get(LAST_BYTE) or timezone.now())
 
 
-def address_of(request: HttpRequest) -> str | None:
+def ip_address_of(request: HttpRequest) -> str | None:
     try:
         return str(ip_address(request.META.get("REMOTE_ADDR", "")))
     except ValueError:

@@ -12,7 +12,7 @@ from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
 from challenge.services.files import write_file
 from challenge.services.locks import lock_as
-from challenge.services.mail import queue_mail, staff_addresses
+from challenge.services.mail import queue_mail, staff_emails
 
 Status = Signature.Status
 
@@ -68,9 +68,7 @@ def sign(
         record(agreement.challenge, user, "agreement signed", version, now)
         if reviewed:
             challenge, key = agreement.challenge, f"signature:{signature.pk}:pending"
-            reviewers = staff_addresses(challenge, Role.Kind.REVIEWER) or staff_addresses(
-                challenge, Role.Kind.ORGANIZER
-            )
+            reviewers = staff_emails(challenge, Role.Kind.REVIEWER) or staff_emails(challenge, Role.Kind.ORGANIZER)
             queue_mail(challenge, key, reviewers, "signature_pending", now, signature=signature)
     return signature
 

@@ -6,7 +6,7 @@ from challenge.models import Announcement, Challenge, Team, User
 from challenge.refusals import required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer
-from challenge.services.mail import participant_addresses, queue_mail
+from challenge.services.mail import participant_emails, queue_mail
 
 
 @transaction.atomic
@@ -19,7 +19,7 @@ def announce(
     record(challenge, actor, "announcement posted", announcement, now)
     if not by_mail:
         return 0
-    recipients = participant_addresses(challenge)
+    recipients = participant_emails(challenge)
     if audience == Announcement.Audience.PUBLIC:
         waiting = challenge.memberships.filter(left_at=None, team__status=Team.Status.PENDING)
         recipients += waiting.values_list("user__email", flat=True)

@@ -41,16 +41,16 @@ def queue_text(
         SENDING.enqueue(mail, now)
 
 
-def team_addresses(team: Team) -> list[str]:
+def team_emails(team: Team) -> list[str]:
     return list(team.members.values_list("user__email", flat=True))
 
 
-def participant_addresses(challenge: Challenge) -> list[str]:
+def participant_emails(challenge: Challenge) -> list[str]:
     members = Membership.objects.filter(challenge=challenge, left_at=None, team__status=Team.Status.APPROVED)
     return list(members.values_list("user__email", flat=True))
 
 
-def staff_addresses(challenge: Challenge, *roles: str) -> list[str]:
+def staff_emails(challenge: Challenge, *roles: str) -> list[str]:
     return list(challenge.roles.filter(kind__in=roles).values_list("user__email", flat=True))
 
 

@@ -13,7 +13,7 @@ from challenge.policy.answers import text_hashes
 from challenge.refusals import Invalid
 from challenge.services.datasets import LISTED_PROBLEMS, load_gold
 from challenge.services.jobs import worker_is_alive
-from challenge.services.outbox import mail_server_fault
+from challenge.services.mail_failures import mail_server_fault
 
 #: The change note of a dataset that came with a template.
 SAMPLE_NOTE = "Invented sample data."
@@ -46,7 +46,7 @@ def readiness(challenge: Challenge, now: datetime) -> list[Check]:
         "Every task's texts are released in time": _texts(challenge, tasks, releases),
         "No test document stands in training data": _overlap(challenge, tasks, releases),
         "No live or practice task scores a blind task's documents": (
-            Finding("warning", text) for text in timeline.oracles(tasks)
+            Finding("warning", text) for text in timeline.feedback_leaks(tasks)
         ),
         "Mail goes out": _mail(challenge),
         "A worker is running": _worker(now),

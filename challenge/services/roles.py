@@ -5,7 +5,7 @@ from django.db import transaction
 from challenge.models import Challenge, Role, User
 from challenge.policy import roles as policy
 from challenge.refusals import Conflict, required_reason
-from challenge.services.accounts import require_verified
+from challenge.services.account_admin import require_verified
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer
 

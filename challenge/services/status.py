@@ -6,11 +6,11 @@ from django.db import transaction
 from django.db.models import ProtectedError
 
 from challenge.models import Challenge, User
-from challenge.policy.parts import can_edit_parts
+from challenge.policy.setup_items import can_edit_setup
 from challenge.refusals import Conflict, required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer
-from challenge.services.parts import delete_files
+from challenge.services.setup_items import delete_files
 from challenge.services.timeline import editing
 
 Status = Challenge.Status
@@ -22,7 +22,7 @@ def set_status(actor: User, challenge: Challenge, status: str, now: datetime, re
     reason = reason if was == Status.DRAFT else required_reason(reason)
     with editing(actor, challenge, now, f"challenge {_ACTIONS[status]}", reason) as edit:
         challenge.refresh_from_db()
-        can_edit_parts(challenge).require()
+        can_edit_setup(challenge).require()
         if challenge.status != was:
             raise Conflict(
                 "wrong_status", f"This is for a {was} challenge, and this one's status is {challenge.status}."

@@ -8,7 +8,7 @@ from challenge.policy.timeline import can_extend
 from challenge.refusals import required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer
-from challenge.services.mail import queue_mail, team_addresses
+from challenge.services.mail import queue_mail, team_emails
 
 
 @transaction.atomic
@@ -23,5 +23,5 @@ def extend(actor: User | None, task: Task, team: Team, until: datetime, now: dat
     releases = challenge.releases.with_parts().filter(retracted_at=None, at__at__lt=until)
     held = [release for release in releases if release_exposure(release, task).reveals]
     key = f"extension:{task.pk}:{team.pk}:{until.timestamp()}"
-    queue_mail(challenge, key, team_addresses(team), "extension", now, task=task, until=when, held=held)
+    queue_mail(challenge, key, team_emails(team), "extension", now, task=task, until=when, held=held)
     return held

@@ -9,7 +9,7 @@ from challenge.policy import teams as policy
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as, lock_as_organizer, lock_team
-from challenge.services.mail import queue_mail, staff_addresses, team_addresses
+from challenge.services.mail import queue_mail, staff_emails, team_emails
 from challenge.services.users import clean_email
 
 NAME_LENGTH = 80
@@ -41,7 +41,7 @@ def create_team(user: User, challenge: Challenge, name: str, now: datetime, affi
     _enter(user, team, now)
     record(challenge, user, "team created", team, now)
     if team.status == Team.Status.PENDING:
-        organizers = staff_addresses(challenge, Role.Kind.ORGANIZER)
+        organizers = staff_emails(challenge, Role.Kind.ORGANIZER)
         queue_mail(challenge, f"team:{team.pk}:pending", organizers, "team_pending", now, team=team)
     return team
 
@@ -155,4 +155,4 @@ def set_team_status(actor: User | None, team: Team, status: str, now: datetime, 
     team.status, team.status_reason = status, reason
     team.save(update_fields=["status", "status_reason"])
     record(challenge, actor, f"team {status}", team, now, reason)
-    queue_mail(challenge, f"team:{team.pk}:{status}:{now}", team_addresses(team), "team_decision", now, team=team)
+    queue_mail(challenge, f"team:{team.pk}:{status}:{now}", team_emails(team), "team_decision", now, team=team)

@@ -16,7 +16,7 @@ from challenge.refusals import Invalid
 from challenge.services.audit import record
 from challenge.services.datasets import load_gold
 from challenge.services.locks import lock_as_organizer
-from challenge.services.mail import participant_addresses, queue_mail
+from challenge.services.mail import participant_emails, queue_mail
 from challenge.services.releases import build_packages
 from challenge.times import shifted
 
@@ -106,13 +106,13 @@ def _check(
     challenge: Challenge, tasks: list[Task], before: dict[int, TaskFacts], now: datetime, rescored: bool
 ) -> list[str]:
     releases = list(challenge.releases.with_parts())
-    if faults := list(policy.part_faults(tasks, releases, challenge)):
+    if faults := list(policy.setup_faults(tasks, releases, challenge)):
         raise Invalid(*faults)
     faults = list(policy.early_answers(tasks, releases, challenge))
-    warnings = [*policy.warnings(tasks, releases), *policy.oracles(tasks)]
+    warnings = [*policy.warnings(tasks, releases), *policy.feedback_leaks(tasks)]
     for task in tasks:
         old, new = before.get(task.pk), TaskFacts.of(task, now)
-        faults += policy.broken_history(task, old, now, rescored=rescored)
+        faults += policy.forbidden_edits(task, old, now, rescored=rescored)
         if old is None or (old.scoring, old.versions) != (new.scoring, new.versions):
             try:
                 if problems := load_gold(task).problems:
@@ -134,5 +134,5 @@ def _announce_deadlines(
     ]
     if changes and challenge.status == Challenge.Status.PUBLIC:
         key = f"deadlines:{challenge.pk}:{challenge.audit.latest('pk').pk}"
-        recipients = participant_addresses(challenge)
+        recipients = participant_emails(challenge)
         queue_mail(challenge, key, recipients, "deadline_changed", now, changes=changes, reason=reason)

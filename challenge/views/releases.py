@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from challenge.presenters.files import file_response
-from challenge.presenters.requests import address_of, now_of, person_in, signed_in
+from challenge.presenters.requests import ip_address_of, now_of, person_in, signed_in
 from challenge.refusals import Refusal
 from challenge.services.releases import start_download
 from challenge.views.rendering import render_refusal
@@ -17,7 +17,7 @@ def download(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
     person = person_in(request, slug)
     release = get_object_or_404(person.challenge.releases.with_parts(), name=name)
     try:
-        stored = start_download(signed_in(request), release, now_of(request), address_of(request))
+        stored = start_download(signed_in(request), release, now_of(request), ip_address_of(request))
     except Refusal as refusal:
         return render_refusal(request, person, refusal, f"{release} is locked")
     return file_response(request, stored)

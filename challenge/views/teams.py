@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 
 from challenge.models import Invitation, Team
 from challenge.policy import teams as policy
-from challenge.policy.agreements import standing
+from challenge.policy.agreements import signature_state
 from challenge.policy.teams import open_invitations
 from challenge.policy.users import Person
 from challenge.presenters.forms import Form, posted_id
@@ -83,7 +83,7 @@ def _own_team(request: HttpRequest, person: Person, team: Team, now: datetime) -
     context = {
         "team": team,
         "members": [
-            (member, [(each, standing(person.signatures, each, member.user_id)) for each in agreements])
+            (member, [(each, signature_state(person.signatures, each, member.user_id)) for each in agreements])
             for member in team.members
         ],
         "invitations": team.invitations.filter(closed_at=None),

@@ -5,7 +5,7 @@ from django.db import transaction
 
 from challenge.admin import challenges
 from challenge.admin.forms import ReasonForm
-from challenge.admin.operations import Call, operation
+from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Challenge
 from challenge.services.status import set_status
 from submissions.services.archive import copies_elsewhere, loose_ends, purge, require_idle, unerased_files
@@ -58,14 +58,14 @@ class ChallengeAdmin(challenges.ChallengeAdmin):
         on_list=True,
         danger=True,
     )
-    def archive(self, call: Call, challenge: Challenge) -> str:
+    def archive(self, request: OperationRequest, challenge: Challenge) -> str:
         with transaction.atomic():
-            set_status(call.actor, challenge, Status.ARCHIVED, call.now, call.reason, was=Status.PUBLIC)
-            if call["erase"] != KEEP:
+            set_status(request.actor, challenge, Status.ARCHIVED, request.now, request.reason, was=Status.PUBLIC)
+            if request["erase"] != KEEP:
                 require_idle(challenge)
-            ends = loose_ends(challenge, call.now)
-            call.confirm("This challenge is not finished", [("Archiving cuts this short", ends)] if ends else [])
-        return f"The challenge is archived. {'' if call['erase'] == KEEP else self.erase(call, challenge)}"
+            ends = loose_ends(challenge, request.now)
+            request.confirm("This challenge is not finished", [("Archiving cuts this short", ends)] if ends else [])
+        return f"The challenge is archived. {'' if request['erase'] == KEEP else self.erase(request, challenge)}"
 
     @operation(
         "Erase protected files",
@@ -75,5 +75,6 @@ class ChallengeAdmin(challenges.ChallengeAdmin):
         on_list=True,
         danger=True,
     )
-    def erase(self, call: Call, challenge: Challenge) -> str:
-        return f"Files erased: {purge(call.actor, challenge, call.now, call.reason, evidence=call['erase'] == ALL)}."
+    def erase(self, request: OperationRequest, challenge: Challenge) -> str:
+        erased = purge(request.actor, challenge, request.now, request.reason, evidence=request["erase"] == ALL)
+        return f"Files erased: {erased}."

@@ -10,10 +10,10 @@ from challenge.admin import datasets
 from challenge.admin.base import ScopedAdmin
 from challenge.admin.forms import PlainForm, reason_field
 from challenge.admin.lists import column, status_column
-from challenge.admin.operations import Call, operation
+from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
 from challenge.models import Dataset, Job, Task
-from challenge.policy.parts import can_edit_parts
+from challenge.policy.setup_items import can_edit_setup
 from challenge.policy.timeline import warnings
 from submissions.models import Rescore, RescoreItem, Run
 from submissions.policy.ranking import Standing, rank_task
@@ -31,9 +31,9 @@ class VersionForm(PlainForm):
         self.fields["reason"].label = "Change note"
 
 
-def _warn_of_overlap(call: Call) -> None:
-    challenge = call.challenge
-    call.warn(list(warnings(list(challenge.tasks.with_parts()), list(challenge.releases.with_parts()))))
+def _warn_of_overlap(request: OperationRequest) -> None:
+    challenge = request.challenge
+    request.warn(list(warnings(list(challenge.tasks.with_parts()), list(challenge.releases.with_parts()))))
 
 
 class DatasetAdmin(datasets.DatasetAdmin):
@@ -42,15 +42,17 @@ class DatasetAdmin(datasets.DatasetAdmin):
         "Upload the whole dataset again, with your changes. If runs were scored on it, this starts a gold correction, "
         "and nothing changes until you have inspected and applied it. Otherwise it replaces the old version at once.",
         form=VersionForm,
-        when=lambda dataset: can_edit_parts(dataset.challenge),
+        when=lambda dataset: can_edit_setup(dataset.challenge),
     )
-    def version(self, call: Call, dataset: Dataset) -> HttpResponse | str:
-        can_edit_parts(call.challenge).require()
-        rescore = upload_version(call.actor, dataset, call["file"].name, call["file"].file, call.now, call.reason)
+    def version(self, request: OperationRequest, dataset: Dataset) -> HttpResponse | str:
+        can_edit_setup(request.challenge).require()
+        rescore = upload_version(
+            request.actor, dataset, request["file"].name, request["file"].file, request.now, request.reason
+        )
         if rescore is None:
-            _warn_of_overlap(call)
+            _warn_of_overlap(request)
             return f"The new version of “{dataset}” is in use."
-        return call.done("The runs are being rescored.", admin_url("rescore", call.challenge, rescore.pk))
+        return request.done("The runs are being rescored.", admin_url("rescore", request.challenge, rescore.pk))
 
 
 @dataclass(frozen=True)
@@ -135,12 +137,12 @@ class RescoreAdmin(ScopedAdmin):
         form=PlainForm,
         when=_is_open,
     )
-    def apply(self, call: Call, rescore: Rescore) -> str:
-        apply_rescore(call.actor, rescore, call.now)
-        _warn_of_overlap(call)
+    def apply(self, request: OperationRequest, rescore: Rescore) -> str:
+        apply_rescore(request.actor, rescore, request.now)
+        _warn_of_overlap(request)
         return "The correction is applied."
 
     @operation("Drop", "The gold and the scores stay as they are.", when=_is_open, danger=True)
-    def drop(self, call: Call, rescore: Rescore) -> str:
-        drop_rescore(call.actor, rescore, call.now, call.reason)
+    def drop(self, request: OperationRequest, rescore: Rescore) -> str:
+        drop_rescore(request.actor, rescore, request.now, request.reason)
         return "The correction is dropped."

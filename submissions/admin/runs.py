@@ -9,8 +9,8 @@ from django.urls import URLPattern
 
 from challenge.admin.base import ScopedAdmin
 from challenge.admin.forms import PlainForm, ReasonForm, ToldReasonForm, reason_field
-from challenge.admin.lists import choice_filter, column, part_filter, sortable, status_column
-from challenge.admin.operations import Call, operation
+from challenge.admin.lists import choice_filter, column, related_filter, sortable, status_column
+from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.models import Challenge, Job, Task, Team
 from challenge.policy.timeline import can_still_compete
@@ -75,8 +75,8 @@ class RunAdmin(ScopedAdmin):
         "f1",
     ]
     list_filter = [
-        part_filter("task", "task"),
-        part_filter("team", "team"),
+        related_filter("task", "task"),
+        related_filter("team", "team"),
         choice_filter("status", "status", lambda challenge: Status.choices),
         choice_filter("scoring", "work", lambda challenge: SCORING_STATES.items()),
     ]
@@ -119,12 +119,12 @@ class RunAdmin(ScopedAdmin):
         form=TeamUploadForm,
         on_list=True,
     )
-    def upload(self, call: Call, challenge: Challenge) -> HttpResponse:
-        return _upload(call, call["team"], "The run counts, and the team is mailed its receipt.")
+    def upload(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
+        return _upload(request, request["team"], "The run counts, and the team is mailed its receipt.")
 
     @operation("Add a baseline", "Your own system. The results show it unranked.", form=BaselineForm, on_list=True)
-    def baseline(self, call: Call, challenge: Challenge) -> HttpResponse:
-        return _upload(call, None, "The baseline is added.")
+    def baseline(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
+        return _upload(request, None, "The baseline is added.")
 
     @operation(
         "Admit",
@@ -132,13 +132,13 @@ class RunAdmin(ScopedAdmin):
         form=ToldReasonForm,
         when=_status_in(Status.LATE, Status.OVER_LIMIT),
     )
-    def admit(self, call: Call, run: Run) -> str:
-        interventions.admit(call.actor, run, call.now, call.reason)
+    def admit(self, request: OperationRequest, run: Run) -> str:
+        interventions.admit(request.actor, run, request.now, request.reason)
         return "The run counts."
 
     @operation("Retry scoring", "It is queued again.", form=PlainForm, when=lambda run: run.work == Job.Work.FAILED)
-    def retry(self, call: Call, run: Run) -> str:
-        interventions.retry_scoring(call.actor, run, call.now)
+    def retry(self, request: OperationRequest, run: Run) -> str:
+        interventions.retry_scoring(request.actor, run, request.now)
         return "The run is queued for scoring."
 
     @operation(
@@ -147,13 +147,15 @@ class RunAdmin(ScopedAdmin):
         form=TrackForm,
         when=lambda run: run.task.challenge.has_tracks and run.status != Status.INVALID,
     )
-    def reclassify(self, call: Call, run: Run) -> str:
-        interventions.reclassify(call.actor, run, call["track"].replace("declared", ""), call.now, call.reason)
+    def reclassify(self, request: OperationRequest, run: Run) -> str:
+        interventions.reclassify(
+            request.actor, run, request["track"].replace("declared", ""), request.now, request.reason
+        )
         return "The run's track is changed."
 
     @operation("Reinstate", "It counts again.", form=ToldReasonForm, when=_status_in(Status.DISQUALIFIED))
-    def reinstate(self, call: Call, run: Run) -> str:
-        interventions.reinstate(call.actor, run, call.now, call.reason)
+    def reinstate(self, request: OperationRequest, run: Run) -> str:
+        interventions.reinstate(request.actor, run, request.now, request.reason)
         return "The run is reinstated."
 
     @operation(
@@ -163,8 +165,8 @@ class RunAdmin(ScopedAdmin):
         when=lambda run: run.slot,
         danger=True,
     )
-    def give_back(self, call: Call, run: Run) -> str:
-        interventions.give_back_slot(call.actor, run, call.now, call.reason)
+    def give_back(self, request: OperationRequest, run: Run) -> str:
+        interventions.give_back_slot(request.actor, run, request.now, request.reason)
         return "The slot is free."
 
     @operation(
@@ -174,12 +176,14 @@ class RunAdmin(ScopedAdmin):
         when=_status_in(Status.COUNTED, Status.BASELINE),
         danger=True,
     )
-    def disqualify(self, call: Call, run: Run) -> str:
-        interventions.disqualify(call.actor, run, call.now, call.reason)
+    def disqualify(self, request: OperationRequest, run: Run) -> str:
+        interventions.disqualify(request.actor, run, request.now, request.reason)
         return "The run is disqualified."
 
 
-def _upload(call: Call, team: Team | None, message: str) -> HttpResponse:
-    form: Any = call.form
-    run = interventions.upload_as_organizer(call.actor, call["task"], team, form.upload(), call.now, call.reason)
-    return call.done(message, admin_url("run", call.challenge, run.pk))
+def _upload(request: OperationRequest, team: Team | None, message: str) -> HttpResponse:
+    form: Any = request.form
+    run = interventions.upload_as_organizer(
+        request.actor, request["task"], team, form.upload(), request.now, request.reason
+    )
+    return request.done(message, admin_url("run", request.challenge, run.pk))

@@ -5,7 +5,7 @@ from rest_framework.response import Response
 
 from challenge.api.base import ApiView
 from challenge.api.challenges import AnnouncementSerializer, ChallengeSerializer
-from challenge.api.shapes import Serializer
+from challenge.api.serializers import Serializer
 from submissions.api.tasks import TaskSerializer
 from submissions.views.overview import overview_context
 

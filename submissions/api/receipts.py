@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from challenge.api.refusals import ProblemSerializer
-from challenge.api.shapes import Attachment, Serializer, Text, VerdictSerializer
+from challenge.api.serializers import Attachment, Serializer, Text, VerdictSerializer
 from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.policy.tracks import track_of

@@ -256,7 +256,7 @@ class Editions(ApiView):
         """Oldest first. A correction's note says what changed."""
         results_are_public(self.task, self.now).require()
         publish_if_due(self.task, self.now)
-        return self.paged(EditionSerializer, self.task.editions.bare().exclude(number=None))
+        return self.paged(EditionSerializer, self.task.editions.without_content().exclude(number=None))
 
 
 @extend_schema(tags=["Results"])

@@ -79,7 +79,7 @@ class Runs(RunRoute):
     @extend_schema("list_runs", summary="Your team's runs", responses=RunSerializer(many=True))
     def get(self, request: Request, slug: str, name: str) -> Response:
         """Every upload that got a receipt, oldest first."""
-        runs, team = Run.objects.kept().with_parts().filter(task=self.task), self.person.team
+        runs, team = Run.objects.with_receipt().with_parts().filter(task=self.task), self.person.team
         return self.paged(RunSerializer, runs.filter(team=team) if team else runs.none())
 
     @extend_schema(

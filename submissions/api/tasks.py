@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import ApiView
-from challenge.api.shapes import PartSerializer, Serializer, VerdictSerializer
+from challenge.api.serializers import Serializer, SetupItemSerializer, VerdictSerializer
 from challenge.models import Task
 from challenge.policy.releases import can_read_texts
 from submissions.services.checks import texts_of
@@ -34,7 +34,7 @@ class TaskSerializer(Serializer):
     page = serializers.CharField(source="task.get_absolute_url")
 
 
-class QuestionSerializer(PartSerializer):
+class QuestionSerializer(SetupItemSerializer):
     choices = serializers.ListField(child=serializers.CharField(), help_text="Empty if the answer is free text.")
     multiple = serializers.BooleanField()
 

@@ -6,12 +6,12 @@ from submissions.models.evaluations import Evaluation
 
 
 class EditionQuerySet(models.QuerySet["Edition"]):
-    def light(self) -> "EditionQuerySet":
+    def without_details(self) -> "EditionQuerySet":
         """Without the large parts, each of which only one page needs."""
         return self.defer("tests", "differences", "analysis", "counts")
 
-    def bare(self) -> "EditionQuerySet":
-        return self.light().defer("board")
+    def without_content(self) -> "EditionQuerySet":
+        return self.without_details().defer("board")
 
 
 class Edition(Job):

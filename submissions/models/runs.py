@@ -10,7 +10,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         related = self.select_related("task", "team", "file", "uploaded_by", "evaluation")
         return related.defer("evaluation__counts").prefetch_related("resources")
 
-    def kept(self) -> "RunQuerySet":
+    def with_receipt(self) -> "RunQuerySet":
         """The uploads that got a receipt."""
         return self.exclude(status__in=[Run.Status.RECEIVED, Run.Status.INVALID, Run.Status.OVER_LIMIT])
 

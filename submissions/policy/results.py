@@ -21,7 +21,7 @@ def results_are_due(task: Task, now: datetime) -> bool:
 
 def ready_draft(inputs: Inputs) -> Edition | None:
     """The draft, if it is complete and nothing has changed since it was built."""
-    drafts = inputs.task.editions.bare().filter(number=None, fingerprint=inputs.fingerprint)
+    drafts = inputs.task.editions.without_content().filter(number=None, fingerprint=inputs.fingerprint)
     return drafts.first() if inputs.final else None
 
 
@@ -84,7 +84,7 @@ def can_publish(task: Task, now: datetime) -> Verdict:
     """Whether an organizer may publish the draft: as a correction, or as the first edition if no milestone will."""
     if waiting := obstacles(task, now):
         return Verdict("not_ready", "\n".join(waiting))
-    latest = task.editions.bare().exclude(number=None).last()
+    latest = task.editions.without_content().exclude(number=None).last()
     if latest is None and (instant := results_time(task)):
         return Verdict(
             "has_milestone",

@@ -10,7 +10,7 @@ from django.db.models import TextField
 from django.db.models.functions import MD5, Cast
 
 from challenge.models import Agreement, Download, Job, Release, Signature, Task, Team
-from challenge.policy.agreements import needed_agreements, standing
+from challenge.policy.agreements import needed_agreements, signature_state
 from challenge.policy.answers import release_exposure
 from submissions.models import Run
 
@@ -76,7 +76,7 @@ def _add_agreements(states: dict[int, TeamState], task: Task) -> None:
         signatures[signature.user_id].append(signature)
     able = set()
     for team, user, email in challenge.memberships.filter(left_at=None).values_list("team", "user", "user__email"):
-        verdicts = [(agreement, standing(signatures[user], agreement, user)) for agreement in agreements]
+        verdicts = [(agreement, signature_state(signatures[user], agreement, user)) for agreement in agreements]
         if state := states.get(team):
             state.unsigned += [(email, agreement, verdict.code) for agreement, verdict in verdicts if not verdict]
         if all(verdict for _, verdict in verdicts):

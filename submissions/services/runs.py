@@ -18,7 +18,7 @@ from challenge.services.audit import record
 from challenge.services.exports import RUN_FETCHED
 from challenge.services.files import discard_file, sha256_of, write_file
 from challenge.services.locks import lock_team
-from challenge.services.mail import queue_mail, team_addresses
+from challenge.services.mail import queue_mail, team_emails
 from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.policy.tracks import track_of
@@ -125,7 +125,9 @@ def settle(run: Run, check: scoring.Check, now: datetime) -> Receipt:
     if not stored.filter(status=Status.RECEIVED).exists():  # Settled meanwhile, as an interrupted upload.
         if settled := stored.first():
             return Receipt(settled)
-        return Receipt(team.runs.kept().filter(task=run.task, file__sha256=run.file.sha256).latest("pk"), repeated=True)
+        return Receipt(
+            team.runs.with_receipt().filter(task=run.task, file__sha256=run.file.sha256).latest("pk"), repeated=True
+        )
     task = run.task = run.task.challenge.tasks.with_parts().get(pk=run.task_id)
     if first := _same_bytes(task, team, run.file.sha256, run.received_at).first():
         _forget_repeat(run)
@@ -169,7 +171,7 @@ def mail_receipt(run: Run, now: datetime) -> None:
     queue_mail(
         challenge,
         f"run:{run.pk}:{run.status}:{run.slot}",
-        team_addresses(run.team),
+        team_emails(run.team),
         "receipt",
         now,
         run=run,

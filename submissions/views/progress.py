@@ -30,7 +30,7 @@ class Progress:
         team = person.team
         runs = []
         if team and (task.first_run_at or now >= task.opens.at):
-            runs = list(Run.objects.kept().with_parts().filter(task=task, team=team, received_at__lte=now))
+            runs = list(Run.objects.with_receipt().with_parts().filter(task=task, team=team, received_at__lte=now))
         for run in runs:
             run.task = task  # With its challenge, which each run's link would otherwise fetch again.
         return cls(

@@ -43,7 +43,7 @@ def receipt(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponse
             messages.success(request, "The description is saved.")
             return redirect(run)
     can_read = policy.can_read_run(person, run)
-    published = run.task.editions.bare().exclude(number=None).last()
+    published = run.task.editions.without_content().exclude(number=None).last()
     context = {
         "run": run,
         "task": run.task,

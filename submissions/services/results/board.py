@@ -148,7 +148,7 @@ class Board:
 def open_board(person: Person, task: Task, now: datetime, which: str | None = None) -> Board:
     """The current results; or, by `which`, an edition's number or the organizers' preview. Raises Refusal."""
     publish_if_due(task, now)
-    editions = task.editions.light()
+    editions = task.editions.without_details()
     drafts = editions.filter(number=None).exclude(built_at=None)
     if which == PREVIEW:
         can_organize(person).require()

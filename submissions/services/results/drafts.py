@@ -70,12 +70,12 @@ def _prepare(task: Task, now: datetime, seen: str = "") -> None:
     with transaction.atomic():
         lock_challenge(task.challenge)
         inputs = Inputs.of(task := fresh(task), now)
-        latest = task.editions.bare().exclude(number=None).last()
-        draft = task.editions.bare().filter(number=None).first()
+        latest = task.editions.without_content().exclude(number=None).last()
+        draft = task.editions.without_content().filter(number=None).first()
         if latest:
             announce(latest, now)
         if latest and latest.fingerprint == inputs.fingerprint:
-            task.editions.bare().filter(number=None).exclude(work__in=UNDER_WAY).delete()
+            task.editions.without_content().filter(number=None).exclude(work__in=UNDER_WAY).delete()
             draft = None
         else:
             draft = draft or task.editions.create(created_at=now)
@@ -87,7 +87,7 @@ def _prepare(task: Task, now: datetime, seen: str = "") -> None:
             stuck = unsettled_runs(task).filter(work=Job.Work.FAILED).exists()
             if stuck or (draft and draft.work == Job.Work.FAILED):
                 tell_organizers(task, f"held:{latest.number if latest else 0}", "results_held", now)
-        if newest := task.editions.bare().last():
+        if newest := task.editions.without_content().last():
             Edition.objects.filter(pk=newest.pk).update(checked=seen)
 
 
@@ -101,7 +101,7 @@ def _queue(draft: Edition, inputs: Inputs, now: datetime) -> None:
 def prepare_now(task: Task, now: datetime) -> None:
     """All that the worker would do for the task as of `now`, in this process."""
     _prepare(task, now)
-    if draft := task.editions.bare().filter(number=None, work=Job.Work.QUEUED).first():
+    if draft := task.editions.without_content().filter(number=None, work=Job.Work.QUEUED).first():
         write = _build(draft, now)
         with transaction.atomic():
             Edition.objects.filter(pk=draft.pk).update(work=Job.Work.DONE, held_until=None)
@@ -113,7 +113,7 @@ def prepare_now(task: Task, now: datetime) -> None:
 def rebuild(actor: User | None, task: Task, now: datetime) -> None:
     """Try again to build a draft that failed."""
     lock_as_organizer(actor, task.challenge)
-    draft = task.editions.bare().filter(number=None, work=Job.Work.FAILED).first()
+    draft = task.editions.without_content().filter(number=None, work=Job.Work.FAILED).first()
     if draft is None:
         raise Conflict("not_failed", "The preparation of these results has not failed.")
     BUILDING.enqueue(draft, now)

@@ -8,7 +8,7 @@ from challenge.models import Challenge, Role, Task, User
 from challenge.refusals import Conflict, Invalid
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer, lock_challenge
-from challenge.services.mail import participant_addresses, queue_mail, staff_addresses
+from challenge.services.mail import participant_emails, queue_mail, staff_emails
 from submissions.models import Edition
 from submissions.policy import results as policy
 from submissions.policy.ranking import Inputs
@@ -53,7 +53,7 @@ def publish(actor: User | None, task: Task, now: datetime, note: str = "", build
     lock_as_organizer(actor, task.challenge)
     _lock_draft(task)
     policy.can_publish(task := fresh(task), now).require()
-    draft = task.editions.light().get(number=None)
+    draft = task.editions.without_details().get(number=None)
     if build is not None and build != draft.build:
         raise Conflict("draft_changed", "The draft has changed since you opened this page. Look at it again first.")
     if not note.strip() and task.editions.exclude(number=None).exists():
@@ -66,7 +66,7 @@ def publish(actor: User | None, task: Task, now: datetime, note: str = "", build
 
 def _release(actor: User | None, draft: Edition, instant: datetime, now: datetime) -> None:
     task = draft.task
-    earlier = list(task.editions.bare().exclude(number=None))
+    earlier = list(task.editions.without_content().exclude(number=None))
     draft.number, draft.published_at, draft.checked = len(earlier) + 1, instant, ""
     draft.save(update_fields=["number", "published_at", "note", "checked"])
     # The same scores under a real name in an older edition would give a new pseudonym away.
@@ -82,12 +82,12 @@ def _release(actor: User | None, draft: Edition, instant: datetime, now: datetim
 def announce(edition: Edition, now: datetime) -> None:
     if Edition.objects.filter(pk=edition.pk, announced=False).update(announced=True):
         challenge = edition.task.challenge
-        everyone = [*participant_addresses(challenge), *staff_addresses(challenge, Role.Kind.ORGANIZER)]
+        everyone = [*participant_emails(challenge), *staff_emails(challenge, Role.Kind.ORGANIZER)]
         queue_mail(challenge, f"results:{edition.pk}", everyone, "results", now, edition=edition, task=edition.task)
 
 
 def tell_organizers(task: Task, occasion: str, template: str, now: datetime) -> None:
-    organizers = staff_addresses(task.challenge, Role.Kind.ORGANIZER)
+    organizers = staff_emails(task.challenge, Role.Kind.ORGANIZER)
     queue_mail(task.challenge, f"results:{task.pk}:{occasion}", organizers, template, now, task=task)
 
 
@@ -100,4 +100,4 @@ def show_scores(actor: User | None, task: Task, now: datetime) -> None:
         raise Conflict("no_runs", "No run was submitted, so there are no scores to show.")
     Task.objects.filter(pk=task.pk).update(scores_shown_at=now)
     record(challenge, actor, "scores shown to teams", task, now)
-    queue_mail(challenge, f"scores:{task.pk}", participant_addresses(challenge), "results_own_scores", now, task=task)
+    queue_mail(challenge, f"scores:{task.pk}", participant_emails(challenge), "results_own_scores", now, task=task)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 import scoring
 from challenge.policy.users import Person
-from challenge.presenters.requests import address_of, now_of, person_in
+from challenge.presenters.requests import ip_address_of, now_of, person_in
 from challenge.refusals import Conflict, Refusal
 from challenge.views.rendering import render_refusal
 from submissions.models import Evaluation, Run
@@ -144,7 +144,7 @@ def _note(
     if not 1 <= number <= len(counts.documents):
         raise Http404("The task has no such note.")
     name = counts.documents[number - 1]
-    alignment = aligned_note(person, run, name, now_of(request), address_of(request))
+    alignment = aligned_note(person, run, name, now_of(request), ip_address_of(request))
     order = [note.number for note in hardest_notes(counts, **form.chosen)]
     at = order.index(number) if number in order else None
     metrics = counts.by_document()[name]

@@ -121,7 +121,7 @@ def tab_view(tab: Tab) -> View:
 
 def _frame(visit: Visit, tab: Tab) -> dict[str, Any]:
     board, task = visit.board, visit.board.task
-    editions = list(task.editions.bare().exclude(number=None).order_by("-number"))
+    editions = list(task.editions.without_content().exclude(number=None).order_by("-number"))
     superseded = bool(board.number and board.number < (editions[0].number or 0))
     return {
         "task": task,

@@ -57,8 +57,8 @@ def _act(request: HttpRequest, task: Task) -> str:
 
 def _state(request: HttpRequest, task: Task) -> dict[str, Any]:
     now = now_of(request)
-    editions = list(task.editions.light().exclude(number=None).order_by("-number"))
-    draft, inputs = task.editions.light().filter(number=None).first(), Inputs.of(task, now)
+    editions = list(task.editions.without_details().exclude(number=None).order_by("-number"))
+    draft, inputs = task.editions.without_details().filter(number=None).first(), Inputs.of(task, now)
     changed = not editions or editions[0].fingerprint != inputs.fingerprint
     ready = bool(draft and changed and draft.fingerprint == inputs.fingerprint)
     before = Board(task, editions[0]) if editions else None

@@ -43,7 +43,7 @@ def test_from_a_check_to_a_receipt_and_a_late_run(i2b2, team, submit, monkeypatc
 
     flags = ["--name", "CRF", "--description", "A tagger", "--resource", "lexicon"]
     status, said = submit(folder, *flags, "--answer", "method=rules", "--answer", "method=learned")
-    run = Run.objects.kept().get()
+    run = Run.objects.with_receipt().get()
     assert status == 0 and "counted, in slot 1" in said and run.file.sha256 in said and run.get_absolute_url() in said
     assert (run.name, run.description, run.answers) == ("CRF", "A tagger", {"method": ["rules", "learned"]})
     assert list(run.resources.all()) == [lexicon]

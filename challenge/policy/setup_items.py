@@ -1,14 +1,14 @@
 from challenge.models import Agreement, Challenge, Dataset, Download, Milestone, Release, Task
-from challenge.models.challenges import Part
+from challenge.models.challenges import SetupItem
 from challenge.policy.releases import PURGED
 from challenge.refusals import ALLOWED, Verdict
 
 
-def can_edit_parts(challenge: Challenge) -> Verdict:
+def can_edit_setup(challenge: Challenge) -> Verdict:
     return PURGED if challenge.purged_at else ALLOWED
 
 
-def can_delete(part: Part) -> Verdict:
+def can_delete(part: SetupItem) -> Verdict:
     """The database would quietly drop a link between two parts, and so open up or empty the other."""
     if users := _users_of(part):
         return Verdict("in_use", f"“{part}” is used by {', '.join(users)}. Change that first.")
@@ -16,11 +16,11 @@ def can_delete(part: Part) -> Verdict:
         return Verdict("downloaded", f"“{part}” has been downloaded, so it stays as a record of that.")
     if isinstance(part, Release) and Download.objects.filter(package__release=part).exists():
         return Verdict("downloaded", f"“{part}” has been downloaded, so it stays as a record. Retract it instead.")
-    return can_edit_parts(part.challenge)
+    return can_edit_setup(part.challenge)
 
 
-def _users_of(part: Part) -> list[str]:
-    users: list[Part] = []
+def _users_of(part: SetupItem) -> list[str]:
+    users: list[SetupItem] = []
     settings = []
     if isinstance(part, Agreement):
         users = [*part.datasets.all()]

@@ -41,6 +41,6 @@ class FileSerializer(Serializer):
     sha256 = serializers.CharField()
 
 
-class PartSerializer(Serializer):
+class SetupItemSerializer(Serializer):
     name = serializers.CharField(help_text="As it stands in addresses.")
     title = serializers.CharField(source="__str__")

@@ -7,22 +7,22 @@ from django.db import transaction
 from django.db.models import ProtectedError, QuerySet, RestrictedError
 
 from challenge.models import Challenge, Dataset, DatasetVersion, Download, Package, Release, StoredFile, User
-from challenge.models.challenges import Part
-from challenge.policy.parts import can_delete
+from challenge.models.challenges import SetupItem
+from challenge.policy.setup_items import can_delete
 from challenge.refusals import Conflict, required_reason
 from challenge.services.files import discard_file
 from challenge.services.mail import queue_mail
 from challenge.services.timeline import editing
 
 
-def delete_part(actor: User, part: Part, now: datetime, reason: str) -> None:
+def delete_item(actor: User, part: SetupItem, now: datetime, reason: str) -> None:
     challenge = part.challenge
     with editing(actor, challenge, now, f"{part._meta.verbose_name} deleted", required_reason(reason)) as edit:
         edit.subject = part.name
-        remove_part(part)
+        remove_item(part)
 
 
-def remove_part(part: Part) -> None:
+def remove_item(part: SetupItem) -> None:
     """Call inside `editing`."""
     can_delete(part).require()
     try:
