@@ -32,7 +32,7 @@ class ResourceAdmin(ScopedAdmin):
     search_fields = ["name", "reference"]
 
     @admin.display(description="Counts as")
-    def signature_state(self, resource: Resource) -> str:
+    def standing(self, resource: Resource) -> str:
         verdict = counts_as_public(resource, resource.challenge)
         return "Public" if verdict else f"Private. {verdict.reason}"
 
