@@ -16,14 +16,15 @@ from challenge.api.base import ApiView, SignedInView
 from challenge.refusals import Invalid
 from submissions.policy.results import results_are_public
 from submissions.policy.runs import can_see_run_breakdowns
+from submissions.presenters.results import leaderboard
+from submissions.presenters.results.downloads import bundle_response, file_name, require_valid, sheet_named
+from submissions.presenters.results.exports import download
+from submissions.presenters.results.runs import run_page
+from submissions.presenters.results.sheets import Page
+from submissions.presenters.results.tabs import TABS
+from submissions.presenters.results.visit import Visit
 from submissions.services.results.board import EDITIONS, Board, Entry, open_board
 from submissions.services.results.publishing import publish_if_due
-from submissions.views.results import leaderboard
-from submissions.views.results.errors import run_page
-from submissions.views.results.exports import download
-from submissions.views.results.pages import TABS, bundle_response, file_name, require_valid, sheet_named
-from submissions.views.results.sheets import Page
-from submissions.views.results.visit import Visit
 
 VIEWS = {tab.name: tab for tab in TABS}
 EDITION = OpenApiParameter(

@@ -1,12 +1,13 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
+from submissions.presenters.results.tabs import TABS
 from submissions.services.results.board import EDITIONS
 from submissions.views.results import errors, pages, publishing
 
 of_an_edition: list[URLPattern] = [
     *(
         path("" if tab.url_name == "results" else f"{tab.name}/", pages.tab_view(tab), name=tab.url_name)
-        for tab in pages.TABS
+        for tab in TABS
     ),
     path("bundle.zip", pages.download_bundle, name="results-bundle"),
 ]

@@ -13,35 +13,23 @@ from django.views.decorators.http import require_safe
 import scoring
 from challenge.policy.users import Person
 from challenge.presenters.requests import ip_address_of, now_of, person_in
-from challenge.refusals import Conflict, Refusal
+from challenge.refusals import Refusal
 from challenge.views.rendering import render_refusal
-from submissions.models import Evaluation, Run
+from submissions.models import Run
 from submissions.policy.errors import can_see_errors
 from submissions.policy.runs import can_see_run_breakdowns
-from submissions.services.results.analysis import analyse
+from submissions.presenters.results.markup import Filter, passages
+from submissions.presenters.results.runs import evaluation_of, run_page
+from submissions.presenters.results.sheets import Cell, Column, Page, Section, Sheet
 from submissions.services.results.board import open_board
 from submissions.services.results.errors import ERROR_KINDS, aligned_note, hardest_notes
-from submissions.views.results.analysis import breakdown_sections
-from submissions.views.results.markup import Filter, passages
 from submissions.views.results.pages import respond, show, task_in
-from submissions.views.results.sheets import Cell, Column, Page, Section, Sheet
 
 NOTES_PER_PAGE = 50
 
 
 def _run_in(person: Person, name: str, pk: int) -> Run:
     return get_object_or_404(task_in(person, name).runs.select_related("team", "file", "evaluation"), pk=pk)
-
-
-def evaluation_of(run: Run) -> Evaluation:
-    if run.evaluation is None:
-        raise Conflict("not_scored", "This run has no score. Its receipt says why.")
-    return run.evaluation
-
-
-def run_page(run: Run) -> Page:
-    counts = scoring.Counts.from_json(evaluation_of(run).counts)
-    return Page(breakdown_sections(run.task, run.label, analyse([counts])))
 
 
 @require_safe

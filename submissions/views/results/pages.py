@@ -1,7 +1,6 @@
 """The frame of the result pages: which edition, who may see it, and the downloads of its tables."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -10,45 +9,19 @@ from django.views.decorators.http import require_safe
 from challenge.models import Task
 from challenge.policy.users import Person
 from challenge.presenters.requests import now_of, person_in
-from challenge.refusals import Invalid, Refusal
+from challenge.refusals import Refusal
 from challenge.views.rendering import render_page, render_refusal
-from submissions.policy.results import can_download_bundle, can_see_breakdowns
-from submissions.services.results.board import PREVIEW, Board, open_board
-from submissions.services.results.bundle import bundle
-from submissions.views.results import analysis, comparison, leaderboard, paper
+from submissions.policy.results import can_download_bundle
+from submissions.presenters.results import leaderboard
+from submissions.presenters.results.downloads import bundle_response, file_name, sheet_named
+from submissions.presenters.results.exports import download
+from submissions.presenters.results.sheets import Page, Section
+from submissions.presenters.results.tabs import TABS, Tab
+from submissions.presenters.results.visit import Visit
+from submissions.services.results.board import PREVIEW, open_board
 from submissions.views.results.cache import View, cached_for_the_public
-from submissions.views.results.exports import attachment, download
-from submissions.views.results.sheets import Page, Section, Sheet
-from submissions.views.results.visit import Visit
 
 TEAMS_IN_OVERVIEW = 10
-
-
-class Tab(NamedTuple):
-    name: str
-    title: str
-    make: Callable[[Visit], Page]
-    by_label: bool = False
-
-    def build(self, visit: Visit) -> Page:
-        if self.by_label and not (verdict := can_see_breakdowns(visit.person, visit.board.task, visit.now)):
-            return Page([Section("held", self.title, lead=verdict.reason)])
-        return self.make(visit)
-
-    @property
-    def url_name(self) -> str:
-        return "results" if self.name == "leaderboard" else f"results-{self.name}"
-
-
-TABS = [
-    Tab("leaderboard", "Leaderboard", leaderboard.leaderboard),
-    Tab("runs", "All runs", leaderboard.all_runs),
-    Tab("significance", "Significance", leaderboard.significance),
-    Tab("analysis", "Analysis", analysis.analysis, by_label=True),
-    Tab("compare", "Compare", comparison.compare, by_label=True),
-    Tab("systems", "Systems", paper.systems),
-    Tab("corpus", "Corpus", paper.corpus, by_label=True),
-]
 
 
 def task_in(person: Person, name: str) -> Task:
@@ -62,24 +35,6 @@ def respond(
     response = render_page(request, template, person, {"section": "results", "now": None, **context}, status)
     response["Cache-Control"] = "private, no-store" if person.user else "no-cache"
     return response
-
-
-def file_name(board: Board, name: str) -> str:
-    edition = f"edition-{board.number}" if board.number else "provisional"
-    return f"{board.task.challenge.slug}-{board.task.name}-{edition}-{name}"
-
-
-def require_valid(page: Page) -> None:
-    if page.form is not None and page.form.errors:
-        raise Invalid(*(f"{name}: {error}" for name, errors in page.form.errors.items() for error in errors))
-
-
-def sheet_named(page: Page, name: str) -> Sheet:
-    require_valid(page)
-    sheets = {sheet.name: sheet for sheet in [*page.sheets, *page.extra]}
-    if name not in sheets:
-        raise Http404(f"There is no such table here. There are: {', '.join(sheets) or 'none'}.")
-    return sheets[name]
 
 
 def show(
@@ -135,13 +90,6 @@ def _frame(visit: Visit, tab: Tab) -> dict[str, Any]:
         "bundle": can_download_bundle(visit.person, board.edition, visit.now) if board.edition else None,
         "bundle_url": visit.url("results-bundle"),
     }
-
-
-def bundle_response(person: Person, board: Board, request: HttpRequest) -> HttpResponse:
-    if board.edition is None:
-        raise Http404("No run was scored, so there is no bundle.")
-    can_download_bundle(person, board.edition, now_of(request)).require()
-    return attachment(bundle(board), "application/zip", file_name(board, "bundle.zip"))
 
 
 @require_safe

@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from scoring.recompute import main as recompute
-from submissions.views.results.exports import as_latex
-from submissions.views.results.sheets import Column, Sheet
+from submissions.presenters.results.exports import as_latex
+from submissions.presenters.results.sheets import Column, Sheet
 from tests.submissions.results.contest import start_contest, unzipped, zipped
 from tests.world import work
 

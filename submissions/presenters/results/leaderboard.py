@@ -7,10 +7,10 @@ from typing import Any
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
+from submissions.presenters.results import figures
+from submissions.presenters.results.sheets import Cell, Column, Figure, Page, Section, Sheet, sentence_case
+from submissions.presenters.results.visit import Visit
 from submissions.services.results.board import ALPHA, Board, Entry, TeamPair, Track
-from submissions.views.results import figures
-from submissions.views.results.sheets import Cell, Column, Figure, Page, Section, Sheet, sentence_case
-from submissions.views.results.visit import Visit
 
 NO_TEAMS = "No team has a scored run here."
 MATRIX_KEY = "Raw p above the diagonal, and Holm-adjusted p below it. A star marks p < .05."

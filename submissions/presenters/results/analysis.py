@@ -9,11 +9,11 @@ from django import forms
 from challenge.models import Task
 from challenge.refusals import Refusal
 from submissions.policy.results import can_see_breakdowns
+from submissions.presenters.results import figures
+from submissions.presenters.results.sheets import Cell, Column, Figure, Page, Section, Sheet, sentence_case
+from submissions.presenters.results.visit import Visit
 from submissions.services.results.analysis import TOP_TEAMS, analyse, public_counts
 from submissions.services.results.board import PREVIEW, Board, Entry, open_board
-from submissions.views.results import figures
-from submissions.views.results.sheets import Cell, Column, Figure, Page, Section, Sheet, sentence_case
-from submissions.views.results.visit import Visit
 
 Analysis = Mapping[str, Any]
 COUNTS = ("gold", "predicted", "correct")

@@ -9,7 +9,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
-from submissions.views.results.sheets import Sheet, as_cell, groups_of, shown
+from submissions.presenters.results.sheets import Sheet, as_cell, groups_of, shown
 
 # A longer or wider table is continued in another, as a float cannot break across pages.
 ROWS_PER_TABLE = 45

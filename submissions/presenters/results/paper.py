@@ -5,10 +5,10 @@ from typing import Any
 
 from challenge.models import Question
 from submissions.models import Run
+from submissions.presenters.results.leaderboard import NO_TEAMS
+from submissions.presenters.results.sheets import Column, Page, Section, Sheet, sentence_case
+from submissions.presenters.results.visit import Visit
 from submissions.services.results.board import Entry
-from submissions.views.results.leaderboard import NO_TEAMS
-from submissions.views.results.sheets import Column, Page, Section, Sheet, sentence_case
-from submissions.views.results.visit import Visit
 
 
 def systems(visit: Visit) -> Page:

@@ -5,13 +5,13 @@ from functools import partial
 from django import forms
 
 import scoring
+from submissions.presenters.results import figures
+from submissions.presenters.results.analysis import NO_SUCH_RUN, run_choices
+from submissions.presenters.results.leaderboard import p_cell
+from submissions.presenters.results.sheets import SHOWN_AS, Cell, Column, Figure, Page, Section, Sheet, sentence_case
+from submissions.presenters.results.visit import Visit
 from submissions.services.results.analysis import public_counts
 from submissions.services.results.board import ALPHA, Board, Entry
-from submissions.views.results import figures
-from submissions.views.results.analysis import NO_SUCH_RUN, run_choices
-from submissions.views.results.leaderboard import p_cell
-from submissions.views.results.sheets import SHOWN_AS, Cell, Column, Figure, Page, Section, Sheet, sentence_case
-from submissions.views.results.visit import Visit
 
 LABELS_DRAWN = 15
 
