@@ -16,6 +16,14 @@ def since(phase, people):
     return {each: people if PHASES.index(each) >= PHASES.index(phase) else NOBODY for each in PHASES}
 
 
+def until(phase, people):
+    return {each: people if PHASES.index(each) <= PHASES.index(phase) else NOBODY for each in PHASES}
+
+
+def only(phase, people):
+    return {each: people if each == phase else NOBODY for each in PHASES}
+
+
 def always(people):
     return since("before", people)
 
@@ -64,17 +72,20 @@ PAGES = [
     (always(NOBODY), admin("user-remove-second-factor user-deactivate user-activate")),
 ]
 
-# Routes that only act. At most these people get anything done, with a request that is otherwise good.
+# Routes that only act. Exactly these people succeed, with a request that is otherwise good.
 ACTIONS = [
-    ({**always(NOBODY), "before": {"owner"}, "during": {"owner"}}, "withdraw api-withdraw"),
-    (always({"stranger", "foreign organizer"}), "api-teams"),
-    (always(SIGNED), "api-invite"),  # Each to their own team.
+    (only("during", {"owner"}), "withdraw api-withdraw"),
+    (until("during", {"stranger", "foreign organizer"}), "api-teams"),  # Registration closes with the last task.
+    (until("during", SIGNED), "api-invite"),  # Each to their own team.
     (always({"owner"}), "api-cancel-invitation api-member api-hand-over"),
-    (always(PARTICIPANTS), "api-leave"),
-    (always({"stranger"} | TEAM), "api-accept"),  # For a member it only confirms what is so.
+    (always(PARTICIPANTS - {"owner"}), "api-leave"),  # The lead of others must hand over first.
+    # For a member it only confirms what is so.
+    (until("during", TEAM | {"stranger"}) | {"after": TEAM, "published": TEAM}, "api-accept"),
     (always(SIGNED_IN - SIGNED), "api-signatures"),
     (since("during", SIGNED), "api-check"),
 ]
+# These succeed and change nothing. Any other success must show in the audit log.
+CHANGES_NOTHING = {"api-check": SIGNED, "api-accept": TEAM}
 
 # django-allauth's pages, which concern only the visitor's own account. They are searched for markers like the rest.
 OWN_ACCOUNT = """

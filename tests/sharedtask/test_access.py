@@ -47,7 +47,7 @@ def test_every_url_has_a_declared_expectation():
 class Scene:
     """A challenge with something in every table, and markers in all that is protected."""
 
-    def __init__(self, site, settings):
+    def __init__(self, site):
         world = self.world = site.starter("i2b2-2010", ("[tracks]", "[questions.size]\n[tracks]"), notes=0.1)
         self._plant(world)
         now, challenge = timezone.now(), world.challenge
@@ -84,7 +84,6 @@ class Scene:
         work()
         run.refresh_from_db()
 
-        settings.HOME = site.folder
         (site.folder / "samples/i2b2-2010/concepts").mkdir(parents=True)
         (site.folder / "samples/i2b2-2010/concepts/good.zip").write_bytes(zipped({"1.con": ""}).getvalue())
         self.markers = {kind: [f"zebra{kind}"] for kind in ("note", "gold", "run", "evidence")}
@@ -163,11 +162,86 @@ def is_refusal(response):
     return response.status_code in (401, 403, 404) or response.get("Location", "").startswith("/accounts/login/")
 
 
+def is_success(response):
+    return response.status_code < 400 and not is_refusal(response)
+
+
+class Inspection:
+    """Tries routes as each person in one phase, and collects all that goes against the rules in `faults`."""
+
+    def __init__(self, scene, phase):
+        self.scene = scene
+        self.phase = phase
+        self.clients = {who: client_of(user) for who, user in scene.people.items()}
+        self.administrator = client_of(scene.administrator)
+        self.faults = []
+        self.markers_found = set()
+
+    def try_route(self, route):
+        url = self.scene.address(route)
+        # Otherwise a wrong id in this test would pass for a refusal.
+        is_admin_page = route.name.startswith("admin:")
+        if self.phase == "published" and is_admin_page and self.administrator.get(url).status_code == 404:
+            self.faults.append(f"{url} does not exist even for an administrator")
+        for who in self.clients:
+            if route.name in ACTIONS:
+                self._try_action(who, route, url)
+            else:
+                self._try_page(who, route, url)
+            if "/editions/1/" in url:
+                self._try_preview(who, url.replace("/editions/1/", "/editions/preview/"))
+
+    def _try_action(self, who, route, url):
+        response, changed = self.scene.act(self.clients[who], url)
+        self._search(who, url, response)
+        is_allowed = who in ACTIONS[route.name][self.phase]
+        if is_success(response) != is_allowed:
+            verb = "cannot act" if is_allowed else "acts"
+            self.faults.append(f"{who} {verb} at {url}: {response.status_code}")
+        should_change = is_allowed and who not in rules.CHANGES_NOTHING.get(route.name, ())
+        if changed != should_change:
+            self.faults.append(f"{who} changes {'something' if changed else 'nothing'} at {url}")
+
+    def _try_page(self, who, route, url):
+        response = self.clients[who].get(url)
+        self._search(who, url, response)
+        is_served = response.status_code in (200, 302) and not is_refusal(response)
+        if who != "public" and is_served and "no-store" not in response.get("Cache-Control", ""):
+            self.faults.append(f"{url} may be cached for {who}")
+        if route.name not in PAGES:
+            return
+        is_allowed = who in PAGES[route.name][self.phase]
+        is_right = is_served if is_allowed else is_refusal(response)
+        if not is_right:
+            self.faults.append(f"{who} gets {response.status_code} at {url}")
+        if self.phase == "during" and not is_allowed:
+            _, changed = self.scene.act(self.clients[who], url)
+            if changed:
+                self.faults.append(f"{who} changes something at {url}")
+
+    def _try_preview(self, who, url):
+        if not is_refusal(self.clients[who].get(url)):
+            self.faults.append(f"{who} previews {url}")
+
+    def _search(self, who, url, response):
+        text = readable(response).replace(url, "")
+        for kind, markers in self.scene.markers.items():
+            if any(marker in text for marker in markers):
+                self.markers_found.add(kind)
+                if who not in rules.MARKERS[kind][self.phase]:
+                    self.faults.append(f"{who} finds the {kind} marker at {url}")
+
+
+@pytest.fixture
+def scene(site, settings):
+    settings.API_RATE = ""
+    settings.HOME = site.folder  # Where the scene keeps a sample run.
+    return site.once("access scene", lambda: Scene(site))
+
+
 @pytest.mark.parametrize("phase", rules.PHASES)
 @pytest.mark.one_database
-def test_nobody_gets_more_than_declared(site, settings, mailoutbox, phase):
-    settings.API_RATE = ""
-    scene = Scene(site, settings)
+def test_everyone_gets_exactly_what_is_declared(scene, mailoutbox, phase):
     milestone, seconds = {
         "before": ("test-data", -1),
         "during": ("concepts-due", -1),
@@ -176,44 +250,12 @@ def test_nobody_gets_more_than_declared(site, settings, mailoutbox, phase):
     }[phase]
     scene.world.go(milestone, seconds=seconds)
     work()
-    clients = {who: client_of(user) for who, user in scene.people.items()}
-    administrator = client_of(scene.administrator)
-    faults, found = [], set()
-
-    def search(who, address, response):
-        text = readable(response).replace(address, "")
-        for kind, markers in scene.markers.items():
-            if any(marker in text for marker in markers):
-                found.add(kind)
-                if who not in rules.MARKERS[kind][phase]:
-                    faults.append(f"{who} finds the {kind} marker at {address}")
-
+    inspection = Inspection(scene, phase)
     for route in routes():
-        address = scene.address(route)
-        allowed = (PAGES | ACTIONS).get(route.name, {}).get(phase)
-        # Otherwise a wrong id in this test would pass for a refusal.
-        if phase == "published" and route.name.startswith("admin:") and administrator.get(address).status_code == 404:
-            faults.append(f"{address} does not exist even for an administrator")
-        for who, client in clients.items():
-            if route.name in ACTIONS:
-                response, changed = scene.act(client, address)
-                if who not in allowed and (changed or (response.status_code < 400 and not is_refusal(response))):
-                    faults.append(f"{who} acts at {address}: {response.status_code}")
-            else:
-                response = client.get(address)
-                served = response.status_code == 200 or (response.status_code == 302 and not is_refusal(response))
-                if allowed is not None and (served if who in allowed else is_refusal(response)) is False:
-                    faults.append(f"{who} gets {response.status_code} at {address}")
-                if phase == "during" and allowed is not None and who not in allowed and scene.act(client, address)[1]:
-                    faults.append(f"{who} changes something at {address}")
-                if who != "public" and served and "no-store" not in response.get("Cache-Control", ""):
-                    faults.append(f"{address} may be cached for {who}")
-            search(who, address, response)
-        if "which" in route.arguments:
-            preview = address.replace("/editions/1/", "/editions/preview/")
-            faults += [f"{who} previews {preview}" for who in clients if not is_refusal(clients[who].get(preview))]
-    assert not faults, "\n".join(faults)
-    assert found == {kind for kind, who in rules.MARKERS.items() if who[phase]}, "a marker never turned up"
+        inspection.try_route(route)
+    assert not inspection.faults, "\n".join(inspection.faults)
+    findable = {kind for kind, who in rules.MARKERS.items() if who[phase]}
+    assert inspection.markers_found == findable, "a marker never turned up"
 
     mail = "\n".join([*(each.subject + each.body for each in mailoutbox), *Mail.objects.values_list("body", flat=True)])
     assert "SHA-256" in mail
