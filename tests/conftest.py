@@ -83,3 +83,11 @@ def i2b2(site):
 def n2c2(site):
     """The n2c2-2022 template, likewise."""
     return site.starter("n2c2-2022")
+
+
+@pytest.fixture
+def team(i2b2):
+    """Team Heron of `i2b2`, approved and signed, with the clock at the opening of the first task."""
+    team = i2b2.team("Heron")
+    i2b2.go("test-data")
+    return team

@@ -14,6 +14,7 @@ import secrets
 import signal
 import socket
 import sqlite3
+import ssl
 import subprocess
 import sys
 import time
@@ -27,6 +28,9 @@ import psutil
 ROOT = Path(__file__).parents[1]
 # Only these are inherited, so that no test meets the mail server or the bucket of whoever runs it.
 INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "PGHOST", "PGPORT", "PGUSER", "PGPASSWORD")
+
+# These servers speak plain HTTP, and httpx would spend 40 ms on loading certificates for each client.
+NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def wait_for(condition, what, seconds=60):
@@ -163,6 +167,7 @@ class Server:
 
     def client(self, token=None, **options):
         headers = {"Authorization": f"Token {token}"} if token else {}
+        options.setdefault("verify", NO_CERTIFICATES)
         return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False, **options)
 
     def family(self):

@@ -61,8 +61,8 @@ def host(home, training, test, hours_ago=1):
     home.run("load", path)
 
 
-def enrol(client):
-    assert client.post(API + "teams/", json={"name": "Heron"}).status_code == 201
+def enrol(client, team="Heron"):
+    assert client.post(API + "teams/", json={"name": team}).status_code == 201
     assert client.post(API + "agreements/dua/signatures/", json={"name": "Invented Name"}).status_code == 201
 
 
@@ -99,24 +99,29 @@ def test_a_real_corpus_gets_the_official_scores(page, cases, tmp_path):
         expect(page.get_by_role("row").filter(has_text="Heron").first).to_contain_text("0.9180")
 
 
-@pytest.mark.parametrize("distinct", [30, 1], ids=["different files", "one file"])
-def test_thirty_parallel_uploads_take_exactly_the_slots_that_they_should(tmp_path, distinct):
+def test_thirty_parallel_uploads_take_exactly_the_slots_that_they_should(tmp_path):
     data = write_starter("n2c2-2022", tmp_path / "starter", datetime.now(UTC).date()).parent / "data"
-    files = [simulate_run([data / "uw-test"], "ann", 0.7, seed % distinct) for seed in range(30)]
+    files = [simulate_run([data / "uw-test"], "ann", 0.7, seed) for seed in range(30)]
     with migrated_home(tmp_path) as home:
         host(home, data / "uw-dev", data / "uw-test")
-        token, server, together = home.adduser("lead@example.org"), home.serve("--processes", 2), Barrier(30)
-        enrol(server.client(token))
+        server = home.serve("--processes", 2)
+        assert upload_together(home, server, "different", files) == ({201: 3, 409: 27}, [1, 2, 3])
+        assert upload_together(home, server, "same", files[:1] * 30) == ({201: 1, 200: 29}, [1])
 
-        def upload(content):
-            with server.client(token) as client:
-                together.wait()
-                return client.post(API + "tasks/events/runs/", files={"file": ("run.zip", content)})
 
-        with ThreadPoolExecutor(30) as pool:
-            answers = list(pool.map(upload, files))
-        statuses = Counter(answer.status_code for answer in answers)
-        assert statuses == ({201: 3, 409: 27} if distinct == 30 else {201: 1, 200: 29})
-        runs = server.client(token).get(API + "tasks/events/runs/").json()["results"]
-        assert sorted(run["slot"] for run in runs) == [1, 2, 3][:distinct]
-        assert {answer.json()["id"] for answer in answers if answer.is_success} == {run["id"] for run in runs}
+def upload_together(home, server, team, files):
+    """Send all the files at once as a new team. Return how often each status came, and the slots that were taken."""
+    token = home.adduser(f"{team}@example.org")
+    enrol(server.client(token), team)
+    together = Barrier(len(files))
+
+    def upload(content):
+        with server.client(token) as client:
+            together.wait()
+            return client.post(API + "tasks/events/runs/", files={"file": ("run.zip", content)})
+
+    with ThreadPoolExecutor(len(files)) as pool:
+        answers = list(pool.map(upload, files))
+    runs = server.client(token).get(API + "tasks/events/runs/").json()["results"]
+    assert {answer.json()["id"] for answer in answers if answer.is_success} == {run["id"] for run in runs}
+    return Counter(answer.status_code for answer in answers), sorted(run["slot"] for run in runs)

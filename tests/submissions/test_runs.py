@@ -19,13 +19,6 @@ from tests.world import client_of, lead_of, named, work
 
 
 @pytest.fixture
-def team(i2b2):
-    team = i2b2.team("Heron")
-    i2b2.go("test-data")
-    return team
-
-
-@pytest.fixture
 def upload(i2b2, team):
     def upload(seed=0, task="concepts", content=None, environ=None, **fields):
         data = {"file": named(content or i2b2.run_bytes(task, seed=seed)), **fields}

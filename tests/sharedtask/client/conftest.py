@@ -74,11 +74,9 @@ def relay(live_server):
 
 
 @pytest.fixture
-def team(live_server, i2b2, monkeypatch):
-    """A team whose lead's token is in the environment, as the first window opens."""
-    team = i2b2.team("Invented")
+def team(live_server, team, monkeypatch):
+    """The usual team, with its lead's token in the environment."""
     monkeypatch.setenv("SHAREDTASK_TOKEN", create_token(lead_of(team), "test", timezone.now()))
-    i2b2.go("test-data")
     return team
 
 

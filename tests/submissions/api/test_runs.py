@@ -18,13 +18,6 @@ choices = ["small", "large"]
 
 
 @pytest.fixture
-def team(i2b2):
-    team = i2b2.team("Invented")
-    i2b2.go("test-data")
-    return team
-
-
-@pytest.fixture
 def api(team):
     return api_of(lead_of(team))
 
