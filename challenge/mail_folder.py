@@ -10,6 +10,8 @@ from django.utils import timezone
 
 
 class FolderBackend(BaseEmailBackend):
+    """A Django mail backend that saves each message as an `.eml` file in `settings.MAIL_FOLDER`."""
+
     def send_messages(self, email_messages: Sequence[EmailMessage]) -> int:
         folder = settings.MAIL_FOLDER
         assert folder is not None

@@ -1,4 +1,7 @@
-"""Failures that are the machine's and nobody's fault, and that pass. They get a clear error, and cost no job a try."""
+"""Recognizes passing failures of the machine: a full disk, or storage or a database that does not answer.
+
+They are nobody's fault, so a request gets a clear error and a job does not lose a try.
+"""
 
 from dataclasses import dataclass
 
@@ -9,6 +12,8 @@ from challenge.storage import NO_ROOM, StorageUnavailable
 
 @dataclass(frozen=True)
 class Outage:
+    """One kind of outage: a `code` for programs, and its `cause` as a sentence for people."""
+
     code: str
     cause: str
 
@@ -20,15 +25,34 @@ DATABASE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100")  # The last is 
 
 
 def outage_behind(error: BaseException | None) -> Outage | None:
+    """Return the outage that caused an exception, or None if it has another cause.
+
+    The whole chain of exceptions is searched. A full disk wins, because it also makes storage and the database fail.
+    """
     found = None
     while error is not None:
-        if isinstance(error, OSError) and error.errno in NO_ROOM:
-            return DISK_FULL
-        if getattr(error, "sqlite_errorname", getattr(error, "sqlstate", "")) in DATABASE_FULL:
+        if _is_disk_full(error):
             return DISK_FULL
         if isinstance(error, StorageUnavailable):
             found = found or STORAGE
         elif isinstance(error, OperationalError | InterfaceError):
             found = found or DATABASE
-        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+        error = _previous_in_chain(error)
     return found
+
+
+def _is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return True
+    postgresql_code = getattr(error, "sqlstate", "")
+    database_code = getattr(error, "sqlite_errorname", postgresql_code)
+    return database_code in DATABASE_FULL
+
+
+def _previous_in_chain(error: BaseException) -> BaseException | None:
+    """Return the exception that a traceback would show before this one."""
+    if error.__cause__:
+        return error.__cause__
+    if error.__suppress_context__:
+        return None
+    return error.__context__

@@ -1,4 +1,4 @@
-"""How policy says no, and how services stop."""
+"""The two ways of saying no: policy returns a `Verdict`, and a service raises a `Refusal`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,10 @@ from scoring import Problem
 
 
 class Refusal(Exception):
-    """A request that the rules do not allow. `detail` names the cause and the cure in plain words."""
+    """A request that the rules do not allow.
+
+    `code` is for programs, `detail` names the cause and the cure in plain words, and `status` is the HTTP status.
+    """
 
     status = 403
 
@@ -18,13 +21,13 @@ class Refusal(Exception):
 
 
 class Conflict(Refusal):
-    """Allowed in itself, but not in the present state."""
+    """A request that is allowed in itself, but not in the present state."""
 
     status = 409
 
 
 class Invalid(Refusal):
-    """Bad input, with every cause found."""
+    """Bad input. `causes` has a sentence for each fault, and `problems` what the engine found in a file."""
 
     status = 400
 
@@ -36,7 +39,10 @@ class Invalid(Refusal):
 
 @dataclass(frozen=True)
 class Verdict:
-    """Permission, or the reason against it. True only when allowed."""
+    """The answer of a policy function: permission, or a code and a reason against it.
+
+    A verdict is true only when it allows. So `first and second` is the first one that refuses, or else permission.
+    """
 
     code: str = ""
     reason: str = ""
@@ -45,6 +51,7 @@ class Verdict:
         return not self.code
 
     def require(self) -> None:
+        """Raise a `Refusal` unless this verdict allows."""
         if self.code:
             raise Refusal(self.code, self.reason)
 
@@ -53,6 +60,7 @@ ALLOWED = Verdict()
 
 
 def required_reason(reason: str) -> str:
+    """Return the reason given for an action, trimmed. Raise `Invalid` if it is blank."""
     if not reason.strip():
         raise Invalid("Give a reason. It is kept in the audit log.", code="reason_required")
     return reason.strip()

@@ -17,7 +17,10 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class StorageUnavailable(Exception):
-    """Not an OSError, which a reader of archives could take for a fault in the upload."""
+    """The file storage cannot be used just now.
+
+    It is not an OSError, which a reader of archives could take for a fault in the upload.
+    """
 
 
 class PrivateStorage(Protocol):
@@ -27,11 +30,12 @@ class PrivateStorage(Protocol):
         """Raise StorageUnavailable unless files can be stored now."""
 
     def inventory(self) -> Iterator[tuple[str, int, datetime]]:
-        """Each file's key, size and time of writing."""
+        """Yield each file's key, size and time of writing."""
 
 
 @contextmanager
 def _as_outage() -> Iterator[None]:
+    """Turn an OSError in the block into `StorageUnavailable`."""
     try:
         yield
     except OSError as error:
@@ -39,7 +43,7 @@ def _as_outage() -> Iterator[None]:
 
 
 class PrivateDiskStorage(FileSystemStorage):
-    """Files are readable by the site's account alone, durable once saved, and have no URL."""
+    """Storage in a folder. Files are readable by the site's account alone, durable once saved, and have no URL."""
 
     def __init__(self, location: str | Path) -> None:
         super().__init__(location, file_permissions_mode=0o600, directory_permissions_mode=0o700)
@@ -48,7 +52,8 @@ class PrivateDiskStorage(FileSystemStorage):
         return name  # Keys are random. Should one ever be taken, creating the file fails.
 
     def _save(self, name: str, content: "File[Any]") -> str:
-        root, path = Path(self.location), Path(self.path(name))
+        root = Path(self.location)
+        path = Path(self.path(name))
         with _as_outage():
             for folder in (root, path.parent):
                 folder.mkdir(mode=0o700, exist_ok=True)
@@ -90,10 +95,13 @@ class PrivateDiskStorage(FileSystemStorage):
         for path in Path(self.location).glob("*/*"):
             with suppress(FileNotFoundError):
                 status = path.stat()
-                yield f"{path.parent.name}/{path.name}", status.st_size, datetime.fromtimestamp(status.st_mtime, UTC)
+                key = f"{path.parent.name}/{path.name}"
+                written_at = datetime.fromtimestamp(status.st_mtime, UTC)
+                yield key, status.st_size, written_at
 
 
 def _sync_folder(folder: Path) -> None:
+    """Flush a folder's list of names to the disk."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

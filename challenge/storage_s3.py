@@ -22,17 +22,24 @@ from challenge.storage import NO_URL, StorageUnavailable
 
 @contextmanager
 def _as_outage() -> Iterator[None]:
+    """Turn boto's errors in the block into `StorageUnavailable`, or FileNotFoundError for a missing key."""
     try:
         yield
     except (BotoCoreError, Boto3Error, ClientError) as error:
-        cause = error.response["Error"].get("Code") if isinstance(error, ClientError) else type(error).__name__
+        if isinstance(error, ClientError):
+            cause = error.response["Error"].get("Code")
+        else:
+            cause = type(error).__name__
         if cause == "NoSuchKey":
             raise FileNotFoundError("The bucket has no such file.") from None
         raise StorageUnavailable(f"The bucket cannot be used: {cause}.") from error
 
 
-class _Copy:
-    """A download in a file without a name: it vanishes with its last reader, or with the process."""
+class _LocalCopy:
+    """A bucket's file, downloaded to a temporary file that vanishes with its last reader or with the process.
+
+    `size` is None until the download is complete.
+    """
 
     def __init__(self) -> None:
         self.file = tempfile.TemporaryFile()  # noqa: SIM115
@@ -41,10 +48,10 @@ class _Copy:
         self.size: int | None = None
 
 
-class _Reader(io.RawIOBase):
-    """One of a copy's readers, each at a position of its own."""
+class _CopyReader(io.RawIOBase):
+    """Reads a local copy from a position of its own, so that several threads can share the copy."""
 
-    def __init__(self, copy: _Copy) -> None:
+    def __init__(self, copy: _LocalCopy) -> None:
         self.copy = copy
         self.position = 0
 
@@ -61,19 +68,23 @@ class _Reader(io.RawIOBase):
         return len(data)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        position = offset + (0, self.position, self.copy.size or 0)[whence]
+        origins = {os.SEEK_SET: 0, os.SEEK_CUR: self.position, os.SEEK_END: self.copy.size or 0}
+        position = origins[whence] + offset
         if position < 0:
             raise OSError("Cannot seek before the start of the file.")
         self.position = position
         return position
 
     def close(self) -> None:
-        self.__dict__.pop("copy", None)
+        self.__dict__.pop("copy", None)  # Lets go of the copy, so that its last reader frees the disk space.
         super().close()
 
 
 class PrivateBucketStorage(S3Storage):
-    """Files never change, so all who read one at the same time share one download, and none holds it in memory."""
+    """Storage in a bucket. Files have no URL.
+
+    Files never change, so all who read one at the same time share one download, and none holds it in memory.
+    """
 
     def __init__(self, **options: Any) -> None:
         # An upload is waiting: fail within seconds, not after boto's minutes of retries.
@@ -85,7 +96,7 @@ class PrivateBucketStorage(S3Storage):
             response_checksum_validation="when_required",
         )
         super().__init__(client_config=config, transfer_config=TransferConfig(use_threads=False), **options)
-        self._copies: weakref.WeakValueDictionary[str, _Copy] = weakref.WeakValueDictionary()
+        self._copies: weakref.WeakValueDictionary[str, _LocalCopy] = weakref.WeakValueDictionary()
         self._copies_lock = threading.Lock()
 
     def _save(self, name: str, content: Any) -> str:
@@ -94,14 +105,18 @@ class PrivateBucketStorage(S3Storage):
 
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
         with self._copies_lock:
-            copy = self._copies.get(name) or self._copies.setdefault(name, _Copy())
+            copy = self._copies.get(name)
+            if copy is None:
+                copy = _LocalCopy()
+                self._copies[name] = copy
         with copy.lock, _as_outage():
             if copy.size is None:
                 copy.file.seek(0)
-                copy.file.writelines(self.bucket.Object(self._normalize_name(name)).get()["Body"].iter_chunks(1 << 20))
+                response = self.bucket.Object(self._normalize_name(name)).get()
+                copy.file.writelines(response["Body"].iter_chunks(1 << 20))
                 copy.file.flush()
                 copy.size = copy.file.tell()
-        return File(io.BufferedReader(_Reader(copy)), name)
+        return File(io.BufferedReader(_CopyReader(copy)), name)
 
     def exists(self, name: str) -> bool:
         with _as_outage():

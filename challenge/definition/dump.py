@@ -11,7 +11,7 @@ from django.utils.text import get_valid_filename
 from challenge.definition import schema
 from challenge.definition.load import SETTINGS
 from challenge.models import Challenge, Dataset, Milestone
-from challenge.models.challenges import SetupItem
+from challenge.models.setup_items import SetupItem
 from challenge.refusals import Invalid
 from challenge.times import instant_of
 

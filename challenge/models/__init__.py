@@ -1,12 +1,16 @@
+"""The app's tables. They store and constrain; the rules are in `policy`, and the changes in `services`."""
+
 from challenge.models.agreements import Agreement, AgreementVersion, Signature
+from challenge.models.announcements import Announcement
 from challenge.models.audit import AuditEntry
-from challenge.models.challenges import Challenge, Role
+from challenge.models.challenges import Challenge
 from challenge.models.datasets import Dataset, DatasetVersion, Document
 from challenge.models.files import StoredFile
 from challenge.models.jobs import Heartbeat, Job
-from challenge.models.mail import Announcement, Mail
+from challenge.models.mail import Mail
 from challenge.models.releases import Download, Package, Release
 from challenge.models.resources import Resource
+from challenge.models.roles import Role
 from challenge.models.tasks import Extension, Question, Task
 from challenge.models.teams import Invitation, Membership, Team
 from challenge.models.timeline import Milestone

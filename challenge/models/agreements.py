@@ -1,11 +1,18 @@
+"""Data use agreements, their wordings, and who has signed them."""
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from challenge.models.challenges import SetupItem
+from challenge.models.setup_items import SetupItem
 
 
 class Agreement(SetupItem):
+    """Terms that a person must sign to get the datasets that need them.
+
+    Its text is in its versions. A signature of a version before `oldest_valid_version` no longer counts.
+    """
+
     evidence = models.BooleanField(
         "needs evidence", default=False, help_text="Signers also upload a PDF, which a reviewer accepts or rejects."
     )
@@ -16,6 +23,7 @@ class Agreement(SetupItem):
 
     @property
     def current(self) -> "AgreementVersion":
+        """The newest version, which is the one that people sign."""
         return self.versions.latest("number")
 
 
@@ -37,6 +45,8 @@ class AgreementVersion(models.Model):
 
 
 class Signature(models.Model):
+    """One person's signing of one version of an agreement, with the latest decision on it. Never deleted."""
+
     class Status(models.TextChoices):
         PENDING = "pending", "Awaiting review"
         ACCEPTED = "accepted"

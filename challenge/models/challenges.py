@@ -1,3 +1,5 @@
+"""A challenge and its settings."""
+
 from datetime import datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -7,17 +9,19 @@ from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
 
+from challenge.models.setup_items import SetupItem  # noqa: F401  # MOVED
 from challenge.models.users import User
 from challenge.times import in_words
 
 
 @cache
 def zone_names() -> frozenset[str]:
-    """Kept, because listing them opens some six hundred files."""
+    """Return the names of the time zones that a challenge may use. Cached: listing them opens some 600 files."""
     return frozenset(available_timezones() - {"localtime", "Factory"})
 
 
 def validate_timezone(name: str) -> None:
+    """Refuse a name that is not a time zone's. A migration holds this function's path, so it must stay here."""
     if name not in zone_names():
         raise ValidationError(
             f"“{name}” is not a time zone. Use a name such as America/New_York, UTC, "
@@ -26,6 +30,8 @@ def validate_timezone(name: str) -> None:
 
 
 class Challenge(models.Model):
+    """One shared task, such as i2b2 2010. Its timeline, data, tasks and teams all belong to it."""
+
     class Status(models.TextChoices):
         DRAFT = "draft"
         PUBLIC = "public"
@@ -78,41 +84,9 @@ class Challenge(models.Model):
 
     @property
     def has_tracks(self) -> bool:
+        """Whether runs are ranked in a public and a private track, by the resources that they use."""
         return self.resources_due_id is not None
 
     def local(self, instant: datetime) -> str:
+        """Write an instant for people, in the challenge's time zone."""
         return in_words(instant, self.zone)
-
-
-class SetupItem(models.Model):
-    """Something that a challenge's definition names."""
-
-    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="%(class)ss")
-    name = models.SlugField(help_text="Used in addresses and in the definition file, such as test-data.")
-    title = models.CharField(max_length=200, blank=True, help_text="Empty: made from the name.")
-
-    class Meta:
-        abstract = True
-        ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["challenge", "name"], name="one_%(class)s_per_name")]
-
-    def __str__(self) -> str:
-        words = self.name.replace("-", " ").replace("_", " ")
-        return self.title or words[:1].upper() + words[1:]
-
-
-class Role(models.Model):
-    class Kind(models.TextChoices):
-        ORGANIZER = "organizer"
-        REVIEWER = "reviewer", "Agreement reviewer"
-
-    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="roles")
-    user = models.ForeignKey("User", models.PROTECT, related_name="roles")
-    kind = models.CharField("role", max_length=10, choices=Kind)
-
-    class Meta:
-        ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["challenge", "user"], name="one_role_per_person")]
-
-    def __str__(self) -> str:
-        return f"{self.user} as {self.get_kind_display().lower()}"

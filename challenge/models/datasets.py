@@ -1,10 +1,14 @@
+"""Datasets, their uploaded versions, and the documents in each version."""
+
 from django.db import models
 
 from challenge.models.agreements import Agreement
-from challenge.models.challenges import SetupItem
+from challenge.models.setup_items import SetupItem
 
 
 class Dataset(SetupItem):
+    """A named set of documents with their annotations. Releases hand it out, and tasks are scored on it."""
+
     source = models.CharField(max_length=80, blank=True, help_text="Where the notes come from, for corpus tables.")
     part = models.CharField(max_length=80, blank=True, help_text="Such as train, dev or test, for corpus tables.")
     agreements = models.ManyToManyField(Agreement, blank=True, related_name="datasets")
@@ -18,7 +22,7 @@ class Dataset(SetupItem):
 
 
 class DatasetVersion(models.Model):
-    """One upload of a dataset. Never edited."""
+    """One upload of a dataset. Never edited. `kinds` lists its kinds of file, such as `["ann", "txt"]`."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
@@ -38,7 +42,10 @@ class DatasetVersion(models.Model):
 
 
 class Document(models.Model):
-    """What a dataset version holds for one text. The hash finds the same text under another name."""
+    """One text of a dataset version, and the kinds of file that it has there.
+
+    The hash finds the same text under another name.
+    """
 
     version = models.ForeignKey(DatasetVersion, models.CASCADE, related_name="documents")
     name = models.TextField()
@@ -50,5 +57,5 @@ class Document(models.Model):
 
 
 def prefetched_datasets() -> list["models.Prefetch[str] | str"]:
-    """For releases and tasks: their datasets with all that policy reads of them."""
+    """Return the prefetches that load a release's or task's datasets with all that policy reads of them."""
     return [models.Prefetch("datasets", Dataset.objects.select_related("current__file")), "datasets__agreements"]

@@ -1,3 +1,5 @@
+"""The rows that name the files in private storage."""
+
 from typing import BinaryIO, cast
 
 from django.core.files.storage import storages
@@ -5,7 +7,7 @@ from django.db import models
 
 
 class StoredFile(models.Model):
-    """A file in private storage, under a random key."""
+    """A file in private storage, under a random key. Once `purged_at` is set, only this row is left."""
 
     class Purpose(models.TextChoices):
         DATASET = "dataset"

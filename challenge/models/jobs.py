@@ -1,8 +1,13 @@
+"""What background work stores. `challenge.services.jobs` runs it."""
+
 from django.db import models
 
 
 class Job(models.Model):
-    """A row that stands for work. The row is the truth: queue messages only wake a worker, and may repeat or vanish."""
+    """The base of rows that stand for background work, with that work's state.
+
+    The row is the truth: queue messages only wake a worker, and may repeat or vanish.
+    """
 
     class Work(models.TextChoices):
         NONE = "none"

@@ -1,3 +1,5 @@
+"""The outbox."""
+
 from django.db import models
 
 from challenge.models.jobs import Job
@@ -21,21 +23,3 @@ class Mail(Job):
 
     def __str__(self) -> str:
         return f"{self.to}: {self.subject}"
-
-
-class Announcement(models.Model):
-    class Audience(models.TextChoices):
-        PUBLIC = "public", "Everyone"
-        PARTICIPANTS = "participants", "Participants only"
-
-    challenge = models.ForeignKey("Challenge", models.CASCADE, related_name="announcements")
-    title = models.CharField(max_length=200)
-    body = models.TextField(help_text="Markdown. It is also mailed, so quote no notes.")
-    audience = models.CharField(max_length=15, choices=Audience, default=Audience.PARTICIPANTS)
-    created_at = models.DateTimeField()
-
-    class Meta:
-        ordering = ["-pk"]
-
-    def __str__(self) -> str:
-        return self.title

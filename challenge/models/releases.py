@@ -1,16 +1,24 @@
+"""Releases of data, the zips that are built for them, and the log of downloads."""
+
 from django.db import models
 from django.urls import reverse
 
-from challenge.models.challenges import SetupItem
 from challenge.models.datasets import Dataset, DatasetVersion, prefetched_datasets
+from challenge.models.setup_items import SetupItem
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
     def with_parts(self) -> "ReleaseQuerySet":
+        """Load each release's milestone and datasets too, so that policy needs no further queries."""
         return self.select_related("at").prefetch_related(*prefetched_datasets())
 
 
 class Release(SetupItem):
+    """An offer to approved teams, from a milestone on, of some kinds of file from some datasets.
+
+    `at` is the milestone, so the instant is `release.at.at`. `files` lists the kinds, such as `["txt"]`.
+    """
+
     description = models.TextField(blank=True, help_text="Markdown.")
     datasets = models.ManyToManyField(Dataset, related_name="releases")
     files = models.JSONField("kinds of file", default=list)
@@ -26,7 +34,10 @@ class Release(SetupItem):
 
 
 class Package(models.Model):
-    """A release's zip as built from particular dataset versions, so a download says for ever what it held."""
+    """A release's zip as built from particular dataset versions, so a download says for ever what it held.
+
+    `key` is a hash of the kinds of file and the versions. It tells whether the zip still matches the release.
+    """
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="packages")
     key = models.CharField(max_length=64)
@@ -42,6 +53,8 @@ class Package(models.Model):
 
 
 class Download(models.Model):
+    """A record that a person fetched a package for their team. Never deleted."""
+
     package = models.ForeignKey(Package, models.PROTECT, related_name="downloads")
     user = models.ForeignKey("User", models.PROTECT, related_name="downloads")
     team = models.ForeignKey("Team", models.PROTECT, related_name="downloads")

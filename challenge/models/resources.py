@@ -1,3 +1,5 @@
+"""The outside resources that systems use, which decide a run's track."""
+
 from django.db import models
 
 

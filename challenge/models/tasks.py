@@ -1,18 +1,23 @@
+"""Tasks, teams' extensions of their deadlines, and the questions that are asked about each run."""
+
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
 
 import scoring
-from challenge.models.challenges import SetupItem
 from challenge.models.datasets import Dataset, prefetched_datasets
+from challenge.models.setup_items import SetupItem
 
 
 class TaskQuerySet(models.QuerySet["Task"]):
     def with_parts(self) -> "TaskQuerySet":
+        """Load each task's milestones, datasets and extensions too, so that policy needs no further queries."""
         return self.select_related("opens", "due", "results").prefetch_related(*prefetched_datasets(), "extensions")
 
 
 class Task(SetupItem):
+    """Something that teams submit runs to: a format, the datasets that it is scored on, and a window of time."""
+
     class Feedback(models.TextChoices):
         BLIND = "blind", "Blind: scores are hidden until the results"
         LIVE = "live", "Live: scores and the leaderboard show at once"
@@ -48,6 +53,7 @@ class Task(SetupItem):
 
     @property
     def scoring_format(self) -> "scoring.Format":
+        """The engine's format for this task, with the task's options applied."""
         return scoring.get_format(self.format, self.options)
 
     @property
@@ -56,6 +62,8 @@ class Task(SetupItem):
 
 
 class Extension(models.Model):
+    """A later deadline for one team on one task."""
+
     task = models.ForeignKey(Task, models.CASCADE, related_name="extensions")
     team = models.ForeignKey("Team", models.PROTECT, related_name="extensions")
     until = models.DateTimeField()
@@ -69,7 +77,7 @@ class Extension(models.Model):
 
 
 class Question(SetupItem):
-    """Asked about each run's system, for the systems table. Without choices the answer is free text."""
+    """A question about each run's system, for the systems table. Without choices the answer is free text."""
 
     choices = models.JSONField(default=list, blank=True)
     multiple = models.BooleanField("several answers allowed", default=False)

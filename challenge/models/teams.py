@@ -1,3 +1,5 @@
+"""Teams, their members, and invitations to join them."""
+
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
@@ -5,6 +7,8 @@ from django.urls import reverse
 
 
 class Team(models.Model):
+    """The people who enter a challenge together. Runs, limits and extensions belong to the team."""
+
     class Status(models.TextChoices):
         PENDING = "pending", "Awaiting approval"
         APPROVED = "approved"
@@ -29,15 +33,17 @@ class Team(models.Model):
 
     @property
     def public_name(self) -> str:
+        """The name that public results show."""
         return self.pseudonym or self.name
 
     @property
     def members(self) -> "models.QuerySet[Membership]":
+        """The memberships of those who are in the team now."""
         return self.memberships.filter(left_at=None).select_related("user")
 
 
 class Membership(models.Model):
-    """Kept after a person leaves, as a record of who was in the team when."""
+    """A person's time in a team. The row stays after they leave, as a record of who was in the team when."""
 
     challenge = models.ForeignKey("Challenge", models.PROTECT, related_name="memberships")
     team = models.ForeignKey(Team, models.PROTECT, related_name="memberships")
@@ -60,6 +66,8 @@ class Membership(models.Model):
 
 
 class Invitation(models.Model):
+    """An offer to join a team, mailed as a link that holds `token`. It is open until `closed_at` is set."""
+
     team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
     email = models.EmailField()
     token = models.CharField(max_length=64, unique=True)

@@ -1,6 +1,8 @@
+"""The milestones that make up a challenge's timeline."""
+
 from django.db import models
 
-from challenge.models.challenges import SetupItem
+from challenge.models.setup_items import SetupItem
 
 
 class Milestone(SetupItem):

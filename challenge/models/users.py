@@ -1,3 +1,5 @@
+"""Accounts and their API tokens."""
+
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -7,6 +9,8 @@ from django.utils import timezone
 
 
 class UserManager(BaseUserManager["User"]):
+    """Creates and finds accounts by email address, whatever its case."""
+
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(email__iexact=username)
 
@@ -21,6 +25,8 @@ class UserManager(BaseUserManager["User"]):
 
 
 class User(AbstractBaseUser):
+    """An account on the site, which signs in by email address. Its roles and teams are per challenge."""
+
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=150, blank=True)
     is_active = models.BooleanField("active", default=True)
@@ -52,6 +58,8 @@ class User(AbstractBaseUser):
 
 
 class ApiToken(models.Model):
+    """A secret with which a program acts as a user. Only its hash and its last characters are stored."""
+
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=80)
     digest = models.CharField(max_length=64, unique=True)

@@ -1,3 +1,5 @@
+"""Who holds which agreement, and who may sign and decide. To hold one is to have a valid, accepted signature."""
+
 from collections.abc import Iterable
 
 from challenge.models import Agreement, Dataset, Signature
@@ -7,20 +9,35 @@ from challenge.refusals import ALLOWED, Verdict
 
 
 def needed_agreements(datasets: Iterable[Dataset]) -> list[Agreement]:
-    return list(dict.fromkeys(agreement for dataset in datasets for agreement in dataset.agreements.all()))
+    """Return the agreements that any of the datasets needs, each once, in the order in which they are met."""
+    agreements = []
+    for dataset in datasets:
+        for agreement in dataset.agreements.all():
+            if agreement not in agreements:
+                agreements.append(agreement)
+    return agreements
 
 
-def history(signatures: Iterable[Signature], agreement: Agreement, user_id: int) -> list[Signature]:
-    return [each for each in signatures if each.user_id == user_id and each.version.agreement_id == agreement.pk]
+def signature_history(signatures: Iterable[Signature], agreement: Agreement, user_id: int) -> list[Signature]:
+    """Pick out one person's signatures of any version of an agreement, in the order given."""
+    return [
+        signature
+        for signature in signatures
+        if signature.user_id == user_id and signature.version.agreement_id == agreement.pk
+    ]
+
+
+history = signature_history  # MOVED
 
 
 def signature_state(signatures: Iterable[Signature], agreement: Agreement, user_id: int) -> Verdict:
     """Whether that person holds the agreement, given signatures that include theirs, oldest first."""
-    own = history(signatures, agreement, user_id)
-    valid = {each.status for each in own if each.version.number >= agreement.oldest_valid_version}
-    if Signature.Status.ACCEPTED in valid:
+    own = signature_history(signatures, agreement, user_id)
+    of_valid_versions = [signature for signature in own if signature.version.number >= agreement.oldest_valid_version]
+    statuses = {signature.status for signature in of_valid_versions}
+    if Signature.Status.ACCEPTED in statuses:
         return ALLOWED
-    if Signature.Status.PENDING in valid:
+    if Signature.Status.PENDING in statuses:
         return Verdict("signature_pending", f"Your signature of “{agreement}” awaits review. We will mail you.")
     if not own:
         return Verdict("unsigned", f"Sign “{agreement}” first.")
@@ -32,41 +49,57 @@ def signature_state(signatures: Iterable[Signature], agreement: Agreement, user_
 
 
 def holds(person: Person, agreement: Agreement) -> Verdict:
-    return signature_state(person.signatures, agreement, person.user.pk if person.user else 0)
+    """Whether the person has an accepted signature of a version of the agreement that is still valid."""
+    user_id = person.user.pk if person.user else 0  # No account has the id 0.
+    return signature_state(person.signatures, agreement, user_id)
 
 
 def holds_all(person: Person, datasets: Iterable[Dataset]) -> Verdict:
+    """Whether the person holds every agreement that the datasets need, and their team too if the challenge asks."""
     agreements = needed_agreements(datasets)
     for agreement in agreements:
-        if not (verdict := holds(person, agreement)):
+        verdict = holds(person, agreement)
+        if not verdict:
             return verdict
-    for agreement in agreements if person.challenge.whole_team_signs else []:
-        waiting = [
-            user.email for user in person.teammates if not signature_state(person.signatures, agreement, user.pk)
-        ]
-        if waiting:
-            return Verdict(
-                "team_unsigned", f"Your whole team must hold “{agreement}”. Still missing: {', '.join(waiting)}."
-            )
+    if person.challenge.whole_team_signs:
+        return _whole_team_holds(person, agreements)
+    return ALLOWED
+
+
+def _whole_team_holds(person: Person, agreements: Iterable[Agreement]) -> Verdict:
+    for agreement in agreements:
+        missing = []
+        for teammate in person.teammates:
+            if not signature_state(person.signatures, agreement, teammate.pk):
+                missing.append(teammate.email)
+        if missing:
+            emails = ", ".join(missing)
+            return Verdict("team_unsigned", f"Your whole team must hold “{agreement}”. Still missing: {emails}.")
     return ALLOWED
 
 
 def can_sign(person: Person, agreement: Agreement) -> Verdict:
-    if not (verdict := can_take_part(person)):
+    """Whether the person may sign now: not if they hold the agreement, or have a signature under review."""
+    verdict = can_take_part(person)
+    if not verdict:
         return verdict
     held = holds(person, agreement)
     if held:
         return Verdict("already_signed", f"You have already signed “{agreement}”.")
-    return held if held.code == "signature_pending" else ALLOWED
+    if held.code == "signature_pending":
+        return held
+    return ALLOWED
 
 
 def can_review(person: Person) -> Verdict:
+    """Whether the person may see signatures and their evidence, as organizers and reviewers may."""
     if person.role is None:
         return Verdict("not_reviewer", "Only this challenge's organizers and agreement reviewers can do that.")
     return ALLOWED
 
 
 def can_decide(person: Person, signature: Signature) -> Verdict:
+    """Whether the person may accept, reject or revoke this signature."""
     if person.user == signature.user:
         return Verdict("own_signature", "You cannot decide on your own signature. Ask a reviewer or organizer.")
     return can_review(person)

@@ -1,3 +1,5 @@
+"""Who may see a challenge, organize it and take part in it."""
+
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
@@ -20,16 +22,19 @@ def managed_challenges(user: AbstractBaseUser | AnonymousUser, *roles: str) -> Q
 
 
 def visible_challenges(user: AbstractBaseUser | AnonymousUser) -> QuerySet[Challenge]:
+    """Return the challenges that the user may see: all but the drafts in which they have no role."""
     own = managed_challenges(user, *Role.Kind.values)
     return Challenge.objects.filter(~Q(status=Challenge.Status.DRAFT) | Q(pk__in=own))
 
 
 def can_organize(person: Person) -> Verdict:
-    return ALLOWED if person.is_organizer else Verdict("not_organizer", "Only this challenge's organizers can do that.")
+    if person.is_organizer:
+        return ALLOWED
+    return Verdict("not_organizer", "Only this challenge's organizers can do that.")
 
 
 def can_take_part(person: Person) -> Verdict:
-    """What every change by a participant needs."""
+    """Whether the person is signed in and the challenge is public, which every change by a participant needs."""
     if person.user is None:
         return SIGN_IN
     if person.challenge.status == Challenge.Status.DRAFT:
@@ -40,10 +45,12 @@ def can_take_part(person: Person) -> Verdict:
 
 
 def is_participant(person: Person) -> bool:
+    """Whether the person is in an approved team."""
     return person.team is not None and person.team.status == Team.Status.APPROVED
 
 
 def visible_announcements(person: Person) -> QuerySet[Announcement]:
+    """Return all announcements for staff and participants, and the public ones for anyone else."""
     announcements = person.challenge.announcements.all()
     if person.role or is_participant(person):
         return announcements

@@ -1,3 +1,5 @@
+"""Who may download a release, and when."""
+
 from datetime import datetime
 
 from challenge.models import Challenge, Release, Task
@@ -13,7 +15,7 @@ PURGED = Verdict("purged", "This challenge's files were erased when it was archi
 
 
 def is_out(release: Release, challenge: Challenge, now: datetime) -> Verdict:
-    """The part of the answer that is the same for everyone."""
+    """Whether the release is on offer at all: open, not retracted and not erased. This is the same for everyone."""
     if challenge.purged_at:
         return PURGED
     if release.retracted_at:
@@ -24,34 +26,57 @@ def is_out(release: Release, challenge: Challenge, now: datetime) -> Verdict:
 
 
 def can_download(person: Person, release: Release, now: datetime) -> Verdict:
+    """Whether the person may download the release now.
+
+    It must be out, their team approved and its agreements held, and it must not reveal a task that is open to them.
+    """
     challenge = person.challenge
     if challenge.status == Challenge.Status.DRAFT:
         return can_take_part(person)
-    verdict = is_out(release, challenge, now) and in_approved_team(person) and holds_all(person, release.datasets.all())
-    if not verdict:
-        return verdict
-    # Former teams count too, or a member could step out of an extended team to fetch its answers.
-    closing = {task: max(deadline(task, team) for team in person.teams_ever) for task in person.tasks}
-    if revealed := revealed_tasks(release, [task for task in person.tasks if now < closing[task]]):
-        task = max(revealed, key=closing.__getitem__)
-        whose = "your team" if closing[task] == deadline(task, person.team) else "your former team"
-        return Verdict(
-            "held",
-            f"This holds the answers to “{task}”, to which {whose} can still submit. "
-            f"It opens for you {challenge.local(closing[task])}.",
-        )
-    return ALLOWED
+    return (
+        is_out(release, challenge, now)
+        and in_approved_team(person)
+        and holds_all(person, release.datasets.all())
+        and _reveals_no_open_task(person, release, now)
+    )
+
+
+def _reveals_no_open_task(person: Person, release: Release, now: datetime) -> Verdict:
+    """Refuse a release with the answers to a task to which one of the person's teams can still submit.
+
+    Former teams count too, or a member could step out of an extended team to fetch its answers.
+    """
+    deadlines = {}
+    for task in person.tasks:
+        deadlines[task] = max(deadline(task, team) for team in person.teams_ever)
+    unfinished = [task for task in person.tasks if now < deadlines[task]]
+    revealed = revealed_tasks(release, unfinished)
+    if not revealed:
+        return ALLOWED
+
+    last_task = max(revealed, key=lambda task: deadlines[task])
+    held_until = deadlines[last_task]
+    whose = "your team" if held_until == deadline(last_task, person.team) else "your former team"
+    return Verdict(
+        "held",
+        f"This holds the answers to “{last_task}”, to which {whose} can still submit. "
+        f"It opens for you {person.challenge.local(held_until)}.",
+    )
 
 
 def can_read_datasets(person: Person, task: Task, kinds: frozenset[str], now: datetime) -> Verdict:
     """Whether, for each of the task's datasets, the person may download a release with one of these kinds of file."""
     releases = [release for release in person.releases if kinds.intersection(release.files)]
     for dataset in task.datasets.all():
-        verdicts = [can_download(person, release, now) for release in releases if dataset in release.datasets.all()]
+        offering = [release for release in releases if dataset in release.datasets.all()]
+        if not offering:
+            return Verdict("not_released", "The organizers have not released these files.")
+        verdicts = [can_download(person, release, now) for release in offering]
         if not any(verdicts):
-            return verdicts[0] if verdicts else Verdict("not_released", "The organizers have not released these files.")
+            return verdicts[0]
     return ALLOWED
 
 
 def can_read_texts(person: Person, task: Task, now: datetime) -> Verdict:
+    """Whether the person may download the texts that the task is scored on, and so may be shown them."""
     return can_read_datasets(person, task, frozenset({"txt"}), now)

@@ -1,3 +1,5 @@
+"""Which resources count as public, and who may see and post them."""
+
 from challenge.models import Challenge, Resource
 from challenge.policy.challenges import can_take_part
 from challenge.policy.teams import in_approved_team
@@ -6,6 +8,7 @@ from challenge.refusals import ALLOWED, Verdict
 
 
 def counts_as_public(resource: Resource, challenge: Challenge) -> Verdict:
+    """Whether a run may use the resource and stay in the public track."""
     if resource.proprietary:
         return Verdict("proprietary", f"Marked proprietary by the organizers: {resource.reason}")
     if challenge.resources_due and resource.posted_at >= challenge.resources_due.at:
@@ -14,8 +17,12 @@ def counts_as_public(resource: Resource, challenge: Challenge) -> Verdict:
 
 
 def can_see_resources(person: Person) -> Verdict:
-    return ALLOWED if person.is_organizer else in_approved_team(person)
+    if person.is_organizer:
+        return ALLOWED
+    return in_approved_team(person)
 
 
 def can_post_resource(person: Person) -> Verdict:
-    return ALLOWED if person.is_organizer else can_take_part(person) and in_approved_team(person)
+    if person.is_organizer:
+        return ALLOWED
+    return can_take_part(person) and in_approved_team(person)

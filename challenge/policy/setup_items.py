@@ -1,35 +1,52 @@
-from challenge.models import Agreement, Challenge, Dataset, Download, Milestone, Release, Task
-from challenge.models.challenges import SetupItem
+"""When a challenge's set-up may be edited, and which of its items may be deleted."""
+
+from challenge.models import Agreement, Challenge, Dataset, Download, Milestone, Release
+from challenge.models.setup_items import SetupItem
 from challenge.policy.releases import PURGED
 from challenge.refusals import ALLOWED, Verdict
 
 
 def can_edit_setup(challenge: Challenge) -> Verdict:
-    return PURGED if challenge.purged_at else ALLOWED
+    """Whether the set-up may still change, which it may until the challenge's files are erased."""
+    if challenge.purged_at:
+        return PURGED
+    return ALLOWED
 
 
-def can_delete(part: SetupItem) -> Verdict:
-    """The database would quietly drop a link between two parts, and so open up or empty the other."""
-    if users := _users_of(part):
-        return Verdict("in_use", f"“{part}” is used by {', '.join(users)}. Change that first.")
-    if isinstance(part, Dataset) and Download.objects.filter(package__versions__dataset=part).exists():
-        return Verdict("downloaded", f"“{part}” has been downloaded, so it stays as a record of that.")
-    if isinstance(part, Release) and Download.objects.filter(package__release=part).exists():
-        return Verdict("downloaded", f"“{part}” has been downloaded, so it stays as a record. Retract it instead.")
-    return can_edit_setup(part.challenge)
+def can_delete(item: SetupItem) -> Verdict:
+    """Whether a set-up item may be deleted: not if another item uses it, or it has been downloaded.
+
+    The database would quietly drop a link between two items, and so open up or empty the other.
+    """
+    dependents = _dependents(item)
+    if dependents:
+        return Verdict("in_use", f"“{item}” is used by {', '.join(dependents)}. Change that first.")
+    if isinstance(item, Dataset) and Download.objects.filter(package__versions__dataset=item).exists():
+        return Verdict("downloaded", f"“{item}” has been downloaded, so it stays as a record of that.")
+    if isinstance(item, Release) and Download.objects.filter(package__release=item).exists():
+        return Verdict("downloaded", f"“{item}” has been downloaded, so it stays as a record. Retract it instead.")
+    return can_edit_setup(item.challenge)
 
 
-def _users_of(part: SetupItem) -> list[str]:
-    users: list[SetupItem] = []
-    settings = []
-    if isinstance(part, Agreement):
-        users = [*part.datasets.all()]
-    elif isinstance(part, Dataset):
-        users = [*part.releases.all(), *part.tasks.all()]
-    elif isinstance(part, Milestone):
-        challenge = part.challenge
-        tasks: list[Task] = [t for t in challenge.tasks.all() if part.pk in (t.opens_id, t.due_id, t.results_id)]
-        users = [*part.followers.all(), *part.releases.all(), *tasks]
-        if part.pk in (challenge.registration_opens_id, challenge.registration_closes_id, challenge.resources_due_id):
-            settings = ["the challenge's settings"]
-    return [f"{user._meta.verbose_name} “{user.name}”" for user in users] + settings
+def _dependents(item: SetupItem) -> list[str]:
+    """Name everything that refers to the item, in words for a message."""
+    names = [f"{other._meta.verbose_name} “{other.name}”" for other in _dependent_items(item)]
+    if isinstance(item, Milestone):
+        challenge = item.challenge
+        if item.pk in (challenge.registration_opens_id, challenge.registration_closes_id, challenge.resources_due_id):
+            names.append("the challenge's settings")
+    return names
+
+
+def _dependent_items(item: SetupItem) -> list[SetupItem]:
+    if isinstance(item, Agreement):
+        return list(item.datasets.all())
+    if isinstance(item, Dataset):
+        return [*item.releases.all(), *item.tasks.all()]
+    if isinstance(item, Milestone):
+        tasks = []
+        for task in item.challenge.tasks.all():
+            if item.pk in (task.opens_id, task.due_id, task.results_id):
+                tasks.append(task)
+        return [*item.followers.all(), *item.releases.all(), *tasks]
+    return []

@@ -1,8 +1,10 @@
+"""Who may create, join, lead and leave a team."""
+
 from datetime import datetime
 
 from django.db.models import F
 
-from challenge.models import Invitation, Team
+from challenge.models import Challenge, Invitation, Task, Team
 from challenge.policy.answers import answer_downloads
 from challenge.policy.challenges import SIGN_IN, can_take_part
 from challenge.policy.tasks import deadline, last_deadline
@@ -30,21 +32,29 @@ def is_approved(team: Team) -> Verdict:
 
 
 def registration_is_open(person: Person, now: datetime) -> Verdict:
+    """Whether teams may be created and joined now."""
     challenge = person.challenge
     if challenge.registration_opens and now < challenge.registration_opens.at:
         return Verdict("registration_closed", f"Registration opens {challenge.local(challenge.registration_opens.at)}.")
-    closes = max((last_deadline(task) for task in person.tasks), default=None)
-    if challenge.registration_closes:
-        closes = challenge.registration_closes.at
-    elif any(task.unofficial_runs for task in person.tasks):
-        closes = None
+    closes = _registration_end(person.tasks, challenge)
     if closes and now >= closes:
         return Verdict("registration_closed", f"Registration closed {challenge.local(closes)}.")
     return ALLOWED
 
 
-def _is_free(person: Person) -> Verdict:
-    if not (verdict := can_take_part(person)):
+def _registration_end(tasks: list[Task], challenge: Challenge) -> datetime | None:
+    """Return when registration closes: at its milestone, or else once no task takes runs. None means never."""
+    if challenge.registration_closes:
+        return challenge.registration_closes.at
+    if any(task.unofficial_runs for task in tasks):
+        return None
+    return max((last_deadline(task) for task in tasks), default=None)
+
+
+def _can_be_in_a_team(person: Person) -> Verdict:
+    """Whether the person is free to enter a team: they have no team, no role, and never were an organizer."""
+    verdict = can_take_part(person)
+    if not verdict:
         return verdict
     if person.role:
         return Verdict("has_role", "Organizers and reviewers cannot be in a team of their own challenge.")
@@ -56,9 +66,12 @@ def _is_free(person: Person) -> Verdict:
 
 
 def can_create_team(person: Person, now: datetime) -> Verdict:
-    if not (verdict := _is_free(person) and registration_is_open(person, now)):
+    """Whether the person may found a team. Not after leaving one that had already submitted runs."""
+    verdict = _can_be_in_a_team(person) and registration_is_open(person, now)
+    if not verdict:
         return verdict
-    if person.challenge.memberships.filter(user=person.user, left_at__gte=F("team__first_run_at")).exists():
+    left_after_a_run = person.challenge.memberships.filter(user=person.user, left_at__gte=F("team__first_run_at"))
+    if left_after_a_run.exists():
         return Verdict(
             "has_submitted",
             "Your former team has submitted runs, and a new team would give you more. Join a team by invitation.",
@@ -67,14 +80,18 @@ def can_create_team(person: Person, now: datetime) -> Verdict:
 
 
 def needs_approval(founder: Person) -> bool:
-    """Also without approval in general, a new team is no way round a rejection or a disqualification."""
+    """Whether a team that this person founds must wait for an organizer's approval.
+
+    Even where teams need none, a new team must be no way round a rejection or a disqualification.
+    """
     barred = (Team.Status.REJECTED, Team.Status.DISQUALIFIED)
     return founder.challenge.approve_teams or any(team.status in barred for team in founder.teams_ever)
 
 
 def can_join(person: Person, team: Team, now: datetime) -> Verdict:
-    """The rules for entering a team, whether by invitation or by an organizer's hand."""
-    if not (verdict := _is_free(person)):
+    """Whether the person may enter the team, be it by invitation or by an organizer's hand."""
+    verdict = _can_be_in_a_team(person)
+    if not verdict:
         return verdict
     limit = person.challenge.max_team_size
     if limit and team.members.count() >= limit:
@@ -90,6 +107,7 @@ def can_join(person: Person, team: Team, now: datetime) -> Verdict:
 
 
 def can_accept(person: Person, invitation: Invitation, now: datetime) -> Verdict:
+    """Whether the person may accept the invitation now."""
     if person.user is None:
         return SIGN_IN
     if invitation.closed_at:
@@ -100,6 +118,7 @@ def can_accept(person: Person, invitation: Invitation, now: datetime) -> Verdict
 
 
 def can_lead(person: Person, team: Team) -> Verdict:
+    """Whether the person may manage the team, as its lead and the organizers may."""
     if person.is_organizer:
         return ALLOWED
     if person.team != team or not person.is_lead:
@@ -108,7 +127,9 @@ def can_lead(person: Person, team: Team) -> Verdict:
 
 
 def can_invite(person: Person, team: Team, now: datetime) -> Verdict:
-    if not (verdict := can_lead(person, team) and registration_is_open(person, now)):
+    """Whether the person may invite one more member. Open invitations count towards the team's size."""
+    verdict = can_lead(person, team) and registration_is_open(person, now)
+    if not verdict:
         return verdict
     limit = person.challenge.max_team_size
     if limit and team.members.count() + team.invitations.filter(closed_at=None).count() >= limit:
@@ -117,6 +138,7 @@ def can_invite(person: Person, team: Team, now: datetime) -> Verdict:
 
 
 def can_leave(person: Person) -> Verdict:
+    """Whether the person may leave their team. A lead can only be the last to go."""
     if person.team is None:
         return NO_TEAM
     if person.is_lead and len(person.teammates) > 1:
@@ -125,7 +147,11 @@ def can_leave(person: Person) -> Verdict:
 
 
 def open_invitations(person: Person) -> list[Invitation]:
-    """Listed only for a verified address, which anyone could have typed otherwise. The link itself always works."""
+    """Return the invitations that wait for a person who has no team.
+
+    They are listed only for a verified email address, since anyone could have typed it otherwise. The link in the mail
+    always works.
+    """
     if person.user is None or person.team or not is_verified(person.user):
         return []
     invitations = Invitation.objects.filter(team__challenge=person.challenge, email=person.user.email.lower())

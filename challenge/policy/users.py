@@ -12,17 +12,24 @@ from challenge.models import Challenge, Membership, Release, Role, Signature, Ta
 
 @dataclass
 class Person:
-    """Facts are read on first use and then kept, so make a new one for each request and after taking a lock."""
+    """A user, or an anonymous visitor, with their role, team and signatures in one challenge.
+
+    Facts are read on first use and then cached, so make a new one for each request and after taking a lock.
+    """
 
     user: User | None
     challenge: Challenge
 
     @classmethod
     def of(cls, user: AbstractBaseUser | AnonymousUser | None, challenge: Challenge) -> "Person":
-        return cls(user if isinstance(user, User) and user.is_active else None, challenge)
+        """Make the person for a request's user. A deactivated account counts as an anonymous visitor."""
+        if isinstance(user, User) and user.is_active:
+            return cls(user, challenge)
+        return cls(None, challenge)
 
     @cached_property
     def role(self) -> str | None:
+        """The person's `Role.Kind`, if any. A site administrator is an organizer of every challenge."""
         if self.user is None:
             return None
         if self.user.is_superuser:
@@ -35,6 +42,7 @@ class Person:
 
     @cached_property
     def membership(self) -> Membership | None:
+        """The person's place in their present team, if any."""
         if self.user is None:
             return None
         return self.challenge.memberships.filter(user=self.user, left_at=None).select_related("team").first()
@@ -46,7 +54,9 @@ class Person:
     @cached_property
     def teams_ever(self) -> list[Team]:
         """The present team and any former ones."""
-        return list(self.challenge.teams.filter(memberships__user=self.user)) if self.user else []
+        if self.user is None:
+            return []
+        return list(self.challenge.teams.filter(memberships__user=self.user))
 
     @property
     def is_lead(self) -> bool:
@@ -55,23 +65,30 @@ class Person:
     @cached_property
     def teammates(self) -> list[User]:
         """The whole team, this person included."""
-        return [member.user for member in self.team.members] if self.team else []
+        if self.team is None:
+            return []
+        return [member.user for member in self.team.members]
 
     @cached_property
     def signatures(self) -> list[Signature]:
-        """This person's and their team's, oldest first."""
-        people = self.teammates or ([self.user] if self.user else [])
+        """The signatures of this person and their teammates, oldest first."""
+        people = self.teammates
+        if not people and self.user:
+            people = [self.user]
         signatures = Signature.objects.filter(user__in=people, version__agreement__challenge=self.challenge)
         return list(signatures.select_related("version").defer("version__text"))
 
     @cached_property
     def tasks(self) -> list[Task]:
+        """All the challenge's tasks, loaded once for the rules that go through them."""
         return list(self.challenge.tasks.with_parts())
 
     @cached_property
     def releases(self) -> list[Release]:
+        """All the challenge's releases, in the order in which they open."""
         return list(self.challenge.releases.with_parts().order_by("at__at", "pk"))
 
 
 def is_verified(user: User) -> bool:
+    """Whether the account's email address has been confirmed."""
     return bool(EmailAddress.objects.filter(user=user, email__iexact=user.email, verified=True).exists())

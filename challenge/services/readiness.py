@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 from django.conf import settings
 
 from challenge.models import Challenge, Job, Release, Task
-from challenge.policy import timeline
 from challenge.policy.answers import text_hashes
+from challenge.policy.leaks import early_answers, feedback_leaks
+from challenge.policy.setup_checks import release_warnings
 from challenge.refusals import Invalid
 from challenge.services.datasets import LISTED_PROBLEMS, load_gold
 from challenge.services.jobs import worker_is_alive
@@ -46,7 +47,7 @@ def readiness(challenge: Challenge, now: datetime) -> list[Check]:
         "Every task's texts are released in time": _texts(challenge, tasks, releases),
         "No test document stands in training data": _overlap(challenge, tasks, releases),
         "No live or practice task scores a blind task's documents": (
-            Finding("warning", text) for text in timeline.feedback_leaks(tasks)
+            Finding("warning", text) for text in feedback_leaks(tasks)
         ),
         "Mail goes out": _mail(challenge),
         "A worker is running": _worker(now),
@@ -102,8 +103,8 @@ def _texts(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Relea
 
 
 def _overlap(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[Finding]:
-    yield from (Finding("error", text) for text in timeline.early_answers(tasks, releases, challenge))
-    yield from (Finding("warning", text) for text in timeline.warnings(tasks, releases))
+    yield from (Finding("error", text) for text in early_answers(tasks, releases, challenge))
+    yield from (Finding("warning", text) for text in release_warnings(tasks, releases))
 
 
 def _mail(challenge: Challenge) -> Iterator[Finding]:

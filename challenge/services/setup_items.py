@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import ProtectedError, QuerySet, RestrictedError
 
 from challenge.models import Challenge, Dataset, DatasetVersion, Download, Package, Release, StoredFile, User
-from challenge.models.challenges import SetupItem
+from challenge.models.setup_items import SetupItem
 from challenge.policy.setup_items import can_delete
 from challenge.refusals import Conflict, required_reason
 from challenge.services.files import discard_file

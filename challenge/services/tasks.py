@@ -4,7 +4,7 @@ from django.db import transaction
 
 from challenge.models import Extension, Release, Task, Team, User
 from challenge.policy.answers import release_exposure
-from challenge.policy.timeline import can_extend
+from challenge.policy.extensions import can_extend
 from challenge.refusals import required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer

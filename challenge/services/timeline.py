@@ -10,8 +10,9 @@ from django.db import transaction
 from django.db.models import F
 
 from challenge.models import Challenge, Milestone, Task, User
-from challenge.policy import timeline as policy
-from challenge.policy.timeline import TaskFacts
+from challenge.policy.leaks import early_answers, feedback_leaks
+from challenge.policy.setup_checks import release_warnings, setup_faults
+from challenge.policy.task_edits import TaskFacts, forbidden_edits
 from challenge.refusals import Invalid
 from challenge.services.audit import record
 from challenge.services.datasets import load_gold
@@ -106,13 +107,13 @@ def _check(
     challenge: Challenge, tasks: list[Task], before: dict[int, TaskFacts], now: datetime, rescored: bool
 ) -> list[str]:
     releases = list(challenge.releases.with_parts())
-    if faults := list(policy.setup_faults(tasks, releases, challenge)):
+    if faults := list(setup_faults(tasks, releases, challenge)):
         raise Invalid(*faults)
-    faults = list(policy.early_answers(tasks, releases, challenge))
-    warnings = [*policy.warnings(tasks, releases), *policy.feedback_leaks(tasks)]
+    faults = list(early_answers(tasks, releases, challenge))
+    warnings = [*release_warnings(tasks, releases), *feedback_leaks(tasks)]
     for task in tasks:
         old, new = before.get(task.pk), TaskFacts.of(task, now)
-        faults += policy.forbidden_edits(task, old, now, rescored=rescored)
+        faults += forbidden_edits(task, old, now, rescored=rescored)
         if old is None or (old.scoring, old.versions) != (new.scoring, new.versions):
             try:
                 if problems := load_gold(task).problems:

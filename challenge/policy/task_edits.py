@@ -1,0 +1,87 @@
+"""Which edits of a task are ruled out by what has already happened: downloads, runs, and scores that are out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from challenge.models import Task
+from challenge.policy.answers import (
+    answer_downloads,
+)
+from challenge.policy.tasks import blind_scores_are_out
+
+
+@dataclass(frozen=True)
+class TaskFacts:
+    """A snapshot of a task, taken before and after an edit to see what the edit changed.
+
+    `scoring` holds the format, its options and the datasets' ids, `versions` the ids of the dataset versions in use,
+    and `mode` the feedback and whether it is a practice task.
+    """
+
+    name: str
+    due: datetime
+    scoring: tuple[object, ...]
+    versions: frozenset[int]
+    max_runs: int
+    mode: tuple[object, ...]
+    has_runs: bool
+    scores_out: bool
+
+    @classmethod
+    def of(cls, task: Task, now: datetime) -> "TaskFacts":
+        datasets = task.datasets.all()
+        return cls(
+            name=task.name,
+            due=task.due.at,
+            scoring=(task.format, task.options, {dataset.pk for dataset in datasets}),
+            versions=frozenset(dataset.version.pk for dataset in datasets),
+            max_runs=task.max_runs,
+            mode=(task.feedback, task.practice),
+            has_runs=task.first_run_at is not None,
+            scores_out=blind_scores_are_out(task, now),
+        )
+
+
+def forbidden_edits(task: Task, before: TaskFacts | None, now: datetime, *, rescored: bool) -> Iterator[str]:
+    """Yield a message for each change to the task that is no longer allowed.
+
+    `before` is None for a new task. `rescored` says that the edit also replaces the runs' evaluations.
+    """
+    moved_later = before is not None and task.due.at > before.due
+    yield from _forbidden_by_downloads(task, moved_later)
+    if before is None or not before.has_runs:
+        return
+    if moved_later and before.scores_out:
+        yield f"The scores of task “{task.name}” are out, so its deadline cannot move later. Allow unofficial runs."
+    yield from _forbidden_by_runs(before, TaskFacts.of(task, now), rescored)
+
+
+def _forbidden_by_downloads(task: Task, moved_later: bool) -> Iterator[str]:
+    first = answer_downloads(task).select_related("package__release").first()
+    if first is None:
+        return
+    if moved_later or first.at < task.due.at:
+        yield (
+            f"The answers to task “{task.name}” were downloaded in release “{first.package.release.name}” on "
+            f"{task.challenge.local(first.at)}, so its deadline cannot move later or lie after that. "
+            "To take more runs, allow unofficial runs or make it a practice task."
+        )
+    for extension in task.extensions.all():
+        if answer_downloads(task).filter(team=extension.team, at__lt=extension.until).exists():
+            yield f"Team “{extension.team}” would hold the answers to task “{task.name}” during its extension."
+
+
+def _forbidden_by_runs(before: TaskFacts, after: TaskFacts, rescored: bool) -> Iterator[str]:
+    name = after.name
+    if after.scoring != before.scoring:
+        yield f"Task “{name}” has runs, so its format, options and datasets are fixed. Add another task instead."
+    elif after.versions != before.versions and not rescored:
+        yield (
+            f"Task “{name}” has runs, so its gold changes only by a correction that you inspect first. "
+            "In the admin, open the dataset and choose “Upload a new version”."
+        )
+    if after.max_runs < before.max_runs:
+        yield f"Task “{name}” has runs, so its limit of {before.max_runs} cannot be lowered."
+    if after.mode != before.mode:
+        yield f"Task “{name}” has runs, so it cannot switch between blind and live, or official and practice."
