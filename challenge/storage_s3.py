@@ -26,10 +26,9 @@ def _as_outage() -> Iterator[None]:
     try:
         yield
     except (BotoCoreError, Boto3Error, ClientError) as error:
+        cause = type(error).__name__
         if isinstance(error, ClientError):
             cause = error.response["Error"].get("Code")
-        else:
-            cause = type(error).__name__
         if cause == "NoSuchKey":
             raise FileNotFoundError("The bucket has no such file.") from None
         raise StorageUnavailable(f"The bucket cannot be used: {cause}.") from error

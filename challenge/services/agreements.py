@@ -1,3 +1,6 @@
+"""Wording agreements, signing them, and deciding on signatures."""
+
+import os
 from datetime import datetime
 from typing import IO
 
@@ -5,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 
-from challenge.models import Agreement, AgreementVersion, Role, Signature, StoredFile, User
+from challenge.models import Agreement, AgreementVersion, Challenge, Role, Signature, StoredFile, User
 from challenge.policy import agreements as policy
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid, required_reason
@@ -18,17 +21,23 @@ Status = Signature.Status
 
 
 def set_text(agreement: Agreement, text: str, now: datetime, *, sign_again: bool = True) -> AgreementVersion:
-    """Add a version if the wording or the need for evidence changed. Call inside `editing`."""
+    """Return the agreement's version for this text, adding one if the wording or the need for evidence changed.
+
+    With `sign_again`, a new wording makes earlier signatures invalid. Call inside `editing`.
+    """
     text = "\n".join(text.splitlines()).strip()
     if not text or "\0" in text:
         raise Invalid(f"Agreement “{agreement.name}” has no readable text. Write, as plain text, what people agree to.")
     latest = agreement.versions.last()
-    if latest and (latest.text, latest.evidence) == (text, agreement.evidence):
+    if latest and latest.text == text and latest.evidence == agreement.evidence:
         return latest
     number = latest.number + 1 if latest else 1
     version = agreement.versions.create(number=number, text=text, evidence=agreement.evidence, created_at=now)
-    # Those who signed by name alone have shown no evidence.
-    if latest and ((sign_again and latest.text != text) or (agreement.evidence and not latest.evidence)):
+    if latest is None:
+        return version
+    reworded = latest.text != text
+    newly_needs_evidence = agreement.evidence and not latest.evidence  # Earlier signers have shown none.
+    if (reworded and sign_again) or newly_needs_evidence:
         agreement.oldest_valid_version = version.number
         agreement.save(update_fields=["oldest_valid_version"])
     return version
@@ -42,11 +51,19 @@ def sign(
     evidence: IO[bytes] | None = None,
     version_read: int | None = None,
 ) -> Signature:
+    """Sign the agreement's current version with a typed name, and with a PDF if it needs evidence.
+
+    The signature is accepted at once unless it needs a review. `version_read` is the number of the version that the
+    person was shown; signing is refused if there is a newer one.
+    """
     policy.can_sign(Person.of(user, agreement.challenge), agreement).require()
     if not name.strip():
         raise Invalid("Type your full name to sign.")
-    stored = _store_evidence(agreement, evidence) if agreement.evidence else None
+    stored = None
+    if agreement.evidence:
+        stored = _store_evidence(agreement, evidence)
     with transaction.atomic():
+        # Policy is asked again under the lock, which was not held while the evidence was stored.
         person = lock_as(user, agreement.challenge)
         agreement.refresh_from_db()
         policy.can_sign(person, agreement).require()
@@ -55,28 +72,46 @@ def sign(
             raise Conflict("new_version", "The text changed while you were reading. Read the new version and sign it.")
         if stored:
             stored.save()
-        # Otherwise typing one's name again would undo a revocation.
-        statuses = [each.status for each in policy.history(person.signatures, agreement, user.pk)]
-        reviewed = agreement.evidence or (bool(statuses) and statuses[-1] != Status.ACCEPTED)
+        earlier = policy.signature_history(person.signatures, agreement, user.pk)
+        needs_review = _needs_review(agreement, earlier)
         signature = version.signatures.create(
             user=user,
             name=" ".join(name.split()),
             evidence=stored,
             signed_at=now,
-            status=Status.PENDING if reviewed else Status.ACCEPTED,
+            status=Status.PENDING if needs_review else Status.ACCEPTED,
         )
         record(agreement.challenge, user, "agreement signed", version, now)
-        if reviewed:
-            challenge, key = agreement.challenge, f"signature:{signature.pk}:pending"
-            reviewers = staff_emails(challenge, Role.Kind.REVIEWER) or staff_emails(challenge, Role.Kind.ORGANIZER)
-            queue_mail(challenge, key, reviewers, "signature_pending", now, signature=signature)
+        if needs_review:
+            _mail_reviewers(agreement.challenge, signature, now)
     return signature
 
 
+def _needs_review(agreement: Agreement, earlier: list[Signature]) -> bool:
+    """Whether a new signature must be reviewed: if it has evidence, or the signer's last one does not stand accepted.
+
+    Otherwise typing one's name again would undo a revocation.
+    """
+    if agreement.evidence:
+        return True
+    if not earlier:
+        return False
+    return earlier[-1].status != Status.ACCEPTED
+
+
+def _mail_reviewers(challenge: Challenge, signature: Signature, now: datetime) -> None:
+    """Tell the reviewers that a signature awaits them, or the organizers if there are no reviewers."""
+    reviewers = staff_emails(challenge, Role.Kind.REVIEWER) or staff_emails(challenge, Role.Kind.ORGANIZER)
+    key = f"signature:{signature.pk}:pending"
+    queue_mail(challenge, key, reviewers, "signature_pending", now, signature=signature)
+
+
 def _store_evidence(agreement: Agreement, evidence: IO[bytes] | None) -> StoredFile:
+    """Check that the evidence is a PDF within the size limit, store it, and return its row unsaved."""
     if evidence is None:
         raise Invalid("This agreement needs evidence. Attach it as a PDF.", code="evidence_required")
-    if evidence.seek(0, 2) > settings.MAX_EVIDENCE_BYTES:
+    size = evidence.seek(0, os.SEEK_END)
+    if size > settings.MAX_EVIDENCE_BYTES:
         raise Invalid(f"The PDF is larger than {filesizeformat(settings.MAX_EVIDENCE_BYTES)}. Send a smaller scan.")
     evidence.seek(0)
     if b"%PDF-" not in evidence.read(1024):
@@ -89,9 +124,11 @@ def _store_evidence(agreement: Agreement, evidence: IO[bytes] | None) -> StoredF
 def decide(actor: User, signature: Signature, status: str, now: datetime, reason: str = "") -> None:
     """Accept or reject a signature under review, or revoke an accepted one."""
     agreement = signature.version.agreement
-    policy.can_decide(lock_as(actor, agreement.challenge), signature).require()
+    person = lock_as(actor, agreement.challenge)
+    policy.can_decide(person, signature).require()
     signature.refresh_from_db()
-    if signature.status != (Status.ACCEPTED if status == Status.REVOKED else Status.PENDING):
+    expected_status = Status.ACCEPTED if status == Status.REVOKED else Status.PENDING
+    if signature.status != expected_status:
         raise Conflict("already_decided", f"This signature is {signature.status}, so it cannot be {status}.")
     if status != Status.ACCEPTED:
         reason = required_reason(reason)

@@ -1,3 +1,5 @@
+"""Posting and taking down announcements."""
+
 from datetime import datetime
 
 from django.db import transaction
@@ -13,7 +15,10 @@ from challenge.services.mail import participant_emails, queue_mail
 def announce(
     actor: User, challenge: Challenge, title: str, body: str, audience: str, now: datetime, *, by_mail: bool = True
 ) -> int:
-    """Returns how many people are mailed."""
+    """Post an announcement and, with `by_mail`, mail it. Return how many people are mailed.
+
+    It goes to the approved teams, and a public one also to the teams that await approval.
+    """
     challenge = lock_as_organizer(actor, challenge)
     announcement = challenge.announcements.create(title=title, body=body, audience=audience, created_at=now)
     record(challenge, actor, "announcement posted", announcement, now)
@@ -29,6 +34,7 @@ def announce(
 
 @transaction.atomic
 def take_down(actor: User, announcement: Announcement, now: datetime, reason: str) -> None:
+    """Delete an announcement. Its mail is not recalled."""
     challenge = lock_as_organizer(actor, announcement.challenge)
     record(challenge, actor, "announcement taken down", announcement, now, required_reason(reason))
     announcement.delete()

@@ -1,3 +1,5 @@
+"""Adding versions of a dataset, putting one to use, and opening them for the scoring engine."""
+
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,15 +18,21 @@ LISTED_PROBLEMS = 20
 
 
 def refuse_errors(subject: str, problems: Iterable[scoring.Problem]) -> None:
-    if errors := [problem for problem in problems if problem.severity == "error"]:
-        causes = [f"{subject}: {problem}" for problem in errors[:LISTED_PROBLEMS]]
-        if len(errors) > LISTED_PROBLEMS:
-            causes.append(f"{subject}: {len(errors) - LISTED_PROBLEMS} more errors.")
-        raise Invalid(*causes, problems=errors)
+    """Raise `Invalid` if any of the problems is an error. Its message lists the first few, each after `subject`."""
+    errors = [problem for problem in problems if problem.severity == "error"]
+    if not errors:
+        return
+    causes = [f"{subject}: {problem}" for problem in errors[:LISTED_PROBLEMS]]
+    if len(errors) > LISTED_PROBLEMS:
+        causes.append(f"{subject}: {len(errors) - LISTED_PROBLEMS} more errors.")
+    raise Invalid(*causes, problems=errors)
 
 
 def add_version(dataset: Dataset, file_name: str, content: IO[bytes], now: datetime, note: str = "") -> DatasetVersion:
-    """Check and store an upload without putting it to use. The bytes already in use return their version."""
+    """Check an upload and store it as a new version of the dataset, without putting it to use.
+
+    If it has the same bytes as the version in use, that version is returned instead.
+    """
     if dataset.current and dataset.current.file.sha256 == sha256_of(content):
         return dataset.current
     content.seek(0)
@@ -34,11 +42,14 @@ def add_version(dataset: Dataset, file_name: str, content: IO[bytes], now: datet
     stored = write_file(dataset.challenge, StoredFile.Purpose.DATASET, file_name, content)
     stored.save()
     latest = dataset.versions.last()
+    changed_kinds = []
+    if dataset.current:
+        changed_kinds = _changed_kinds(dataset.current, upload, description.kinds)
     version = dataset.versions.create(
         number=latest.number + 1 if latest else 1,
         file=stored,
         kinds=sorted(description.kinds),
-        changed_kinds=_changed_kinds(dataset.current, upload, description.kinds) if dataset.current else [],
+        changed_kinds=changed_kinds,
         document_count=len(description.documents),
         note=note,
         created_at=now,
@@ -50,19 +61,29 @@ def add_version(dataset: Dataset, file_name: str, content: IO[bytes], now: datet
     return version
 
 
-def _changed_kinds(old: DatasetVersion, new: scoring.NamedFile, kinds: Iterable[str]) -> list[str]:
-    def released(source: scoring.NamedFile, kind: str) -> list[tuple[str, bytes]]:
-        source.file.seek(0)
-        files = scoring.release_files(source, [kind], settings.LIMITS)
-        return [(path, hashlib.sha256(content).digest()) for path, content in files]
-
+def _changed_kinds(old: DatasetVersion, new: scoring.NamedFile, new_kinds: Iterable[str]) -> list[str]:
+    """Return the kinds of file for which a release of the upload would differ from a release of the old version."""
+    changed = []
     with opened([old]) as sources:
-        (former,) = sources.values()
-        return [kind for kind in sorted({*old.kinds, *kinds}) if released(former, kind) != released(new, kind)]
+        old_source = sources[old.dataset.name]
+        for kind in sorted({*old.kinds, *new_kinds}):
+            if _checksums(old_source, kind) != _checksums(new, kind):
+                changed.append(kind)
+    return changed
+
+
+def _checksums(source: scoring.NamedFile, kind: str) -> list[tuple[str, bytes]]:
+    """Return the path and hash of each file of one kind, as a release would hold it."""
+    source.file.seek(0)
+    files = scoring.release_files(source, [kind], settings.LIMITS)
+    return [(path, hashlib.sha256(content).digest()) for path, content in files]
 
 
 def use_version(version: DatasetVersion, now: datetime) -> None:
-    """Make it the one that is released and scored on, and tell those who hold an older one. Call inside `editing`."""
+    """Make this the version that is released and scored on, and mail those whose download it outdates.
+
+    Call inside `editing`.
+    """
     dataset = version.dataset
     if dataset.current_id == version.pk:
         return
@@ -70,25 +91,30 @@ def use_version(version: DatasetVersion, now: datetime) -> None:
     dataset.save(update_fields=["current"])
     # Not those who hold only files that stayed the same: a note on corrected gold could give an answer away.
     downloads = Download.objects.filter(package__versions__dataset=dataset).values_list("user__email", "package__kinds")
-    holders = [address for address, kinds in downloads if set(kinds) & set(version.changed_kinds)]
+    changed_kinds = set(version.changed_kinds)
+    holders = [email for email, kinds in downloads if changed_kinds.intersection(kinds)]
     queue_mail(dataset.challenge, f"dataset:{version.pk}", holders, "dataset_replaced", now, version=version)
 
 
 def gold_versions(task: Task) -> list[DatasetVersion]:
+    """Return the dataset versions that the task is now scored on."""
     return [dataset.version for dataset in task.datasets.all()]
 
 
 @contextmanager
 def opened(versions: Iterable[DatasetVersion]) -> Iterator[dict[str, scoring.NamedFile]]:
-    """The versions as the scoring engine takes them."""
+    """Open the versions' files for the length of the block, by dataset name, as the scoring engine takes them."""
     with ExitStack() as stack:
-        yield {
-            version.dataset.name: scoring.NamedFile(version.file.name, stack.enter_context(version.file.open()))
-            for version in versions
-        }
+        sources = {}
+        for version in versions:
+            name = version.dataset.name
+            content = stack.enter_context(version.file.open())
+            sources[name] = scoring.NamedFile(version.file.name, content)
+        yield sources
 
 
 def load_gold(task: Task, versions: Iterable[DatasetVersion] | None = None) -> scoring.Gold:
+    """Read the task's gold from these dataset versions, or from those in use. Raise `Invalid` if it has errors."""
     try:
         with opened(versions or gold_versions(task)) as sources:
             return scoring.load_gold(task.format, sources, task.options)

@@ -1,7 +1,10 @@
-"""Work that survives repeated messages, lost messages and killed workers."""
+"""Runs background work so that it survives repeated messages, lost messages and killed workers.
+
+A job is a row (`challenge.models.Job`). `JobKind.enqueue` marks it as queued and sends a message. The worker that gets
+the message takes a `Lease` on the row, does the work, and marks it done. `JobKind.recover` picks up the rest.
+"""
 
 import logging
-import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,12 +21,12 @@ from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
-from challenge.models import Heartbeat, Job
+from challenge.models import Job
 from challenge.outages import outage_behind
+from challenge.services.heartbeats import record_heartbeat, worker_is_alive  # noqa: F401  # MOVED: worker_is_alive
 
 logger = logging.getLogger(__name__)
 J = TypeVar("J", bound=Job)
-HEARTBEAT_INTERVAL = timedelta(seconds=2)
 OUTAGE_PAUSE = timedelta(seconds=2)
 RECOVERED_AT_ONCE = 50
 
@@ -35,7 +38,8 @@ class JobFailure(Exception):
 class Lease(Generic[J]):
     """A worker's hold on one job. It is short and renewed during the work, so a killed worker's job is soon free.
 
-    The instant at which it ends is also its proof: whoever takes or requeues the job writes another.
+    The worker holds the job for as long as the row's `held_until` equals this lease's `until`. Whoever takes over or
+    requeues the job writes another instant there.
     """
 
     def __init__(self, job: QuerySet[J]) -> None:
@@ -48,26 +52,29 @@ class Lease(Generic[J]):
 
     @property
     def held(self) -> QuerySet[J]:
+        """The job if this lease still holds it, or else no rows. Updating through this cannot undo a takeover."""
         return self.job.filter(work=Job.Work.RUNNING, held_until=self.until)
 
     def take(self) -> bool:
+        """Mark the job as running under this lease, and return whether that worked. It must be queued and due."""
         waiting = self.job.filter(work=Job.Work.QUEUED, held_until__lte=timezone.now())
         # The attempt is counted before the work, so a job that kills its worker still runs out of tries.
         return bool(waiting.update(work=Job.Work.RUNNING, held_until=self.until, attempts=F("attempts") + 1))
 
     @contextmanager
-    def kept(self) -> Iterator[None]:
+    def renewing(self) -> Iterator[None]:
+        """Keep renewing the lease, from another thread, for the length of the block."""
         if connection.in_atomic_block:  # No other connection can see the job, to renew its lease or to take it.
             yield
             return
         done = threading.Event()
-        keeper = threading.Thread(target=self._renew_until, args=[done], daemon=True)
-        keeper.start()
+        renewer = threading.Thread(target=self._renew_until, args=[done], daemon=True)
+        renewer.start()
         try:
             yield
         finally:
             done.set()
-            keeper.join()
+            renewer.join()
 
     def _renew_until(self, done: threading.Event) -> None:
         while not done.wait(settings.JOB_LEASE_SECONDS / 4):
@@ -75,16 +82,20 @@ class Lease(Generic[J]):
                 until = self._next_end()
                 if self.held.update(held_until=until):
                     self.until = until
-                beat(timezone.now())
+                record_heartbeat(timezone.now())
             connection.close()
 
 
 @dataclass(frozen=True)
 class JobKind(Generic[J]):
-    """One kind of work. `path` is where this object can be imported from, which is all that a message carries.
+    """One kind of background work, such as sending mail, on the rows of one model.
 
-    `perform` does the slow part outside any transaction and returns what to write. That is called in the
-    transaction that marks the job done, and only if this worker still holds the job.
+    `path` is where this object can be imported from. Stored messages hold it, so it must never change.
+
+    `perform` does the slow part outside any transaction, and returns a function that writes the result. That is called
+    in the transaction that marks the job done, and only if this worker still holds the job.
+
+    A job that fails is tried up to `tries` times in all, after pauses that double from `first_pause`.
     """
 
     path: str
@@ -98,53 +109,63 @@ class JobKind(Generic[J]):
         return self.model._default_manager.all()
 
     def enqueue(self, job: J, now: datetime) -> None:
-        """Call inside the transaction that makes the work necessary."""
-        job.work, job.attempts, job.held_until, job.error = Job.Work.QUEUED, 0, now, ""
+        """Queue the job afresh and wake a worker. Call inside the transaction that makes the work necessary."""
+        job.work = Job.Work.QUEUED
+        job.attempts = 0
+        job.held_until = now
+        job.error = ""
         job.save(update_fields=["work", "attempts", "held_until", "error"])
         self._wake(job.pk)
 
     def run(self, pk: int) -> None:
+        """Do one job, unless it is not due or another worker has it. A failure is stored on the row, not raised."""
         lease = Lease(self.rows.filter(pk=pk))
         if not lease.take():
             return
         job = self.rows.get(pk=pk)
         try:
-            with lease.kept():
+            with lease.renewing():
                 write = self.perform(job)
             with transaction.atomic():
-                if lease.held.update(work=Job.Work.DONE, held_until=None, error=""):
+                still_held = lease.held.update(work=Job.Work.DONE, held_until=None, error="")
+                if still_held:
                     write()
         except Exception as error:
-            self._failed(job, lease.held, error)
+            self._handle_failure(job, lease.held, error)
 
-    def _failed(self, job: J, held: QuerySet[J], error: Exception) -> None:
+    def _handle_failure(self, job: J, held: QuerySet[J], error: Exception) -> None:
+        """Log a failed try, and queue the job again or give it up. An outage does not use up a try."""
         name = f"{self.model.__name__} {job.pk}"
         if not connection.in_atomic_block:
             connection.close_if_unusable_or_obsolete()
-        if outage := outage_behind(error):
+        outage = outage_behind(error)
+        if outage:
             logger.warning("%s has to wait. %s", name, outage.cause)
             retry_at = timezone.now() + OUTAGE_PAUSE
             held.update(work=Job.Work.QUEUED, attempts=F("attempts") - 1, held_until=retry_at, error=outage.cause)
             return
-        # Other messages may quote a note, so only their type is kept.
+        # Other messages may quote a note, so only their type is stored.
         expected = isinstance(error, JobFailure)
         cause = str(error) if expected else f"Unexpected {type(error).__name__}."
         logger.warning("%s failed on try %s of %s.", name, job.attempts, self.tries, exc_info=not expected)
-        self._release(held, cause, timezone.now() + self.first_pause * 2 ** (job.attempts - 1))
+        pause = self.first_pause * 2 ** (job.attempts - 1)
+        self._retry_or_fail(held, cause, timezone.now() + pause)
 
     def recover(self, now: datetime) -> None:
         """Take back expired leases, and wake jobs that wait for a retry or whose message was lost."""
         expired = self.rows.filter(work=Job.Work.RUNNING, held_until__lt=now)
         if expired.exists():
-            self._release(expired, "The worker stopped before it had finished.", now)
+            self._retry_or_fail(expired, "The worker stopped before it had finished.", now)
         due = self.rows.filter(work=Job.Work.QUEUED, held_until__lte=now).order_by("attempts", "pk")
         if OrmQ.objects.filter(lock__lte=now).count() > 1:
             return  # Behind a backlog, more messages would only repeat those that are waiting.
         for pk in due.values_list("pk", flat=True)[:RECOVERED_AT_ONCE]:
             self._wake(pk)
 
-    def _release(self, jobs: QuerySet[J], cause: str, retry_at: datetime) -> None:
+    def _retry_or_fail(self, jobs: QuerySet[J], cause: str, retry_at: datetime) -> None:
+        """Mark those of the running jobs that have had all their tries as failed, and queue the others again."""
         jobs.filter(attempts__gte=self.tries).update(work=Job.Work.FAILED, held_until=None, error=cause)
+        # `jobs` selects running jobs, so it no longer includes those that have just failed.
         jobs.update(work=Job.Work.QUEUED, held_until=retry_at, error=cause)
 
     def _wake(self, pk: int) -> None:
@@ -152,16 +173,10 @@ class JobKind(Generic[J]):
 
 
 def run_job(path: str, pk: int) -> None:
+    """Run one job of the `JobKind` at `path`. Stored queue messages name this function, so it must stay here."""
     kind: JobKind[Any] = import_string(path)
-    beat(timezone.now())
+    record_heartbeat(timezone.now())
     kind.run(pk)
 
 
-def beat(now: datetime) -> None:
-    host = socket.gethostname()
-    if not Heartbeat.objects.filter(host=host, at__range=(now - HEARTBEAT_INTERVAL, now)).exists():
-        Heartbeat.objects.update_or_create(host=host, defaults={"at": now})
-
-
-def worker_is_alive(now: datetime) -> bool:
-    return Heartbeat.objects.filter(at__gte=now - timedelta(seconds=settings.WORKER_SILENCE_SECONDS)).exists()
+beat = record_heartbeat  # MOVED

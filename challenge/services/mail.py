@@ -21,19 +21,25 @@ def queue_mail(
     secret: bool = False,
     **context: object,
 ) -> None:
-    """Queue `mail/TEMPLATE.txt`, whose first line is the subject, for those who have not had occasion `key` yet."""
-    recipients = set(to) - set(Mail.objects.filter(key=key).values_list("to", flat=True))
+    """Render `mail/TEMPLATE.txt`, whose first line is the subject, and queue it for each email address in `to`.
+
+    `key` names the occasion, such as "invitation:7". Nobody gets two mails with the same key. A `secret` mail holds a
+    personal link, so its body is never shown and is erased once sent.
+    """
+    already_mailed = Mail.objects.filter(key=key).values_list("to", flat=True)
+    recipients = set(to) - set(already_mailed)
     if not recipients:
         return
     text = render_to_string(f"mail/{template}.txt", {"challenge": challenge, "site": settings.SITE_URL, **context})
     subject, _, body = text.strip().partition("\n")
-    for address in sorted(recipients):
-        queue_text(challenge, key, address, f"[{challenge.slug}] {subject}", body.strip() + "\n", now, secret=secret)
+    for email in sorted(recipients):
+        queue_text(challenge, key, email, f"[{challenge.slug}] {subject}", body.strip() + "\n", now, secret=secret)
 
 
 def queue_text(
     challenge: Challenge | None, key: str, to: str, subject: str, body: str, now: datetime, *, secret: bool = False
 ) -> None:
+    """Queue one finished mail for one email address, unless that address already has a mail with this key."""
     one_line = " ".join(subject.split())[:255]
     fields = {"challenge": challenge, "subject": one_line, "body": body, "secret": secret, "created_at": now}
     mail, created = Mail.objects.get_or_create(key=key, to=to, defaults=fields)
@@ -42,19 +48,23 @@ def queue_text(
 
 
 def team_emails(team: Team) -> list[str]:
+    """Return the email addresses of the team's present members."""
     return list(team.members.values_list("user__email", flat=True))
 
 
 def participant_emails(challenge: Challenge) -> list[str]:
+    """Return the email addresses of everyone in an approved team."""
     members = Membership.objects.filter(challenge=challenge, left_at=None, team__status=Team.Status.APPROVED)
     return list(members.values_list("user__email", flat=True))
 
 
 def staff_emails(challenge: Challenge, *roles: str) -> list[str]:
+    """Return the email addresses of those who have one of these roles in the challenge."""
     return list(challenge.roles.filter(kind__in=roles).values_list("user__email", flat=True))
 
 
 def _send(mail: Mail) -> Callable[[], None]:
+    """Hand a mail to the mail server, and return the step that follows once it is marked as sent."""
     try:
         EmailMessage(mail.subject, mail.body, to=[mail.to]).send()
     except OSError as error:

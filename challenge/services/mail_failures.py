@@ -15,6 +15,7 @@ from challenge.services.mail import SENDING
 
 @transaction.atomic
 def retry_mail(actor: User, mail: Mail, now: datetime) -> None:
+    """Queue a failed or waiting mail again at once, with a fresh count of tries."""
     if mail.challenge is None:
         can_administer(actor).require()
     else:
@@ -27,7 +28,7 @@ def retry_mail(actor: User, mail: Mail, now: datetime) -> None:
 
 
 def mail_server_fault() -> str:
-    """Connects and signs in, and sends nothing. Empty if that works."""
+    """Return why the mail server cannot be used, or "" if it can. This connects and signs in, and sends nothing."""
     try:
         with get_connection():
             return ""

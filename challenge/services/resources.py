@@ -1,3 +1,5 @@
+"""Posting resources, and marking them as proprietary."""
+
 from datetime import datetime
 
 from django.db import transaction
@@ -11,6 +13,7 @@ from challenge.services.locks import lock_as, lock_as_organizer
 
 @transaction.atomic
 def post_resource(user: User, challenge: Challenge, name: str, reference: str, now: datetime) -> Resource:
+    """Add a resource to the challenge's list. When it was posted decides whether it counts as public."""
     person = lock_as(user, challenge)
     can_post_resource(person).require()
     resource = challenge.resources.create(
@@ -22,8 +25,13 @@ def post_resource(user: User, challenge: Challenge, name: str, reference: str, n
 
 @transaction.atomic
 def set_proprietary(actor: User, resource: Resource, proprietary: bool, now: datetime, reason: str) -> None:
-    """Tracks are derived, so the runs that declare the resource follow by themselves."""
+    """Mark a resource as proprietary, or as available to all.
+
+    Tracks are derived, so the runs that declare the resource follow by themselves.
+    """
     challenge = lock_as_organizer(actor, resource.challenge)
-    resource.proprietary, resource.reason = proprietary, required_reason(reason)
+    resource.reason = required_reason(reason)
+    resource.proprietary = proprietary
     resource.save(update_fields=["proprietary", "reason"])
-    record(challenge, actor, f"resource marked {'proprietary' if proprietary else 'available'}", resource, now, reason)
+    action = "resource marked proprietary" if proprietary else "resource marked available"
+    record(challenge, actor, action, resource, now, reason)

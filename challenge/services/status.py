@@ -9,8 +9,8 @@ from challenge.models import Challenge, User
 from challenge.policy.setup_items import can_edit_setup
 from challenge.refusals import Conflict, required_reason
 from challenge.services.audit import record
+from challenge.services.files import delete_files
 from challenge.services.locks import lock_as_organizer
-from challenge.services.setup_items import delete_files
 from challenge.services.timeline import editing
 
 Status = Challenge.Status
@@ -18,8 +18,12 @@ _ACTIONS: dict[str, str] = {Status.DRAFT: "made a draft", Status.PUBLIC: "made p
 
 
 def set_status(actor: User, challenge: Challenge, status: str, now: datetime, reason: str, *, was: str) -> list[str]:
-    """Returns the set-up's warnings. Only making a draft public goes without a reason."""
-    reason = reason if was == Status.DRAFT else required_reason(reason)
+    """Change the challenge's status from `was` to `status`, and return the set-up's warnings.
+
+    It is refused if the status is no longer `was`. Only a change from a draft goes without a reason.
+    """
+    if was != Status.DRAFT:
+        reason = required_reason(reason)
     with editing(actor, challenge, now, f"challenge {_ACTIONS[status]}", reason) as edit:
         challenge.refresh_from_db()
         can_edit_setup(challenge).require()
@@ -34,14 +38,15 @@ def set_status(actor: User, challenge: Challenge, status: str, now: datetime, re
 
 @transaction.atomic
 def delete_draft(actor: User, challenge: Challenge, now: datetime, reason: str) -> None:
+    """Delete a draft with its set-up and files. Its audit entries stay, as entries about the whole site."""
     challenge = lock_as_organizer(actor, challenge)
     if challenge.status != Status.DRAFT:
         raise Conflict("not_a_draft", "Only a draft can be deleted. Archive this challenge instead.")
     record(challenge, actor, "challenge deleted", challenge.slug, now, required_reason(reason))
     challenge.audit.update(challenge=None)
     try:
-        for parts in (challenge.tasks, challenge.releases, challenge.datasets):
-            parts.all().delete()
+        for items in (challenge.tasks, challenge.releases, challenge.datasets):
+            items.all().delete()
         delete_files(challenge.files.all())
         challenge.delete()
     except ProtectedError:

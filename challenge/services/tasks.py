@@ -1,3 +1,5 @@
+"""Extending a task's deadline for one team."""
+
 from datetime import datetime
 
 from django.db import transaction
@@ -14,7 +16,8 @@ from challenge.services.mail import queue_mail, team_emails
 @transaction.atomic
 def extend(actor: User | None, task: Task, team: Team, until: datetime, now: datetime, reason: str) -> list[Release]:
     """Give one team a later deadline. Returns the releases that it must now wait for while others have them."""
-    challenge, reason = lock_as_organizer(actor, task.challenge), required_reason(reason)
+    challenge = lock_as_organizer(actor, task.challenge)
+    reason = required_reason(reason)
     task = challenge.tasks.with_parts().get(pk=task.pk)
     can_extend(task, team, until, now).require()
     Extension.objects.update_or_create(task=task, team=team, defaults={"until": until, "reason": reason})

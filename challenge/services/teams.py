@@ -1,3 +1,5 @@
+"""Creating teams, changing who is in them, and deciding on them."""
+
 import secrets
 import unicodedata
 from datetime import datetime
@@ -15,30 +17,46 @@ from challenge.services.users import clean_email
 NAME_LENGTH = 80
 
 
-def _free_name(challenge: Challenge, name: str, own: Team | None = None) -> str:
-    """Names and pseudonyms share one space, so no team can pass for another in the results."""
+def _clean_name(challenge: Challenge, name: str, own_team: Team | None = None) -> str:
+    """Return a team's name or pseudonym, tidied. Refuse one that is malformed, or that a team but `own_team` has.
+
+    Names and pseudonyms share one space, so no team can pass for another in the results.
+    """
     name = " ".join(unicodedata.normalize("NFC", name).split())
-    if not name or len(name) > NAME_LENGTH or any(unicodedata.category(character) == "Cc" for character in name):
+    has_control_character = any(unicodedata.category(character) == "Cc" for character in name)
+    if not name or len(name) > NAME_LENGTH or has_control_character:
         raise Invalid(f"Choose a name of 1 to {NAME_LENGTH} ordinary characters.")
-    others = challenge.teams.exclude(pk=own.pk if own else 0).values_list("name", "pseudonym")
-    if name.casefold() in {taken.casefold() for pair in others for taken in pair}:
-        cure = "Choose another." if own else "Choose another, or ask its lead to invite you."
+
+    own_pk = own_team.pk if own_team else 0  # No team has the id 0.
+    taken = set()
+    for other_name, other_pseudonym in challenge.teams.exclude(pk=own_pk).values_list("name", "pseudonym"):
+        taken.add(other_name.casefold())
+        taken.add(other_pseudonym.casefold())
+    if name.casefold() in taken:
+        cure = "Choose another." if own_team else "Choose another, or ask its lead to invite you."
         raise Invalid(f"The name “{name}” is taken. {cure}", code="name_taken")
     return name
 
 
+def _lock_as_lead(actor: User, challenge: Challenge, team: Team) -> None:
+    """Lock the challenge, and refuse an actor who is neither the team's lead nor an organizer."""
+    person = lock_as(actor, challenge)
+    policy.can_lead(person, team).require()
+
+
 @transaction.atomic
 def create_team(user: User, challenge: Challenge, name: str, now: datetime, affiliation: str = "") -> Team:
+    """Create a team with the user as its lead. If it needs approval, the organizers are mailed."""
     person = lock_as(user, challenge)
     policy.can_create_team(person, now).require()
     team = Team.objects.create(
         challenge=challenge,
-        name=_free_name(challenge, name),
+        name=_clean_name(challenge, name),
         affiliation=affiliation,
         status=Team.Status.PENDING if policy.needs_approval(person) else Team.Status.APPROVED,
         created_at=now,
     )
-    _enter(user, team, now)
+    _start_membership(user, team, now)
     record(challenge, user, "team created", team, now)
     if team.status == Team.Status.PENDING:
         organizers = staff_emails(challenge, Role.Kind.ORGANIZER)
@@ -48,18 +66,25 @@ def create_team(user: User, challenge: Challenge, name: str, now: datetime, affi
 
 @transaction.atomic
 def update_team(actor: User, team: Team, now: datetime, *, affiliation: str, pseudonym: str) -> None:
-    policy.can_lead(lock_as(actor, team.challenge), team).require()
+    """Set the team's affiliation and pseudonym. A blank pseudonym removes it."""
+    _lock_as_lead(actor, team.challenge, team)
     team.affiliation = affiliation
-    team.pseudonym = _free_name(team.challenge, pseudonym, team) if pseudonym.strip() else ""
+    if pseudonym.strip():
+        team.pseudonym = _clean_name(team.challenge, pseudonym, team)
+    else:
+        team.pseudonym = ""
     team.save(update_fields=["affiliation", "pseudonym"])
     record(team.challenge, actor, "team details changed", team, now)
 
 
 @transaction.atomic
 def invite(actor: User, team: Team, email: str, now: datetime) -> Invitation:
-    person, email = lock_as(actor, team.challenge), clean_email(email)
+    """Mail an invitation to join the team. If that email address has an open one, return it and send nothing."""
+    person = lock_as(actor, team.challenge)
+    email = clean_email(email)
     policy.can_lead(person, team).require()
-    if invitation := team.invitations.filter(email=email, closed_at=None).first():
+    invitation = team.invitations.filter(email=email, closed_at=None).first()
+    if invitation:
         return invitation
     policy.can_invite(person, team, now).require()
     if team.members.filter(user__email__iexact=email).exists():
@@ -73,31 +98,39 @@ def invite(actor: User, team: Team, email: str, now: datetime) -> Invitation:
 
 @transaction.atomic
 def cancel_invitation(actor: User, invitation: Invitation, now: datetime) -> None:
-    policy.can_lead(lock_as(actor, invitation.team.challenge), invitation.team).require()
-    if Invitation.objects.filter(pk=invitation.pk, closed_at=None).update(closed_at=now):
+    """Close an invitation, so that its link no longer works. One that is already closed stays as it is."""
+    _lock_as_lead(actor, invitation.team.challenge, invitation.team)
+    was_open = Invitation.objects.filter(pk=invitation.pk, closed_at=None).update(closed_at=now)
+    if was_open:
         record(invitation.team.challenge, actor, "invitation cancelled", invitation, now)
 
 
 @transaction.atomic
 def accept_invitation(user: User, invitation: Invitation, now: datetime) -> None:
+    """Put the user into the team that invited them, and close the invitation."""
     person = lock_as(user, invitation.team.challenge)
     invitation.refresh_from_db()
     policy.can_accept(person, invitation, now).require()
     invitation.closed_at = now
     invitation.save(update_fields=["closed_at"])
-    record(person.challenge, user, "member joined", _enter(user, invitation.team, now), now)
+    membership = _start_membership(user, invitation.team, now)
+    record(person.challenge, user, "member joined", membership, now)
 
 
 @transaction.atomic
 def add_member(actor: User | None, team: Team, user: User, now: datetime, reason: str) -> None:
+    """Put a user into a team as an organizer, without an invitation and even after registration has closed."""
     challenge = lock_as_organizer(actor, team.challenge)
-    policy.can_join(lock_as(user, challenge), team, now).require()
-    record(challenge, actor, "member added", _enter(user, team, now), now, required_reason(reason))
+    newcomer = lock_as(user, challenge)
+    policy.can_join(newcomer, team, now).require()
+    membership = _start_membership(user, team, now)
+    record(challenge, actor, "member added", membership, now, required_reason(reason))
 
 
-def _enter(user: User, team: Team, now: datetime) -> Membership:
-    lead = not team.members.exists()
-    return team.memberships.create(challenge=team.challenge, user=user, is_lead=lead, joined_at=now)
+def _start_membership(user: User, team: Team, now: datetime) -> Membership:
+    """Add the user to the team. Whoever enters an empty team is its lead."""
+    is_first = not team.members.exists()
+    return team.memberships.create(challenge=team.challenge, user=user, is_lead=is_first, joined_at=now)
 
 
 @transaction.atomic
@@ -105,21 +138,23 @@ def leave_team(user: User, challenge: Challenge, now: datetime) -> None:
     person = lock_as(user, challenge)
     policy.can_leave(person).require()
     assert person.membership is not None
-    _exit(person.membership, now)
+    _end_membership(person.membership, now)
     record(challenge, user, "member left", person.membership, now)
 
 
 @transaction.atomic
 def remove_member(actor: User, membership: Membership, now: datetime, reason: str = "") -> None:
-    policy.can_lead(lock_as(actor, membership.challenge), membership.team).require()
-    membership = _current(membership)
+    """Take someone out of a team, as its lead or an organizer. The lead can only be the last to go."""
+    _lock_as_lead(actor, membership.challenge, membership.team)
+    _require_still_member(membership)
     if membership.is_lead and membership.team.members.count() > 1:
         raise Conflict("is_lead", "Hand the lead to another member first.")
-    _exit(membership, now)
+    _end_membership(membership, now)
     record(membership.challenge, actor, "member removed", membership, now, reason)
 
 
-def _exit(membership: Membership, now: datetime) -> None:
+def _end_membership(membership: Membership, now: datetime) -> None:
+    """Record that the member has left. If that empties the team, close its open invitations."""
     membership.left_at = now
     membership.save(update_fields=["left_at"])
     if not membership.team.members.exists():
@@ -128,31 +163,34 @@ def _exit(membership: Membership, now: datetime) -> None:
 
 @transaction.atomic
 def hand_over_lead(actor: User, membership: Membership, now: datetime, reason: str = "") -> None:
-    policy.can_lead(lock_as(actor, membership.challenge), membership.team).require()
-    membership = _current(membership)
+    """Make this member the team's lead, in place of the present one."""
+    _lock_as_lead(actor, membership.challenge, membership.team)
+    _require_still_member(membership)
     membership.team.members.update(is_lead=False)
     membership.is_lead = True
     membership.save(update_fields=["is_lead"])
     record(membership.challenge, actor, "lead handed over", membership, now, reason)
 
 
-def _current(membership: Membership) -> Membership:
+def _require_still_member(membership: Membership) -> None:
+    """Reload the membership, and refuse if it has ended."""
     membership.refresh_from_db()
     if membership.left_at:
         raise Conflict("not_a_member", f"{membership.user} is no longer in this team.")
-    return membership
 
 
 @transaction.atomic
 def set_team_status(actor: User | None, team: Team, status: str, now: datetime, reason: str = "") -> None:
-    """Approve, reject, disqualify or reinstate. Only a first approval goes without a reason."""
+    """Approve, reject, disqualify or reinstate a team, and mail it. Only a first approval goes without a reason."""
     challenge = lock_as_organizer(actor, team.challenge)
     team = lock_team(team)
     if team.status == status:
         return
-    if (team.status, status) != (Team.Status.PENDING, Team.Status.APPROVED):
+    is_first_approval = team.status == Team.Status.PENDING and status == Team.Status.APPROVED
+    if not is_first_approval:
         reason = required_reason(reason)
-    team.status, team.status_reason = status, reason
+    team.status = status
+    team.status_reason = reason
     team.save(update_fields=["status", "status_reason"])
     record(challenge, actor, f"team {status}", team, now, reason)
     queue_mail(challenge, f"team:{team.pk}:{status}:{now}", team_emails(team), "team_decision", now, team=team)

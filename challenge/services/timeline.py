@@ -18,7 +18,7 @@ from challenge.services.audit import record
 from challenge.services.datasets import load_gold
 from challenge.services.locks import lock_as_organizer
 from challenge.services.mail import participant_emails, queue_mail
-from challenge.services.releases import build_packages
+from challenge.services.packages import build_packages
 from challenge.times import shifted
 
 # Lets the apps above this one record what the timeline has already caused, before an edit changes it.
@@ -27,6 +27,8 @@ BEFORE_EDIT: list[Callable[[Challenge, datetime], None]] = []
 
 @dataclass(frozen=True)
 class Move:
+    """A milestone that an edit has moved, with its instants before and after."""
+
     milestone: Milestone
     before: datetime
     after: datetime
@@ -34,7 +36,11 @@ class Move:
 
 @dataclass
 class Edit:
-    """`moves` and `warnings` are filled when the block ends. `subject` says what changed, for the audit log."""
+    """What `editing` gives its block.
+
+    The block may set `subject`, which says in the audit log what changed. `moves` and `warnings` are filled when the
+    block ends.
+    """
 
     subject: str
     moves: list[Move] = field(default_factory=list)
@@ -43,83 +49,116 @@ class Edit:
 
 @contextmanager
 def editing(
-    actor: User | None,
-    challenge: Challenge,
-    now: datetime,
-    action: str,
-    reason: str = "",
-    *,
-    preview: bool = False,
-    rescored: bool = False,
+    actor: User | None, challenge: Challenge, now: datetime, action: str, reason: str = "", *, rescored: bool = False
 ) -> Iterator[Edit]:
-    """Write any changes in the block. Offsets are then worked out and the whole set-up is checked: all or nothing.
+    """Make the changes that the block writes to a challenge's set-up one edit: all of it happens, or nothing.
 
-    `preview` checks and reports, then undoes. `rescored` says that the block also replaces the runs' evaluations.
+    When the block ends, offsets are worked out and the whole set-up is checked. A fault raises `Invalid` and undoes
+    the block. Otherwise `action` goes into the audit log, teams are told of moved deadlines, and zips are rebuilt.
+
+    `rescored` says that the block also replaces the runs' evaluations, so a task with runs may get new gold.
     """
     with transaction.atomic():
         locked = lock_as_organizer(actor, challenge)
-        list(locked.teams.select_for_update(no_key=True))  # No run is counted while what it rests on changes.
-        for step in BEFORE_EDIT:
-            step(locked, now)
-        instants = dict(locked.milestones.values_list("pk", "at"))
-        before = {task.pk: TaskFacts.of(task, now) for task in locked.tasks.with_parts()}
+        # Lock every team too, so that no run is counted while what it rests on changes.
+        list(locked.teams.select_for_update(no_key=True))
+        for hook in BEFORE_EDIT:
+            hook(locked, now)
+        instants_before = dict(locked.milestones.values_list("pk", "at"))
+        tasks_before = {task.pk: TaskFacts.of(task, now) for task in locked.tasks.with_parts()}
+
         edit = Edit(subject=locked.slug)
         yield edit
+
         edited = Challenge.objects.get(pk=challenge.pk)
-        edit.moves = [
-            Move(milestone, instants[milestone.pk], milestone.at)
-            for milestone in _resolve_offsets(edited)
-            if instants.get(milestone.pk, milestone.at) != milestone.at
-        ]
+        milestones = _resolve_offsets(edited)
+        edit.moves = _find_moves(milestones, instants_before)
         tasks = list(edited.tasks.with_parts())
-        edit.warnings = _check(edited, tasks, before, now, rescored)
-        if preview:
-            transaction.set_rollback(True)
-            return
-        edited.milestones.filter(pk__in=[move.milestone.pk for move in edit.moves]).update(moves=F("moves") + 1)
-        moved = [f"{m.milestone.name}: {edited.local(m.before)} → {edited.local(m.after)}" for m in edit.moves]
-        record(edited, actor, action, "\n".join([edit.subject, *moved]), now, reason)
-        _announce_deadlines(edited, tasks, before, now, reason)
+        edit.warnings = _check_setup(edited, tasks, tasks_before, now, rescored)
+
+        moved_ids = [move.milestone.pk for move in edit.moves]
+        edited.milestones.filter(pk__in=moved_ids).update(moves=F("moves") + 1)
+        record(edited, actor, action, _audit_subject(edit, edited), now, reason)
+        _announce_deadlines(edited, tasks, tasks_before, now, reason)
         transaction.on_commit(lambda: build_packages(edited), robust=True)
 
 
 def _resolve_offsets(challenge: Challenge) -> list[Milestone]:
+    """Work out and save the instant of each milestone that follows another. Return all milestones, by time."""
     milestones = {milestone.pk: milestone for milestone in challenge.milestones.all()}
-    bases = {pk: [milestone.base_id] if milestone.base_id else [] for pk, milestone in milestones.items()}
+    ordered = _bases_first(milestones)
+    for milestone in ordered:
+        if not milestone.base_id:
+            continue
+        base = milestones[milestone.base_id]
+        try:
+            at = shifted(base.at, milestone.offset or "+0h", challenge.zone)
+        except Invalid as error:
+            raise Invalid(f"Milestone “{milestone.name}”: {error.detail}") from None
+        if at != milestone.at:
+            milestone.at = at
+            milestone.save(update_fields=["at"])
+    return sorted(ordered, key=lambda milestone: milestone.at)
+
+
+def _bases_first(milestones: dict[int, Milestone]) -> list[Milestone]:
+    """Order the milestones so that each comes after the one that it follows. Refuse a circle."""
+    sorter: TopologicalSorter[int] = TopologicalSorter()
+    for pk, milestone in milestones.items():
+        if milestone.base_id:
+            sorter.add(pk, milestone.base_id)
+        else:
+            sorter.add(pk)
     try:
-        order = [milestones[pk] for pk in TopologicalSorter(bases).static_order()]
+        return [milestones[pk] for pk in sorter.static_order()]
     except CycleError as error:
         circle = " → ".join(milestones[pk].name for pk in error.args[1])
         raise Invalid(f"Milestones follow each other in a circle ({circle}). Give one of them a date.") from None
-    for milestone in order:
-        if milestone.base_id:
-            try:
-                at = shifted(milestones[milestone.base_id].at, milestone.offset or "+0h", challenge.zone)
-            except Invalid as error:
-                raise Invalid(f"Milestone “{milestone.name}”: {error.detail}") from None
-            if at != milestone.at:
-                milestone.at = at
-                milestone.save(update_fields=["at"])
-    return sorted(order, key=lambda milestone: milestone.at)
 
 
-def _check(
+def _find_moves(milestones: list[Milestone], instants_before: dict[int, datetime]) -> list[Move]:
+    """Return a move for each milestone whose instant has changed. A new milestone has not moved."""
+    moves = []
+    for milestone in milestones:
+        before = instants_before.get(milestone.pk)
+        if before is not None and before != milestone.at:
+            moves.append(Move(milestone, before, milestone.at))
+    return moves
+
+
+def _audit_subject(edit: Edit, challenge: Challenge) -> str:
+    """Return the edit's subject, followed by a line for each milestone that it moved."""
+    lines = [edit.subject]
+    for move in edit.moves:
+        lines.append(f"{move.milestone.name}: {challenge.local(move.before)} → {challenge.local(move.after)}")
+    return "\n".join(lines)
+
+
+def _check_setup(
     challenge: Challenge, tasks: list[Task], before: dict[int, TaskFacts], now: datetime, rescored: bool
 ) -> list[str]:
+    """Check the edited set-up. Raise `Invalid` with its faults, or return its warnings if it has none."""
     releases = list(challenge.releases.with_parts())
-    if faults := list(setup_faults(tasks, releases, challenge)):
+    faults = list(setup_faults(tasks, releases, challenge))
+    if faults:
         raise Invalid(*faults)
+
     faults = list(early_answers(tasks, releases, challenge))
     warnings = [*release_warnings(tasks, releases), *feedback_leaks(tasks)]
     for task in tasks:
-        old, new = before.get(task.pk), TaskFacts.of(task, now)
+        old = before.get(task.pk)
+        new = TaskFacts.of(task, now)
         faults += forbidden_edits(task, old, now, rescored=rescored)
-        if old is None or (old.scoring, old.versions) != (new.scoring, new.versions):
-            try:
-                if problems := load_gold(task).problems:
-                    warnings.append(f"The gold of task “{task.name}” has warnings ({len(problems)}); see readiness.")
-            except Invalid as error:
-                faults += error.causes
+        gold_is_unchanged = old is not None and old.scoring == new.scoring and old.versions == new.versions
+        if gold_is_unchanged:
+            continue
+        try:
+            problems = load_gold(task).problems
+        except Invalid as error:
+            faults += error.causes
+            continue
+        if problems:
+            warnings.append(f"The gold of task “{task.name}” has warnings ({len(problems)}); see readiness.")
     if faults:
         raise Invalid(*faults)
     return warnings
@@ -128,12 +167,14 @@ def _check(
 def _announce_deadlines(
     challenge: Challenge, tasks: list[Task], before: dict[int, TaskFacts], now: datetime, reason: str
 ) -> None:
-    changes = [
-        {"task": task, "before": challenge.local(old.due), "after": challenge.local(task.due.at)}
-        for task in tasks
-        if (old := before.get(task.pk)) and old.due != task.due.at
-    ]
+    """Mail the participants of a public challenge about the deadlines that the edit has moved."""
+    changes = []
+    for task in tasks:
+        old = before.get(task.pk)
+        if old and old.due != task.due.at:
+            changes.append({"task": task, "before": challenge.local(old.due), "after": challenge.local(task.due.at)})
     if changes and challenge.status == Challenge.Status.PUBLIC:
-        key = f"deadlines:{challenge.pk}:{challenge.audit.latest('pk').pk}"
+        audit_entry = challenge.audit.latest("pk")  # This edit's own, so each edit is an occasion of its own.
+        key = f"deadlines:{challenge.pk}:{audit_entry.pk}"
         recipients = participant_emails(challenge)
         queue_mail(challenge, key, recipients, "deadline_changed", now, changes=changes, reason=reason)

@@ -1,3 +1,5 @@
+"""Creating accounts, and creating, revoking and looking up API tokens."""
+
 import hashlib
 import secrets
 from datetime import datetime
@@ -13,6 +15,7 @@ from challenge.services.audit import record
 
 
 def clean_email(email: str) -> str:
+    """Return an email address trimmed and in lower case. Raise `Invalid` if it is not one."""
     email = email.strip().lower()
     try:
         validate_email(email)
@@ -23,11 +26,13 @@ def clean_email(email: str) -> str:
 
 
 def new_password() -> str:
+    """Return a random password that is easy to type: three groups of six hexadecimal digits."""
     return "-".join(secrets.token_hex(3) for _ in range(3))
 
 
 @transaction.atomic
 def create_verified_user(email: str, password: str | None, *, name: str = "", admin: bool = False) -> User:
+    """Create an account whose email address counts as confirmed. `admin` makes it a site administrator."""
     email = clean_email(email)
     if User.objects.filter(email__iexact=email).exists():
         raise Conflict("email_taken", f"There is already an account for {email}. Reset its password to get in.")
@@ -38,7 +43,7 @@ def create_verified_user(email: str, password: str | None, *, name: str = "", ad
 
 @transaction.atomic
 def create_token(user: User, name: str, now: datetime) -> str:
-    """Returns the token itself, which is not stored and cannot be shown again."""
+    """Create an API token and return it. Only its hash is stored, so it cannot be shown again."""
     token = secrets.token_hex(24)
     ApiToken.objects.create(user=user, name=name, digest=_digest(token), ending=token[-4:], created_at=now)
     record(None, user, "token created", name, now)
@@ -47,11 +52,14 @@ def create_token(user: User, name: str, now: datetime) -> str:
 
 @transaction.atomic
 def revoke_token(token: ApiToken, now: datetime) -> None:
-    if ApiToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=now):
+    """Stop a token from working. One that is already revoked stays as it is."""
+    was_valid = ApiToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=now)
+    if was_valid:
         record(None, token.user, "token revoked", token, now)
 
 
 def user_of_token(token: str) -> User | None:
+    """Return the active account that a token belongs to, or None if the token is unknown or revoked."""
     return User.objects.filter(is_active=True, tokens__digest=_digest(token), tokens__revoked_at=None).first()
 
 

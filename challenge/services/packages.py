@@ -1,0 +1,81 @@
+"""Builds the zip of each release: once for each combination of dataset versions and kinds of file."""
+
+import hashlib
+import json
+import tempfile
+import threading
+import zipfile
+from typing import IO
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+
+import scoring
+from challenge.models import Challenge, Package, Release, StoredFile
+from challenge.services.files import discard_file, write_file
+from challenge.zips import add_to_zip
+
+_BUILD_LOCK = threading.Lock()
+
+
+def content_key(release: Release) -> str:
+    """Return a hash of what the release now holds. A package with this key is up to date."""
+    datasets = [(dataset.name, dataset.current_id) for dataset in release.datasets.all()]
+    contents = json.dumps([sorted(release.files), datasets])
+    return hashlib.sha256(contents.encode()).hexdigest()
+
+
+def built_package(release: Release) -> Package | None:
+    """Return the release's up-to-date package, or None if it has not been built."""
+    return release.packages.filter(key=content_key(release)).select_related("file").first()
+
+
+def package_of(release: Release) -> Package:
+    """Return the release's up-to-date package, building it if need be.
+
+    It is normally built when the release is edited; building here covers an interrupted edit.
+    """
+    package = built_package(release)
+    if package:
+        return package
+    with _BUILD_LOCK:
+        # Another thread may have built it while this one waited.
+        return built_package(release) or _build(release)
+
+
+def build_packages(challenge: Challenge) -> None:
+    """Build whichever of the challenge's packages are missing, so that no download has to wait."""
+    if challenge.purged_at:
+        return
+    for release in challenge.releases.with_parts():
+        package_of(release)
+
+
+def _build(release: Release) -> Package:
+    with tempfile.TemporaryFile() as content:
+        _write_zip(release, content)
+        name = f"{release.challenge.slug}-{release.name}.zip"
+        stored = write_file(release.challenge, StoredFile.Purpose.RELEASE, name, content)
+    key = content_key(release)
+    try:
+        with transaction.atomic():
+            stored.save()
+            package = release.packages.create(key=key, kinds=sorted(release.files), file=stored)
+            package.versions.set(dataset.version for dataset in release.datasets.all())
+    except IntegrityError:  # Another process was quicker.
+        discard_file(stored)
+        return release.packages.get(key=key)
+    return package
+
+
+def _write_zip(release: Release, target: IO[bytes]) -> None:
+    """Write the release's files in a folder for each dataset, with a SHA256SUMS file that lists them all."""
+    checksums = []
+    with zipfile.ZipFile(target, "w") as archive:
+        for dataset in release.datasets.all():
+            with dataset.version.file.open() as source:
+                named = scoring.NamedFile(dataset.version.file.name, source)
+                for path, content in scoring.release_files(named, release.files, settings.LIMITS):
+                    add_to_zip(archive, f"{dataset.name}/{path}", content)
+                    checksums.append(f"{hashlib.sha256(content).hexdigest()}  {dataset.name}/{path}\n")
+        add_to_zip(archive, "SHA256SUMS", "".join(checksums))
