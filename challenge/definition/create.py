@@ -8,7 +8,8 @@ from django.db import transaction
 
 from challenge.definition.dump import dump
 from challenge.definition.load import load
-from challenge.definition.schema import Definition, read_definition
+from challenge.definition.reading import read_definition
+from challenge.definition.schema import Definition
 from challenge.models import Challenge, User
 from challenge.policy.roles import can_administer
 from challenge.refusals import Conflict
@@ -18,14 +19,17 @@ from challenge.starters import write_starter
 
 
 def empty(actor: User, slug: str, title: str, timezone: str, now: datetime) -> tuple[Challenge, Edit]:
+    """Create a draft that has no milestones, data or tasks yet."""
     return _create(actor, Definition(slug=slug, timezone=timezone), Path(), slug, title, now)
 
 
 def from_template(
     actor: User, template: str, start: date, slug: str, title: str, timezone: str, now: datetime
 ) -> tuple[Challenge, Edit]:
+    """Create a draft from a starter, with its sample data and a timeline that begins on `start`."""
     with tempfile.TemporaryDirectory() as folder:
-        definition = read_definition(write_starter(template, Path(folder), start))
+        path = write_starter(template, Path(folder), start)
+        definition = read_definition(path)
         definition.timezone = timezone
         for dataset in definition.datasets.values():
             dataset.note = SAMPLE_NOTE
@@ -35,10 +39,15 @@ def from_template(
 def copy_of(
     actor: User, source: Challenge, start: date, slug: str, title: str, now: datetime
 ) -> tuple[Challenge, Edit]:
-    """Every date moves by the same number of days and keeps its time of day."""
+    """Create a draft with another challenge's set-up and data, whose first milestone falls on `start`.
+
+    Every date moves by the same number of days and keeps its time of day.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        definition = read_definition(dump(source, Path(folder)))
-        if first := source.milestones.first():
+        path = dump(source, Path(folder))
+        definition = read_definition(path)
+        first = source.milestones.first()
+        if first:
             days = start - first.at.astimezone(source.zone).date()
             for milestone in definition.milestones.values():
                 if isinstance(milestone.at, datetime):
@@ -50,8 +59,10 @@ def copy_of(
 def _create(
     actor: User, definition: Definition, folder: Path, slug: str, title: str, now: datetime
 ) -> tuple[Challenge, Edit]:
+    """Load the definition as a new draft with this slug and title. Only a site administrator may."""
     can_administer(actor).require()
     # Loading would otherwise overwrite it.
     if Challenge.objects.filter(slug__iexact=slug).exists():
         raise Conflict("slug_taken", f"There is already a challenge “{slug}”. Choose another slug.")
-    return load(definition.model_copy(update={"slug": slug, "title": title, "status": "draft"}), folder, now, actor)
+    draft = definition.model_copy(update={"slug": slug, "title": title, "status": "draft"})
+    return load(draft, folder, now, actor)

@@ -1,6 +1,7 @@
 """Writes a challenge as a definition file with its data, for `load` here or elsewhere."""
 
 import shutil
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -9,78 +10,110 @@ import tomli_w
 from django.utils.text import get_valid_filename
 
 from challenge.definition import schema
-from challenge.definition.load import SETTINGS
-from challenge.models import Challenge, Dataset, Milestone
+from challenge.models import Agreement, Challenge, Dataset, Milestone, Release
 from challenge.models.setup_items import SetupItem
 from challenge.refusals import Invalid
 from challenge.times import instant_of
 
 
 def dump(challenge: Challenge, folder: Path) -> Path:
+    """Write `challenge.toml` and the datasets' current files into `folder`, and return the definition's path."""
     if challenge.purged_at:
         raise Invalid(f"The data of “{challenge.slug}” was erased when it was archived, so it cannot be dumped.")
     data: dict[str, Any] = {"format_version": schema.FORMAT_VERSION, "slug": challenge.slug, "title": challenge.title}
-    data |= _table(challenge, schema.Definition, {*SETTINGS, "registration_opens", "registration_closes"})
-    data["milestones"] = {each.name: _milestone(each, challenge) for each in challenge.milestones.all()}
-    data["agreements"] = {
-        each.name: _table(each, schema.AgreementTable, {"title", "evidence"}) | {"text": each.current.text}
-        for each in challenge.agreements.all()
-    }
-    data["datasets"] = {
-        each.name: {"path": _write_data(each, folder)} | _table(each, schema.DatasetTable, {"title", "source", "part"})
-        | {"agreements": _names(each.agreements.all())}
-        for each in challenge.datasets.all()
-    }  # fmt: skip
-    data["releases"] = {
-        each.name: _table(each, schema.ReleaseTable, {"title", "description", "datasets", "files", "at"})
-        | ({"retracted": each.retraction_reason} if each.retracted_at else {})
-        for each in challenge.releases.all()
-    }
-    data["tasks"] = {each.name: _table(each, schema.TaskTable) for each in challenge.tasks.all()}
-    data["questions"] = {each.name: _table(each, schema.QuestionTable) for each in challenge.questions.all()}
-    data["tracks"] = {"resources_due": challenge.resources_due.name} if challenge.resources_due else {}
+    data |= _table(challenge, schema.Definition, {*schema.SETTINGS, "registration_opens", "registration_closes"})
+    data["milestones"] = {item.name: _milestone_entry(item, challenge) for item in challenge.milestones.all()}
+    data["agreements"] = {item.name: _agreement_table(item) for item in challenge.agreements.all()}
+    data["datasets"] = {}
+    for dataset in challenge.datasets.all():
+        data_path = _write_data(dataset, folder)
+        data["datasets"][dataset.name] = _dataset_table(dataset, data_path)
+    data["releases"] = {item.name: _release_table(item) for item in challenge.releases.all()}
+    data["tasks"] = {item.name: _table(item, schema.TaskTable) for item in challenge.tasks.all()}
+    data["questions"] = {item.name: _table(item, schema.QuestionTable) for item in challenge.questions.all()}
+    if challenge.resources_due:
+        data["tracks"] = {"resources_due": challenge.resources_due.name}
+    without_empty_sections = {key: value for key, value in data.items() if value != {}}
+
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "challenge.toml"
-    text = tomli_w.dumps({key: value for key, value in data.items() if value != {}}, multiline_strings=True)
-    path.write_text(text, encoding="utf-8")
+    path.write_text(tomli_w.dumps(without_empty_sections, multiline_strings=True), encoding="utf-8")
     return path
 
 
 def _table(row: object, table: type[schema.Table], keys: set[str] | None = None) -> dict[str, Any]:
-    """The row's values for these keys of a table, less those that are the default."""
+    """Return the row's values for these keys of a table, or for all its keys. Defaults are left out."""
     values = {}
-    for key, spec in table.model_fields.items():
-        if keys is None or key in keys:
-            value = getattr(row, key)
-            value = (
-                value.name if isinstance(value, SetupItem) else _names(value.all()) if hasattr(value, "all") else value
-            )
-            if value != spec.default:
-                values[key] = value
+    for key, field in table.model_fields.items():
+        if keys is not None and key not in keys:
+            continue
+        value = _toml_value(getattr(row, key))
+        if value != field.default:
+            values[key] = value
     return values
 
 
-def _names(parts: Any) -> list[str]:
-    return [part.name for part in parts]
+def _toml_value(value: Any) -> Any:
+    """Return a model field's value as the file has it, where set-up items stand by name."""
+    if isinstance(value, SetupItem):
+        return value.name
+    if hasattr(value, "all"):  # A many-to-many field.
+        return _names(value.all())
+    return value
 
 
-def _milestone(milestone: Milestone, challenge: Challenge) -> object:
-    when: datetime | str
+def _names(items: Iterable[SetupItem]) -> list[str]:
+    return [item.name for item in items]
+
+
+def _agreement_table(agreement: Agreement) -> dict[str, Any]:
+    table = _table(agreement, schema.AgreementTable, {"title", "evidence"})
+    table["text"] = agreement.current.text
+    return table
+
+
+def _dataset_table(dataset: Dataset, data_path: str) -> dict[str, Any]:
+    table: dict[str, Any] = {"path": data_path}
+    table |= _table(dataset, schema.DatasetTable, {"title", "source", "part"})
+    table["agreements"] = _names(dataset.agreements.all())
+    return table
+
+
+def _release_table(release: Release) -> dict[str, Any]:
+    table = _table(release, schema.ReleaseTable, {"title", "description", "datasets", "files", "at"})
+    if release.retracted_at:
+        table["retracted"] = release.retraction_reason
+    return table
+
+
+def _milestone_entry(milestone: Milestone, challenge: Challenge) -> object:
+    """Return a milestone as the file has it: its time alone, or a table if it also has a title."""
+    when = _when(milestone, challenge)
+    if milestone.title:
+        return {"title": milestone.title, "at": when}
+    return when
+
+
+def _when(milestone: Milestone, challenge: Challenge) -> datetime | str:
+    """Return a milestone's wall-clock time or, if it follows another, a reference such as "test-data + 24h"."""
     if milestone.base:
         offset = milestone.offset.strip()
+        if not offset:
+            return milestone.base.name
         sign = "-" if offset.startswith("-") else "+"
-        when = f"{milestone.base.name} {sign} {offset.lstrip('+- ')}" if offset else milestone.base.name
-    else:
-        when = milestone.at.astimezone(challenge.zone)
-        try:
-            instant_of(when.replace(tzinfo=None), challenge.zone)
-            when = when.replace(tzinfo=None)
-        except Invalid:
-            pass  # The wall-clock time happens twice, so it keeps its offset.
-    return {"title": milestone.title, "at": when} if milestone.title else when
+        return f"{milestone.base.name} {sign} {offset.lstrip('+- ')}"
+
+    local = milestone.at.astimezone(challenge.zone)
+    wall_clock = local.replace(tzinfo=None)
+    try:
+        instant_of(wall_clock, challenge.zone)
+    except Invalid:
+        return local  # The wall-clock time happens twice, so it keeps its offset from UTC.
+    return wall_clock
 
 
 def _write_data(dataset: Dataset, folder: Path) -> str:
+    """Copy the dataset's current file into the folder, and return its path relative to the folder."""
     stored = dataset.version.file
     relative = f"data/{dataset.name}/{get_valid_filename(stored.name)}"
     target = folder / relative

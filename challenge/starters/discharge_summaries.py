@@ -12,9 +12,9 @@ def discharge_summaries(dataset: str, count: int) -> Iterator[tuple[str, str]]:
     rng = Random(dataset)
     for index in range(count):
         name = f"{dataset}-{index + 1:04}"
-        files: dict[str, list[str]] = {"txt": [], "con": [], "ast": [], "rel": []}
+        files: dict[str, list[str]] = {"txt": [], "con": [], "ast": [], "rel": []}  # The lines of each kind of file.
         files["txt"].append(f"INVENTED RECORD {name} : describes no real person .")
-        case = _case(rng)
+        case = _invent_case(rng)
         for heading, sentences in phrases.SECTIONS.items():
             chosen = [sentence for chance, sentence in sentences if rng.random() < chance]
             if chosen:
@@ -25,7 +25,8 @@ def discharge_summaries(dataset: str, count: int) -> Iterator[tuple[str, str]]:
             yield f"{name}.{kind}", "".join(f"{line}\n" for line in lines)
 
 
-def _case(rng: Random) -> dict[str, str]:
+def _invent_case(rng: Random) -> dict[str, str]:
+    """Choose one patient's illness, tests and drugs: the words for each `{field}` of the sentences."""
     fields = {**phrases.COMMON, **rng.choice(phrases.CASES)}
     first, second = rng.sample(phrases.CHRONIC, 2)
     fields["chronic"], fields["home_drug"] = first
@@ -34,6 +35,7 @@ def _case(rng: Random) -> dict[str, str]:
 
 
 def _add_sentence(files: dict[str, list[str]], template: str, case: dict[str, str]) -> None:
+    """Fill in a sentence from the case, and add it and its concepts, assertions and relations to the files."""
     sentence, _, relations = template.partition(" # ")
     line = len(files["txt"]) + 1
     tokens: list[str] = []
@@ -54,6 +56,8 @@ def _add_sentence(files: dict[str, list[str]], template: str, case: dict[str, st
 
     text = " ".join(tokens)
     files["txt"].append(text[0].upper() + text[1:])
-    parts = relations.split()
-    for label, left, right in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+    # Each relation is three words: its label, and the positions of its two concepts in the sentence.
+    words = relations.split()
+    for start in range(0, len(words), 3):
+        label, left, right = words[start : start + 3]
         files["rel"].append(f'{concepts[int(left)]}||r="{label}"||{concepts[int(right)]}')

@@ -12,9 +12,12 @@ def vary(template: str, rng: Random) -> str:
     return _ALTERNATIVES.sub(lambda match: rng.choice(match[1].split("|")), template)
 
 
-def deal(weights: Mapping[str, int], count: int, rng: Random) -> list[str]:
+def draw_by_weight(weights: Mapping[str, int], count: int, rng: Random) -> list[str]:
     """Draw `count` keys by weight. Given room, each comes at least once, so that no rare label is left out."""
-    hand = list(weights) if count >= 2 * len(weights) else []
-    hand += rng.choices(list(weights), list(weights.values()), k=count - len(hand))
-    rng.shuffle(hand)
-    return hand
+    keys = list(weights)
+    drawn = []
+    if count >= 2 * len(keys):
+        drawn += keys
+    drawn += rng.choices(keys, list(weights.values()), k=count - len(drawn))
+    rng.shuffle(drawn)
+    return drawn

@@ -13,12 +13,18 @@ from challenge.starters.social_histories import social_histories
 
 @dataclass(frozen=True)
 class Starter:
+    """A ready-made challenge, whose definition is the TOML file of the same name in this folder.
+
+    `sizes` gives the number of sample documents in each dataset, before scaling and rounding.
+    """
+
     description: str
     # Takes a dataset's name and size, and yields each file's name and content.
     generate: Callable[[str, int], Iterator[tuple[str, str]]]
     sizes: dict[str, float]
 
 
+# The numbers of notes in the real challenge. The sample has a twentieth of them.
 _N2C2_SIZES = {
     "mimic-train": 1316,
     "mimic-dev": 188,
@@ -41,6 +47,7 @@ _STARTERS = {
     ),
 }
 
+# Each starter's description, by name.
 STARTERS: dict[str, str] = {name: starter.description for name, starter in _STARTERS.items()}
 
 
@@ -54,7 +61,8 @@ def write_starter(name: str, directory: Path, start: date, *, notes: float = 1.0
         raise ValueError(f"There is no starter named {name!r}. Choose one of: {', '.join(_STARTERS)}.")
     if not notes > 0:
         raise ValueError(f"notes scales the number of documents, so it must be above 0, not {notes}.")
-    definition, data = directory / "challenge.toml", directory / "data"
+    definition = directory / "challenge.toml"
+    data = directory / "data"
     # These may by now be an organizer's edits and real notes.
     for path in (definition, data):
         if path.exists():
@@ -64,7 +72,8 @@ def write_starter(name: str, directory: Path, start: date, *, notes: float = 1.0
     for dataset, size in starter.sizes.items():
         folder = data / dataset
         folder.mkdir(parents=True)
-        for filename, content in starter.generate(dataset, max(1, round(size * notes))):
+        count = max(1, round(size * notes))
+        for filename, content in starter.generate(dataset, count):
             # Bytes, since translated line ends would move every offset.
             (folder / filename).write_bytes(content.encode())
 
