@@ -19,6 +19,7 @@ PER_TEAM = 3
 
 
 def fill(folder: Path, team_count: int):
+    """Load a challenge, give it this many teams, and return it. Django must be set up before these imports."""
     from django.utils import timezone
 
     from challenge import models
@@ -29,15 +30,18 @@ def fill(folder: Path, team_count: int):
 
     now = timezone.now()
     challenge, _ = load_file(write_starter("i2b2-2010", folder, now.date() - timedelta(days=92)), now)
-    task, version = challenge.tasks.get(name="assertions"), challenge.agreements.get().current
+    task = challenge.tasks.get(name="assertions")
+    version = challenge.agreements.get().current
     package = package_of(challenge.releases.get(name="test-records"))
     for number in range(team_count):
+        is_copier = number % 10 == 1
+        author = number - 1 if is_copier else number
         team = challenge.teams.create(name=f"Invented team {number}", status="approved", created_at=now)
         for slot in range(1, PER_TEAM + 1):
             user = models.User.objects.create(email=f"member-{number}-{slot}@example.org")
             team.memberships.create(challenge=challenge, user=user, is_lead=slot == 1, joined_at=now)
             version.signatures.create(user=user, name="Invented", signed_at=now, status="accepted")
-            content = (number - (number % 10 == 1)) * PER_TEAM + slot
+            content = author * PER_TEAM + slot  # Stands for the run's bytes.
             file = challenge.files.create(purpose="run", key=f"{number}-{slot}", size=1, sha256=f"{content:064}")
             run = team.runs.create(task=task, uploaded_by=user, file=file, received_at=now, status="counted", slot=slot)
             scores = dict.fromkeys(["precision", "recall", "f1"], 1 / content)
@@ -45,6 +49,19 @@ def fill(folder: Path, team_count: int):
             Run.objects.filter(pk=run.pk).update(evaluation=evaluation, work="done")
         team.downloads.create(package=package, user=user, at=now)
     return challenge
+
+
+def median_seconds(client, path: str) -> tuple[float, float]:
+    """The median wall-clock and processor seconds of five requests for a page."""
+    wall_times = []
+    processor_times = []
+    for _ in range(5):
+        wall_start = time.perf_counter()
+        processor_start = time.process_time()
+        assert client.get(path).status_code == 200
+        wall_times.append(time.perf_counter() - wall_start)
+        processor_times.append(time.process_time() - processor_start)
+    return statistics.median(wall_times), statistics.median(processor_times)
 
 
 def main() -> None:
@@ -68,12 +85,7 @@ def main() -> None:
         client.force_login(create_verified_user("organizer@example.org", None, admin=True))
         print(f"{teams} teams on SQLite; the median of 5 requests")
         for page in PAGES:
-            spans = []
-            for _ in range(5):
-                wall, processor = time.perf_counter(), time.process_time()
-                assert client.get(f"/admin/challenges/{challenge.slug}/{page}").status_code == 200
-                spans.append((time.perf_counter() - wall, time.process_time() - processor))
-            wall, processor = map(statistics.median, zip(*spans, strict=True))
+            wall, processor = median_seconds(client, f"/admin/challenges/{challenge.slug}/{page}")
             print(f"{page or 'home':28}{wall:6.2f} s, of which processor time {processor:.2f} s")
 
 

@@ -9,7 +9,10 @@ from django.db import Error as DatabaseError
 
 
 class SharedCache(DatabaseCache):
-    """Reading and writing never fail a request. `add` may: sign-in limits use it as their lock, and so stay shut."""
+    """Django's database cache, except that a database error is a miss on reading and is ignored on writing.
+
+    `add` still raises: the limits on signing in use it as their lock, and must stay shut while the database is down.
+    """
 
     def get_many(self, keys: Iterable[str], version: int | None = None) -> dict[str, Any]:
         with suppress(DatabaseError):

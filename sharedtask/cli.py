@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 
 # The module whose `main(argv)` runs a command that needs no site.
-STANDALONE = {
+STANDALONE_COMMANDS = {
     "score": "scoring.cli",
     "validate": "scoring.cli",
     "compare": "scoring.cli",
@@ -47,15 +47,22 @@ A site's state lives in SHAREDTASK_HOME (default ./sharedtask-data). Django's co
 
 
 def main() -> int:
+    """Run the command that `sys.argv` names, and return its exit status."""
     arguments = sys.argv[1:]
     command = arguments[0] if arguments else ""
-    if command in STANDALONE:
-        return int(import_module(STANDALONE[command]).main(arguments))
-    if arguments in ([], ["help"], ["--help"], ["-h"]):
+    if command in STANDALONE_COMMANDS:
+        module = import_module(STANDALONE_COMMANDS[command])
+        return int(module.main(arguments))
+    if not arguments:
         print(USAGE, end="")
-        return 0 if arguments else 2
+        return 2
+    if arguments in (["help"], ["--help"], ["-h"]):
+        print(USAGE, end="")
+        return 0
     if command == "--version":
-        print("sharedtask", import_module("importlib.metadata").version("sharedtask"))
+        from importlib.metadata import version
+
+        print("sharedtask", version("sharedtask"))
         return 0
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sharedtask.settings")
     from django.core.management import execute_from_command_line

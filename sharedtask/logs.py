@@ -11,25 +11,36 @@ from typing import Any
 
 from django.conf import settings
 
-SECRETS = re.compile(r"((?:/|%2F)(?:invitations|confirm-email|reset(?:/|%2F)key)(?:/|%2F))[^\s/]+|\b[0-9a-f]{48}\b")
-# These speak of the machine and never of data.
-PLAIN_SPOKEN = {"StorageUnavailable", "OperationalError", "InterfaceError", "ImproperlyConfigured", "DisallowedHost"}
+SECRETS = re.compile(
+    r"""
+    (?P<route> (?:/|%2F) (?:invitations|confirm-email|reset(?:/|%2F)key) (?:/|%2F) ) [^\s/]+  # A mailed link's key.
+    | \b[0-9a-f]{48}\b  # An API token.
+    """,
+    re.VERBOSE,
+)
+# Exceptions whose messages speak of the machine, and never of data.
+SAFE_TO_QUOTE = {"StorageUnavailable", "OperationalError", "InterfaceError", "ImproperlyConfigured", "DisallowedHost"}
 
 
 def without_secrets(text: str) -> str:
-    return SECRETS.sub(lambda match: f"{match[1] or ''}[hidden]", text)
+    """The text with API tokens and the keys of mailed links replaced by "[hidden]"."""
+    return SECRETS.sub(r"\g<route>[hidden]", text)
 
 
-def describe(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
+    """The exception's type, with its message only where that cannot quote data."""
     name = type(error).__name__
     if isinstance(error, OSError) and error.errno:
         return f"{name}: {error.strerror}"
-    if name in PLAIN_SPOKEN or isinstance(error, ImportError):
-        return f"{name}: {str(error).partition(chr(10))[0]}"
+    if name in SAFE_TO_QUOTE or isinstance(error, ImportError):
+        first_line = str(error).partition("\n")[0]
+        return f"{name}: {first_line}"
     return name
 
 
 class Formatter(logging.Formatter):
+    """Formats log records without secrets, and without exceptions' messages unless DEBUG is on."""
+
     def __init__(self) -> None:
         super().__init__("%(asctime)s %(levelname)s [%(process)d] %(message)s", "%Y-%m-%dT%H:%M:%S%z")
 
@@ -42,11 +53,22 @@ class Formatter(logging.Formatter):
     def formatException(self, exc_info: Any) -> str:
         if settings.DEBUG:
             return super().formatException(exc_info)
-        chain: list[BaseException] = []
-        error = exc_info[1]
-        while error is not None and error not in chain:
-            chain.insert(0, error)
-            error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
-        return "\n".join(
-            f"Traceback:\n{''.join(traceback.format_tb(each.__traceback__))}{describe(each)}" for each in chain
-        )
+        tracebacks = []
+        for error in _exception_chain(exc_info[1]):
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            tracebacks.append(f"Traceback:\n{frames}{describe_error(error)}")
+        return "\n".join(tracebacks)
+
+
+def _exception_chain(error: BaseException | None) -> list[BaseException]:
+    """The exception and those that led to it, earliest first, as Python itself would print them."""
+    chain: list[BaseException] = []
+    while error is not None and error not in chain:
+        chain.insert(0, error)
+        if error.__cause__:
+            error = error.__cause__
+        elif error.__suppress_context__:
+            break
+        else:
+            error = error.__context__
+    return chain

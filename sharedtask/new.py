@@ -1,4 +1,4 @@
-"""`sharedtask new`: a template's definition file and sample data. It needs no site."""
+"""`sharedtask new` writes a template's definition file and sample data. It needs no site."""
 
 import argparse
 import sys
@@ -9,17 +9,19 @@ from challenge.starters import STARTERS, write_starter
 
 
 def main(argv: list[str]) -> int:
+    """Run the command and return its exit status. `argv` starts with the command's name."""
     parser = argparse.ArgumentParser(
         "sharedtask new", description="Write DIR/challenge.toml with a real challenge's timeline and invented data."
     )
     parser.add_argument("template", choices=list(STARTERS))
     parser.add_argument("folder", metavar="DIR", type=Path)
     parser.add_argument(
-        "--start", metavar="DATE", type=_day, help="the day of the first training release (default: today)"
+        "--start", metavar="DATE", type=_parse_date, help="the day of the first training release (default: today)"
     )
     options = parser.parse_args(argv[1:])
+    today = datetime.now(UTC).astimezone().date()
     try:
-        path = write_starter(options.template, options.folder, options.start or datetime.now(UTC).astimezone().date())
+        path = write_starter(options.template, options.folder, options.start or today)
     except FileExistsError as error:
         print(error, file=sys.stderr)
         return 1
@@ -30,7 +32,7 @@ def main(argv: list[str]) -> int:
     return 0
 
 
-def _day(text: str) -> date:
+def _parse_date(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 from scoring import Limits
 from sharedtask import environment as env
-from sharedtask.home import home_folder, last_address, secret_key
+from sharedtask.home import home_folder, last_served_url, secret_key
 
 MB = 1024 * 1024
-# Before numpy loads. Workers already share out the cores, and its idle threads spin.
+# Keep numpy to one thread, before it loads: the workers already share out the cores, and its idle threads spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # A wheel carries templates and static files inside the package; a checkout keeps them beside it.
@@ -21,22 +21,24 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 HOME = home_folder()
 SECRET_KEY = env.text("SECRET_KEY") or secret_key(HOME)
 DEBUG = env.flag("DEBUG")
-SITE_URL = env.site_url(last_address(HOME) or "http://127.0.0.1:8000")
+SITE_URL = env.site_url(last_served_url(HOME) or "http://127.0.0.1:8000")
 SITE_NAME = env.text("SITE_NAME", "sharedtask")
-ALLOWED_HOSTS = env.text("ALLOWED_HOSTS").replace(",", " ").split() or [
-    *("localhost", "127.0.0.1", "[::1]"),
-    str(urlsplit(SITE_URL).hostname),
-]
+ALLOWED_HOSTS = env.text("ALLOWED_HOSTS").replace(",", " ").split()
+if not ALLOWED_HOSTS:
+    ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", str(urlsplit(SITE_URL).hostname)]
 
-# An https address means a proxy in front, and turns on all that goes with it.
+# An https URL means a proxy in front, and turns on all that goes with it.
 _HTTPS = SITE_URL.startswith("https://")
 TRUSTED_PROXY = env.text("TRUSTED_PROXY", "127.0.0.1" if _HTTPS else "")
 TRUSTED_PROXY_COUNT = env.number("TRUSTED_PROXY_COUNT", 1)
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if env.text("SITE_URL") else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = _HTTPS
+SESSION_COOKIE_SECURE = _HTTPS
+CSRF_COOKIE_SECURE = _HTTPS
+SECURE_SSL_REDIRECT = _HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = _HTTPS
 SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
 SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
-SECURE_HSTS_SECONDS = env.number("HSTS_SECONDS", 365 * 24 * 3600, least=0) if _HTTPS else 0
+SECURE_HSTS_SECONDS = env.number("HSTS_SECONDS", 365 * 24 * 3600, minimum=0) if _HTTPS else 0
 # Entering browsers' preload lists is hard to undo, and is for the domain's owner to decide.
 SILENCED_SYSTEM_CHECKS = ["security.W021"]
 CONTENT_SECURITY_POLICY = (
@@ -63,10 +65,10 @@ INSTALLED_APPS = [
     "django_q",
 ]
 MIDDLEWARE = [
-    "sharedtask.headers.protective_headers",
+    "sharedtask.http.headers.protective_headers",
     "django.middleware.security.SecurityMiddleware",
-    "sharedtask.static_files.static_files",
-    "sharedtask.bodies.body_limits",
+    "sharedtask.http.static_files.static_files",
+    "sharedtask.http.body_limits.body_limits",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -106,13 +108,14 @@ CACHES = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 _DISK = {"BACKEND": "challenge.storage.PrivateDiskStorage", "OPTIONS": {"location": HOME / "files"}}
-_PRIVATE = env.bucket() if env.text("S3_BUCKET") else _DISK
+_PRIVATE = env.s3_storage() if env.text("S3_BUCKET") else _DISK
 STORAGES = {
     "private": _PRIVATE,
     "default": _PRIVATE,
-    "staticfiles": {"BACKEND": "sharedtask.static_files.VersionedStorage"},
+    "staticfiles": {"BACKEND": "sharedtask.http.static_files.VersionedStorage"},
 }
 STATIC_URL = "/static/"
+# The figures use the plotly.js that comes inside the plotly package, which is found here without being imported.
 _PLOTLY = Path(str(getattr(find_spec("plotly"), "origin", ""))).parent / "package_data"
 STATICFILES_DIRS = [_ASSETS / "static", ("plotly", _PLOTLY)]
 WHITENOISE_USE_FINDERS = True
@@ -149,14 +152,14 @@ ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_SESSION_REMEMBER = True
-# A whole lab may share one address. What stops the guessing of a password is the limit per account.
-_PER_ADDRESS = env.number("SIGN_INS_PER_MINUTE", 100)
+# A whole lab may share one IP address. What stops the guessing of a password is the limit per account.
+_PER_IP = env.number("SIGN_INS_PER_MINUTE", 100)
 ACCOUNT_RATE_LIMITS = {
-    "signup": f"{_PER_ADDRESS}/m/ip,{3 * _PER_ADDRESS}/h/ip",
-    "login": f"{_PER_ADDRESS}/m/ip",
-    "login_failed": f"{_PER_ADDRESS}/m/ip,5/5m/key",
-    "reset_password": f"{_PER_ADDRESS}/m/ip,5/m/key",
-    "reset_password_from_key": f"{_PER_ADDRESS}/m/ip",
+    "signup": f"{_PER_IP}/m/ip,{3 * _PER_IP}/h/ip",
+    "login": f"{_PER_IP}/m/ip",
+    "login_failed": f"{_PER_IP}/m/ip,5/5m/key",
+    "reset_password": f"{_PER_IP}/m/ip,5/m/key",
+    "reset_password_from_key": f"{_PER_IP}/m/ip",
 }
 MFA_TOTP_ISSUER = SITE_NAME
 MFA_TOTP_TOLERANCE = 1
@@ -197,7 +200,7 @@ MAX_EVIDENCE_BYTES = env.number("MAX_EVIDENCE_BYTES", 20 * MB)
 WEB_THREADS = env.number("WEB_THREADS", 4)
 STOP_SECONDS = env.seconds("STOP_SECONDS", 10)
 HANG_SECONDS = env.seconds("HANG_SECONDS", 30)
-ROUND_SECONDS = env.seconds("ROUND_SECONDS", 2)
+ROUND_SECONDS = env.seconds("ROUND_SECONDS", 2)  # The pause between two sweeps.
 SCORER_SECONDS = env.number("SCORER_SECONDS", 60)
 SCORER_MEMORY_BYTES = env.number("SCORER_MEMORY_BYTES", 2048 * MB)
 JOB_SECONDS = max(env.number("JOB_SECONDS", 600), SCORER_SECONDS + 30)
@@ -226,8 +229,8 @@ if LOG_LEVEL not in ("INFO", "WARNING", "ERROR"):  # Below INFO, libraries log q
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"discreet": {"()": "sharedtask.logs.Formatter"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "formatters": {"without_secrets": {"()": "sharedtask.logs.Formatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "without_secrets"}},
     "root": {"handlers": ["console"], "level": "ERROR" if LOG_LEVEL == "ERROR" else "WARNING"},
     "loggers": {
         "sharedtask": {"level": LOG_LEVEL},

@@ -1,10 +1,12 @@
+"""The root URLs: each app's pages and API, accounts, the admin and the health check."""
+
 from django.urls import include, path
 
-from sharedtask.health import healthz
+from sharedtask.http.health import healthz
 from submissions.admin import site
 
-handler400 = "sharedtask.errors.bad_request"
-handler500 = "sharedtask.errors.server_error"
+handler400 = "sharedtask.http.error_pages.bad_request"
+handler500 = "sharedtask.http.error_pages.server_error"
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("", include("challenge.urls")),

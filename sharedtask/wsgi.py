@@ -1,3 +1,5 @@
+"""The WSGI application, for running the site under a server other than its own."""
+
 import os
 
 from django.core.wsgi import get_wsgi_application

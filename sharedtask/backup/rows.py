@@ -9,20 +9,24 @@ from typing import Any
 
 from django.db import connection, models, transaction
 
-# Made anew by a restored site: sign-ins, wake-up messages and signs of life.
-PASSING = ("sessions.", "django_q.", "challenge.heartbeat")
-BATCH = 200
+# Tables that a restored site fills anew: sessions, the queue's messages and the workers' heartbeats.
+SKIPPED_LABELS = ("sessions.", "django_q.", "challenge.heartbeat")
+BATCH_SIZE = 200
 
 
-def tables(apps: Any) -> list[Any]:
-    every = apps.get_models(include_auto_created=True)
-    kept = [model for model in every if model._meta.managed and not model._meta.proxy]
-    return [model for model in kept if not model._meta.label_lower.startswith(PASSING)]
+def backed_up_models(apps: Any) -> list[Any]:
+    """The models in this app registry whose tables belong in a backup."""
+    backed_up = []
+    for model in apps.get_models(include_auto_created=True):
+        has_own_table = model._meta.managed and not model._meta.proxy
+        if has_own_table and not model._meta.label_lower.startswith(SKIPPED_LABELS):
+            backed_up.append(model)
+    return backed_up
 
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every query inside sees the same moment, and no writer has to wait."""
+    """Make every query inside see the database at one moment, without making any writer wait."""
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with transaction.atomic():
@@ -37,23 +41,33 @@ def snapshot() -> Iterator[None]:
 
 
 def _as_text(value: object) -> str:
-    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+    """A value that JSON has no type for, as text that its field's `to_python` reads back."""
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    return str(value)
 
 
-def lines_of(model: Any) -> Iterator[bytes]:
+def dump_rows(model: Any) -> Iterator[bytes]:
+    """Yield a table's rows as lines of JSON."""
     columns = [field.attname for field in model._meta.concrete_fields]
-    for row in model._base_manager.order_by("pk").values(*columns).iterator(BATCH):
+    for row in model._base_manager.order_by("pk").values(*columns).iterator(BATCH_SIZE):
         yield json.dumps(row, default=_as_text).encode() + b"\n"
 
 
-def insert(model: Any, lines: Iterable[bytes]) -> None:
-    """`model` is a migration's copy of the model, which this may alter."""
+def insert_rows(model: Any, lines: Iterable[bytes]) -> None:
+    """Insert the rows that `dump_rows` wrote.
+
+    `model` must be a migration's copy of the model: its automatic dates are switched off, so that stored ones stay.
+    """
     fields = {field.attname: field for field in model._meta.concrete_fields}
     for field in fields.values():
         if isinstance(field, models.DateField):
             field.auto_now = field.auto_now_add = False
-    rows = (
-        model(**{name: fields[name].to_python(value) for name, value in json.loads(line).items()}) for line in lines
-    )
-    while batch := list(islice(rows, BATCH)):
+
+    def read_row(line: bytes) -> Any:
+        values = {name: fields[name].to_python(value) for name, value in json.loads(line).items()}
+        return model(**values)
+
+    rows = map(read_row, lines)
+    while batch := list(islice(rows, BATCH_SIZE)):
         model._base_manager.bulk_create(batch)

@@ -1,3 +1,5 @@
+"""Writes a backup of a site that may be running."""
+
 import hashlib
 import json
 import os
@@ -15,9 +17,10 @@ from django.db.migrations.loader import MigrationLoader
 from challenge.models import Challenge, StoredFile, User
 from challenge.refusals import Conflict
 from sharedtask.backup import FORMAT, MANIFEST, file_member, rows_member
-from sharedtask.backup.rows import lines_of, snapshot, tables
+from sharedtask.backup.rows import backed_up_models, dump_rows, snapshot
 
 TRIES = 3
+CHUNK_BYTES = 1024 * 1024
 
 
 class _FileErased(Exception):
@@ -25,7 +28,7 @@ class _FileErased(Exception):
 
 
 def write_backup(target: Path, now: datetime, *, skip_damaged: bool = False) -> dict[str, Any]:
-    """Returns the manifest. `target` appears only once it is whole and on disk."""
+    """Write a backup to `target`, and return its manifest. The file appears only once it is whole and on disk."""
     if target.exists():
         raise Conflict("exists", f"{target} already exists. Choose another name.")
     if not User.objects.exists() and not Challenge.objects.exists():
@@ -36,7 +39,7 @@ def write_backup(target: Path, now: datetime, *, skip_damaged: bool = False) -> 
             draft.touch(mode=0o600)
             with draft.open("wb") as file:
                 try:
-                    manifest = _write(file, now, skip_damaged)
+                    manifest = _write_zip(file, now, skip_damaged)
                 except _FileErased:
                     continue
                 file.flush()
@@ -46,17 +49,19 @@ def write_backup(target: Path, now: datetime, *, skip_damaged: bool = False) -> 
     raise Conflict("changing", "Files were being erased during the backup. Run it again.")
 
 
-def _write(file: IO[bytes], now: datetime, skip_damaged: bool) -> dict[str, Any]:
-    digests, damaged = {}, []
+def _write_zip(file: IO[bytes], now: datetime, skip_damaged: bool) -> dict[str, Any]:
+    """Write the tables, the stored files that they name and the manifest. Return the manifest."""
+    digests = {}
+    damaged = []
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with snapshot():
             migrations = MigrationLoader(connection).graph.leaf_nodes()
-            for model in tables(apps):
+            for model in backed_up_models(apps):
                 member = rows_member(model._meta.label_lower)
-                digests[member] = _add(archive, member, lines_of(model))
+                digests[member] = _add_member(archive, member, dump_rows(model))
             stored_files = list(StoredFile.objects.filter(purged_at=None).order_by("pk"))
         for stored in stored_files:
-            if _add_file(archive, stored) == stored.sha256:
+            if _add_stored_file(archive, stored) == stored.sha256:
                 digests[file_member(stored.key)] = stored.sha256
             elif StoredFile.objects.filter(pk=stored.pk, purged_at=None).exists():
                 damaged.append(f"{stored.key} ({stored.purpose} “{stored.name}”)")
@@ -76,16 +81,20 @@ def _write(file: IO[bytes], now: datetime, skip_damaged: bool) -> dict[str, Any]
     return manifest
 
 
-def _add_file(archive: zipfile.ZipFile, stored: StoredFile) -> str | None:
+def _add_stored_file(archive: zipfile.ZipFile, stored: StoredFile) -> str | None:
+    """Copy a stored file into the zip. Return its SHA-256, or None if the storage does not have it."""
     try:
         source = stored.open()
     except FileNotFoundError:
         return None
-    with source:  # Under a ZipInfo it is not compressed: most files are zips already.
-        return _add(archive, zipfile.ZipInfo(file_member(stored.key)), iter(lambda: source.read(1 << 20), b""))
+    member = zipfile.ZipInfo(file_member(stored.key))  # A bare ZipInfo is not compressed: most files are zips already.
+    with source:
+        chunks = iter(lambda: source.read(CHUNK_BYTES), b"")
+        return _add_member(archive, member, chunks)
 
 
-def _add(archive: zipfile.ZipFile, member: str | zipfile.ZipInfo, chunks: Iterable[bytes]) -> str:
+def _add_member(archive: zipfile.ZipFile, member: str | zipfile.ZipInfo, chunks: Iterable[bytes]) -> str:
+    """Write one member of the zip, and return its SHA-256."""
     digest = hashlib.sha256()
     with archive.open(member, "w", force_zip64=True) as target:
         for chunk in chunks:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scoring import UsageError
 from sharedtask.client.connection import Connection, Failure
-from sharedtask.client.download import NAME, download
+from sharedtask.client.download import SLUG, download
 from sharedtask.client.submit import submit
 from sharedtask.client.terminal import warn
 
@@ -18,11 +18,16 @@ EPILOG = (
 
 
 def main(argv: list[str]) -> int:
-    """`argv` starts with the command's name."""
-    parser, run = (_submit_parser(), submit) if argv[0] == "submit" else (_download_parser(), download)
+    """Run the command and return its exit status. `argv` starts with the command's name."""
+    if argv[0] == "submit":
+        parser = _submit_parser()
+        run = submit
+    else:
+        parser = _download_parser()
+        run = download
     options = parser.parse_intermixed_args(argv[1:])
     try:
-        connection = Connection(options.server, options.challenge, _token(), options.retries)
+        connection = Connection(options.server, options.challenge, _read_token(), options.retries)
         with connection.http:
             return run(connection, options)
     except UsageError as error:
@@ -37,15 +42,16 @@ def main(argv: list[str]) -> int:
     return 1
 
 
-def _token() -> str:
+def _read_token() -> str:
     token = os.environ.get("SHAREDTASK_TOKEN", "").strip()
-    if not re.fullmatch(r"[!-~]+", token):
+    if not re.fullmatch(r"[!-~]+", token):  # Printable ASCII, with no spaces.
         trouble = "holds more than a token" if token else "is not set"
         raise UsageError(f"SHAREDTASK_TOKEN {trouble}. Make a token on the site's account page, and put it there.")
     return token
 
 
-def _parser(command: str, description: str) -> argparse.ArgumentParser:
+def _common_parser(command: str, description: str) -> argparse.ArgumentParser:
+    """A parser with the arguments that both commands take."""
     parser = argparse.ArgumentParser(f"sharedtask {command}", description=description, epilog=EPILOG)
     server = os.environ.get("SHAREDTASK_SERVER")
     parser.add_argument(
@@ -54,19 +60,24 @@ def _parser(command: str, description: str) -> argparse.ArgumentParser:
     parser.add_argument(
         "--retries", metavar="N", type=int, default=5, help="further tries after a broken connection (default: 5)"
     )
-    parser.add_argument("challenge", metavar="CHALLENGE", type=_name, help="its name in addresses, such as i2b2-2010")
+    parser.add_argument("challenge", metavar="CHALLENGE", type=_slug, help="its name in addresses, such as i2b2-2010")
     return parser
 
 
 def _submit_parser() -> argparse.ArgumentParser:
-    parser = _parser("submit", "Upload a run and print its receipt. Sending the same files again uses no second slot.")
-    add = parser.add_argument
-    add("task", metavar="TASK", type=_name, help="its name in addresses, such as concepts")
-    add("path", metavar="PATH", type=Path, help="a folder, which is zipped; or a zip or single file, sent as it is")
-    add("--check", "--check-only", action="store_true", help="check the run without submitting it")
-    add("--name", type=_text, default="", help="a name for this run")
-    add("--description", metavar="TEXT", type=_text, default="", help="of the system; it may be published")
-    add(
+    parser = _common_parser(
+        "submit", "Upload a run and print its receipt. Sending the same files again uses no second slot."
+    )
+    parser.add_argument("task", metavar="TASK", type=_slug, help="its name in addresses, such as concepts")
+    parser.add_argument(
+        "path", metavar="PATH", type=Path, help="a folder, which is zipped; or a zip or single file, sent as it is"
+    )
+    parser.add_argument("--check", "--check-only", action="store_true", help="check the run without submitting it")
+    parser.add_argument("--name", type=_sendable_text, default="", help="a name for this run")
+    parser.add_argument(
+        "--description", metavar="TEXT", type=_sendable_text, default="", help="of the system; it may be published"
+    )
+    parser.add_argument(
         "--resource",
         "--resources",
         dest="resources",
@@ -75,41 +86,50 @@ def _submit_parser() -> argparse.ArgumentParser:
         default=[],
         help="a listed resource that the system uses; repeat for each",
     )
-    add("--private-resources", metavar="TEXT", type=_text, default="", help="what it uses that is not on the list")
-    add(
+    parser.add_argument(
+        "--private-resources",
+        metavar="TEXT",
+        type=_sendable_text,
+        default="",
+        help="what it uses that is not on the list",
+    )
+    parser.add_argument(
         "--answer",
         dest="answers",
         metavar="QUESTION=ANSWER",
-        type=_answer,
+        type=_question_and_answer,
         action="append",
         default=[],
         help="to one of the organizers' questions about the system; repeat for each",
     )
-    add("--json", action="store_true", help="print the site's answer as JSON")
+    parser.add_argument("--json", action="store_true", help="print the site's answer as JSON")
     return parser
 
 
 def _download_parser() -> argparse.ArgumentParser:
-    parser = _parser("download", "Fetch releases and verify their checksums. A broken download resumes.")
-    add = parser.add_argument
-    add("releases", metavar="RELEASE", type=_name, nargs="*", default=[], help="default: all that are open to you")
-    add("-o", "--output", metavar="FOLDER", type=Path, default=Path(), help="where the zips go (default: here)")
+    parser = _common_parser("download", "Fetch releases and verify their checksums. A broken download resumes.")
+    parser.add_argument(
+        "releases", metavar="RELEASE", type=_slug, nargs="*", default=[], help="default: all that are open to you"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="FOLDER", type=Path, default=Path(), help="where the zips go (default: here)"
+    )
     return parser
 
 
-def _name(word: str) -> str:
-    if not NAME.fullmatch(word):
+def _slug(word: str) -> str:
+    if not SLUG.fullmatch(word):
         raise argparse.ArgumentTypeError(f"{word!r} is not a name as it stands in the site's addresses")
     return word
 
 
-def _text(words: str) -> str:
-    """Bytes that the shell passed in another encoding cannot be sent as they are."""
+def _sendable_text(words: str) -> str:
+    """The argument with “?” for bytes that the shell passed in another encoding, which could not be sent."""
     return words.encode(errors="replace").decode()
 
 
-def _answer(pair: str) -> tuple[str, str]:
-    question, equals, answer = _text(pair).partition("=")
+def _question_and_answer(pair: str) -> tuple[str, str]:
+    question, equals, answer = _sendable_text(pair).partition("=")
     if not equals:
         raise argparse.ArgumentTypeError("write it as QUESTION=ANSWER")
     return question, answer

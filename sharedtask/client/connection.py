@@ -14,7 +14,8 @@ from sharedtask.client.terminal import warn
 
 T = TypeVar("T")
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
-FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60.0
+FIRST_PAUSE = 0.5
+LONGEST_PAUSE = 60.0
 # At a deadline an upload that has arrived may wait its turn to be checked.
 TIMEOUT = httpx.Timeout(120, connect=10)
 
@@ -24,35 +25,43 @@ class Failure(Exception):
 
 
 class Refused(Failure):
+    """The site understood the request and refused it. `body` is its JSON, with a `code` and a `detail`."""
+
     def __init__(self, status: int, body: dict[str, Any]) -> None:
         super().__init__(body["detail"])
-        self.status, self.body = status, body
+        self.status = status
+        self.body = body
 
 
-class Interrupted(Failure):
-    """Trouble that may pass by itself."""
+class TemporaryFailure(Failure):
+    """A failure that may pass by itself. `pause` is the seconds that the site asked us to wait, or 0."""
 
     def __init__(self, message: str, pause: float = 0) -> None:
         super().__init__(message)
         self.pause = pause
 
 
-def site_address(server: str) -> httpx.URL:
-    """The site's own address, also from that of one of its challenge pages or API routes."""
+def site_root(server: str) -> httpx.URL:
+    """The site's root URL, from that URL itself or from one of its challenge pages or API routes."""
     try:
         url = httpx.URL(server.strip())
     except (httpx.InvalidURL, UnicodeError):
         url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host or url.userinfo or (url.port or 0) > 65535:
+    is_web_url = url.scheme in ("http", "https") and url.host and (url.port or 0) <= 65535
+    if not is_web_url or url.userinfo:
         raise UsageError("--server takes the site's address, such as https://tasks.example.org, with no user name.")
     root = re.split(r"/(?:api/v1|challenges)(?:/|$)", url.path)[0]
     return url.copy_with(path=root.rstrip("/") + "/", query=None, fragment=None)
 
 
 class Connection:
+    """An HTTP client for one challenge's API. Routes are relative to the challenge, such as "releases/"."""
+
     def __init__(self, server: str, challenge: str, token: str, retries: int) -> None:
-        site = site_address(server)
-        self.site, self.challenge, self.retries = str(site).rstrip("/"), challenge, retries
+        site = site_root(server)
+        self.site = str(site).rstrip("/")
+        self.challenge = challenge
+        self.retries = retries
         if site.scheme == "http" and site.host not in LOOPBACK:
             warn(f"warning: {self.site} is not encrypted, so others on the way can read your token and the data.")
         self.http = httpx.Client(
@@ -62,44 +71,52 @@ class Connection:
             follow_redirects=False,  # The token and the run go only where the user sent them.
         )
 
-    def persist(self, attempt: Callable[[], T], progress: Callable[[], int] = lambda: 0) -> T:
-        """Try until it works or is refused. A try that raised `progress` to a new height does not count as failed."""
-        failures, furthest = 0, progress()
+    def with_retries(self, attempt: Callable[[], T], progress: Callable[[], int] = lambda: 0) -> T:
+        """Call `attempt` until it returns, is refused, or has used up the retries, pausing ever longer in between.
+
+        A try that takes `progress` further than ever before starts the count of failures again.
+        """
+        failures = 0
+        furthest = progress()
         while True:
             try:
                 return attempt()
             except httpx.RequestError as error:
-                trouble = self._trouble(error)
-            except Interrupted as error:
-                trouble = error
+                failure = self._explain(error)
+            except TemporaryFailure as error:
+                failure = error
             if progress() > furthest:
-                failures, furthest = 0, progress()
+                failures = 0
+                furthest = progress()
             if failures >= self.retries:
-                raise Interrupted(f"{trouble} It is safe to run the same command again.")
-            pause = min(LONGEST_PAUSE, trouble.pause or FIRST_PAUSE * 2 ** min(failures, 10))
+                raise TemporaryFailure(f"{failure} It is safe to run the same command again.")
+            backoff = FIRST_PAUSE * 2 ** min(failures, 10)
+            pause = min(LONGEST_PAUSE, failure.pause or backoff)
             failures += 1
-            warn(f"{trouble} Trying again in {pause:g} s ({failures} of {self.retries}).")
+            warn(f"{failure} Trying again in {pause:g} s ({failures} of {self.retries}).")
             time.sleep(pause)
 
-    def _trouble(self, error: httpx.RequestError) -> Interrupted:
+    def _explain(self, error: httpx.RequestError) -> TemporaryFailure:
+        """A network error in plain words. An untrusted certificate is raised at once, since no retry would help."""
         cause = str(error).rstrip(".") or "it timed out"
         if "CERTIFICATE_VERIFY_FAILED" in cause:
             raise Failure(f"The certificate of {self.site} is not trusted: {cause}. SSL_CERT_FILE can name its issuer.")
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-            return Interrupted(f"Cannot reach {self.site}: {cause}.")
-        return Interrupted(f"The connection broke: {cause}.")
+            return TemporaryFailure(f"Cannot reach {self.site}: {cause}.")
+        return TemporaryFailure(f"The connection broke: {cause}.")
 
-    def body_of(self, response: httpx.Response) -> dict[str, Any]:
-        """A good answer's JSON. Any other answer raises."""
+    def read_json(self, response: httpx.Response) -> dict[str, Any]:
+        """The JSON of a successful response. Any other response raises the Failure that describes it."""
         status = response.status_code
         if response.is_redirect:
             target = response.headers.get("Location", "another address")
             raise Failure(f"{self.site} redirects to {target}. If you trust that site, give its address as --server.")
         if status == 429:
             seconds = response.headers.get("Retry-After", "")
-            raise Interrupted("The site has had too many requests.", float(seconds) if seconds.isdecimal() else 0)
+            pause = float(seconds) if seconds.isdecimal() else 0
+            raise TemporaryFailure("The site has had too many requests.", pause)
         if response.is_server_error or status == 408:
-            raise Interrupted(f"The site answered {status} {response.reason_phrase}.")
+            raise TemporaryFailure(f"The site answered {status} {response.reason_phrase}.")
         try:
             response.read()
             body = response.json()
@@ -114,23 +131,25 @@ class Connection:
         raise self.not_a_site(response)
 
     def not_a_site(self, response: httpx.Response) -> Failure:
+        """The failure for a response that no sharedtask site would give."""
         return Failure(f"{self.site} does not answer like a sharedtask site ({response.status_code}). Check --server.")
 
-    def every(self, route: str) -> list[dict[str, Any]]:
-        """A whole list. Pages go by number, since a proxy can put a wrong host into `next`."""
+    def list_all(self, route: str) -> list[dict[str, Any]]:
+        """The items of every page of a list. Pages go by number, since a proxy can put a wrong host into `next`."""
         items: list[dict[str, Any]] = []
         for number in count(1):
-            page = self._page(route, number)
+            page = self._get_page(route, number)
             items += page["results"]
             if not page.get("next"):
                 break
         return items
 
-    def _page(self, route: str, number: int) -> dict[str, Any]:
+    def _get_page(self, route: str, number: int) -> dict[str, Any]:
         def attempt() -> dict[str, Any]:
             response = self.http.get(route, params={"page": number})
-            if "results" not in (page := self.body_of(response)):
+            page = self.read_json(response)
+            if "results" not in page:
                 raise self.not_a_site(response)
             return page
 
-        return self.persist(attempt)
+        return self.with_retries(attempt)

@@ -1,7 +1,8 @@
-"""`sharedtask submit`."""
+"""`sharedtask submit` uploads or checks a run, and prints the site's answer."""
 
 import hashlib
 import json
+import os
 import tempfile
 from argparse import Namespace
 from contextlib import suppress
@@ -13,7 +14,7 @@ from scoring import Problem
 from scoring.limits import MB, size_in_words
 from scoring.problems import counted, listing
 from scoring.terminal import show_problems
-from sharedtask.client.connection import Connection, Failure, Interrupted, Refused
+from sharedtask.client.connection import Connection, Failure, Refused, TemporaryFailure
 from sharedtask.client.packing import pack
 from sharedtask.client.terminal import say, transfer_bar
 
@@ -25,19 +26,25 @@ HEADLINES = {
 
 
 def submit(connection: Connection, options: Namespace) -> int:
-    fields = {} if options.check else _fields(connection, options)
-    route = f"tasks/{options.task}/{'check' if options.check else 'runs'}/"
+    """Send the run, and return the exit status: 0 if it was accepted or, with --check, is valid."""
+    if options.check:
+        route = f"tasks/{options.task}/check/"
+        fields = {}
+    else:
+        route = f"tasks/{options.task}/runs/"
+        fields = _form_fields(connection, options)
     with tempfile.TemporaryFile() as content:
         name = pack(options.path, content)
-        size = content.seek(0, 2)
+        size = content.seek(0, os.SEEK_END)
         content.seek(0)
         sha256 = hashlib.file_digest(content, "sha256").hexdigest()
         if size > MB:
-            _look_before_sending(connection, options.task, size)
+            _check_size_limit(connection, options.task, size)
         try:
-            response, body = connection.persist(lambda: _send(connection, route, fields, name, content, size))
+            response, body = connection.with_retries(lambda: _send(connection, route, fields, name, content, size))
         except Refused as refusal:
-            if not options.json and refusal.body.keys().isdisjoint({"problems", "sha256"}):
+            has_details = "problems" in refusal.body or "sha256" in refusal.body
+            if not has_details and not options.json:
                 raise
             _show(connection, refusal.body, str(refusal), options.json)
             return 1
@@ -45,6 +52,13 @@ def submit(connection: Connection, options: Namespace) -> int:
         headline = f"The run is valid, and answers {counted(body['documents'], 'document')}. Nothing was submitted."
         _show(connection, body, headline, options.json)
         return 0
+    return _report_receipt(connection, response, body, sha256, options.json)
+
+
+def _report_receipt(
+    connection: Connection, response: httpx.Response, body: dict[str, Any], sha256: str, as_json: bool
+) -> int:
+    """Print the receipt, once it is known to be for the bytes that were sent. Return the exit status."""
     if "sha256" not in body:
         raise connection.not_a_site(response)
     if body["sha256"] != sha256:
@@ -52,11 +66,12 @@ def submit(connection: Connection, options: Namespace) -> int:
     headline = HEADLINES.get(body["status"], "The run is {status}.").format_map(body)
     if response.status_code == 200:
         headline += "\nThe site already had exactly this file. Here is its first receipt; nothing was changed."
-    _show(connection, body, headline, options.json)
+    _show(connection, body, headline, as_json)
     return 0 if body["status"] in ("counted", "unofficial") else 1
 
 
-def _fields(connection: Connection, options: Namespace) -> dict[str, Any]:
+def _form_fields(connection: Connection, options: Namespace) -> dict[str, Any]:
+    """What is sent beside the file: the run's name and the description of its system."""
     answers: dict[str, list[str]] = {}
     for question, answer in options.answers:
         answers.setdefault(question, []).append(answer)
@@ -70,8 +85,10 @@ def _fields(connection: Connection, options: Namespace) -> dict[str, Any]:
 
 
 def _resource_ids(connection: Connection, wanted: list[str]) -> list[str]:
-    ids, names = [each for each in wanted if each.isdecimal()], [each for each in wanted if not each.isdecimal()]
-    listed = connection.every("resources/") if names else []
+    """The ids of resources that were given by id or by name."""
+    ids = [each for each in wanted if each.isdecimal()]
+    names = [each for each in wanted if not each.isdecimal()]
+    listed = connection.list_all("resources/") if names else []
     for name in names:
         found = [str(each["id"]) for each in listed if each["name"].casefold() == name.casefold()]
         if len(found) != 1:
@@ -82,10 +99,14 @@ def _resource_ids(connection: Connection, wanted: list[str]) -> list[str]:
     return ids
 
 
-def _look_before_sending(connection: Connection, task: str, size: int) -> None:
-    """A server hangs up on a body that is too large, which would look like a broken connection. Never a hindrance."""
-    with suppress(httpx.RequestError, Interrupted):
-        limit = connection.body_of(connection.http.get(f"tasks/{task}/", timeout=3)).get("max_upload_bytes", size)
+def _check_size_limit(connection: Connection, task: str, size: int) -> None:
+    """Fail before sending a run that is over the task's limit. If the site does not answer at once, go ahead.
+
+    A server may hang up on a body that is too large, which would look like a broken connection.
+    """
+    with suppress(httpx.RequestError, TemporaryFailure):
+        response = connection.http.get(f"tasks/{task}/", timeout=3)
+        limit = connection.read_json(response).get("max_upload_bytes", size)
         if size > limit:
             sizes = f"The run has {size_in_words(size)}, and the site takes {size_in_words(limit)}."
             raise Failure(f"{sizes} Send only the annotation files.")
@@ -94,19 +115,23 @@ def _look_before_sending(connection: Connection, task: str, size: int) -> None:
 def _send(
     connection: Connection, route: str, fields: dict[str, Any], name: str, content: IO[bytes], size: int
 ) -> tuple[httpx.Response, dict[str, Any]]:
+    """Upload the file once, with a progress bar. Return the response and its JSON."""
     with transfer_bar() as bar:
         watched = bar.wrap_file(content, size, description=f"Sending {name}")  # type: ignore[arg-type]
         response = connection.http.post(route, data=fields, files={"file": (name, watched)})
-    return response, connection.body_of(response)
+    return response, connection.read_json(response)
 
 
 def _show(connection: Connection, body: dict[str, Any], headline: str, as_json: bool) -> None:
+    """Print the site's answer: as JSON, or as its problems, the headline and the receipt if there is one."""
     if as_json:
         print(json.dumps(body, indent=2))
         return
-    problems = body.get("problems", [])
-    keys = ("severity", "file", "line", "message", "kind")
-    show_problems([Problem(*(each[key] for key in keys)) for each in problems], stderr=False)
+    problems = [
+        Problem(problem["severity"], problem["file"], problem["line"], problem["message"], problem["kind"])
+        for problem in body.get("problems", [])
+    ]
+    show_problems(problems, stderr=False)
     say(headline)
     if "sha256" not in body:
         return
@@ -115,8 +140,9 @@ def _show(connection: Connection, body: dict[str, Any], headline: str, as_json: 
         "Received": body["received_at"],
         "SHA-256": body["sha256"],
         "Track": body["track"],
-        **({"F1": f"{body['f1']:.4f}"} if "f1" in body else {}),
-        "Receipt": connection.site + body["page"],
     }
+    if "f1" in body:
+        facts["F1"] = f"{body['f1']:.4f}"
+    facts["Receipt"] = connection.site + body["page"]
     for label, fact in facts.items():
         say(f"  {label:<9} {fact}")

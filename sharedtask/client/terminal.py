@@ -9,19 +9,22 @@ from scoring.problems import clip
 
 
 def _printable(text: str) -> str:
+    """The text with each line cut to a sane length, and its control characters made harmless."""
     return "\n".join(clip(line, 5000) for line in text.split("\n"))
 
 
 def say(text: str) -> None:
+    """Print to standard output."""
     print(_printable(text), flush=True)
 
 
 def warn(text: str) -> None:
+    """Print to standard error."""
     print(_printable(text), file=sys.stderr, flush=True)
 
 
 def transfer_bar() -> Progress:
-    """Drawn only in a terminal, and gone once the transfer ends."""
+    """A progress bar for bytes. It is drawn only in a terminal, and is gone once the transfer ends."""
     console = Console(stderr=True)
     title = TextColumn("{task.description}", markup=False)
     columns = [title, BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn()]

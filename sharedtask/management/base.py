@@ -1,3 +1,5 @@
+"""What every command that needs a site shares: migrating first, and plain messages for expected errors."""
+
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,32 +12,37 @@ from django.db.migrations.executor import MigrationExecutor
 
 from challenge.outages import outage_behind
 from challenge.refusals import Refusal
-from sharedtask.logs import describe
+from sharedtask.logs import describe_error
 
-MIGRATION_LOCK = 0x5348_4152_4544  # Any number that nothing else in the database locks.
+ADVISORY_LOCK_ID = 0x5348_4152_4544  # Any number that nothing else in the database locks.
 
 
 @contextmanager
-def alone() -> Iterator[None]:
-    """Commands that start together take turns: by a file on this machine, and by the database across machines."""
+def migration_lock() -> Iterator[None]:
+    """Hold the lock on changing the schema, so that commands that start together take turns.
+
+    A file locks out this machine's other commands. On PostgreSQL, an advisory lock does so for other machines.
+    """
     with open(settings.HOME / "migration.lock", "a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         if connection.vendor != "postgresql":
             yield
             return
         with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+            cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK_ID])
             try:
                 yield
             finally:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [ADVISORY_LOCK_ID])
 
 
 def migrate() -> None:
+    """Create the database's tables, or bring them up to date."""
     try:
-        with alone():
+        with migration_lock():
             executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            unapplied = executor.migration_plan(executor.loader.graph.leaf_nodes())
+            if unapplied:
                 call_command("migrate", verbosity=0, interactive=False)
     except OperationalError as error:
         cure = "Check DATABASE_URL, that the database is running, and that its disk has room."
@@ -43,19 +50,20 @@ def migrate() -> None:
 
 
 class SiteCommand(BaseCommand):
-    """Creates or migrates the home first, and turns a refusal into its causes and exit status 1."""
+    """A command that migrates the database first, and reports a refusal or an outage with exit status 1."""
 
     requires_system_checks: list[str] = []
-    migrates = True
+    migrates_first = True
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            if self.migrates:
+            if self.migrates_first:
                 migrate()
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal.detail) from None
         except Exception as error:
-            if outage := outage_behind(error):
-                raise CommandError(f"{outage.cause} ({describe(error)})") from None
+            outage = outage_behind(error)
+            if outage:
+                raise CommandError(f"{outage.cause} ({describe_error(error)})") from None
             raise

@@ -7,7 +7,10 @@ from django.db.backends.postgresql import base
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def is_usable(self) -> bool:
-        """A server that stops or restarts says so or hangs up, so an idle connection with nothing to read is well."""
+        """Whether the connection still works, found without a query where possible.
+
+        A server that stops or restarts says so or hangs up, so an idle connection with nothing to read is healthy.
+        """
         if self.connection is not None and not self.connection.closed and not self.errors_occurred:
             waiting = select.poll()
             waiting.register(self.connection.fileno(), select.POLLIN)

@@ -12,135 +12,93 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from multiprocessing.sharedctypes import RawValue
 from typing import NoReturn
 
 from django.conf import settings
 from django.db import connections
 
+from sharedtask.server.child import MAX_RESTART_DELAY, Child, ChildControl
+
 logger = logging.getLogger(__name__)
 STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-LOOK_EVERY = 0.05
-LONGEST_PAUSE = 10
-
-
-class Pulse:
-    """When something last happened, shared between processes without a lock that a killed one could keep."""
-
-    def __init__(self) -> None:
-        self._at = RawValue("d", time.monotonic())
-
-    def beat(self) -> None:
-        self._at.value = time.monotonic()
-
-    @property
-    def age(self) -> float:
-        return time.monotonic() - float(self._at.value)
-
-
-class Duty:
-    """What a child is handed: it beats `pulse` while it is well, and finishes up once `stopping` is true."""
-
-    def __init__(self) -> None:
-        self.pulse = Pulse()
-        self.stopping = False
-
-    def stop(self, *signal_and_frame: object) -> None:
-        self.stopping = True
-
-
-@dataclass
-class Child:
-    name: str
-    main: Callable[[Duty], None]
-    pid: int = 0
-    duty: Duty = field(default_factory=Duty)
-    started_at: float = 0
-    start_after: float = 0
-    pause: float = 0
-
-    def has_ended(self) -> bool:
-        if self.pid and os.waitpid(self.pid, os.WNOHANG)[0]:
-            self.kill()  # Whatever it left behind.
-            self.pid = 0
-        return not self.pid
-
-    def kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
+POLL_SECONDS = 0.05
 
 
 class Supervisor:
+    """Starts the children, restarts those that end or hang, and stops them all on a signal."""
+
     def __init__(self, children: Sequence[Child]) -> None:
         self.children = children
         self.stop_requests = 0
-        # Only the supervisor holds the writing end, so the pipe closes exactly when it dies.
-        self.lifeline, self.lifeline_held = os.pipe()
+        # The lifeline is a pipe whose writing end only the supervisor holds, so it closes exactly when that dies.
+        self.lifeline_reader, self.lifeline_writer = os.pipe()
 
-    def run(self, announce: Callable[[], None]) -> None:
+    def run(self, on_started: Callable[[], None]) -> None:
+        """Supervise until a signal asks for a stop. `on_started` is called once the children have been forked."""
         connections.close_all()  # A connection must not be shared across a fork.
-        for number in STOP_SIGNALS:
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
-                signal.signal(number, self._request_stop)
+        for stop_signal in STOP_SIGNALS:
+            under_nohup = stop_signal == signal.SIGHUP and signal.getsignal(stop_signal) == signal.SIG_IGN
+            if not under_nohup:
+                signal.signal(stop_signal, self._request_stop)
         try:
-            self._look_after_all()
-            announce()
+            self._check_children()
+            on_started()
             while not self.stop_requests:
-                self._look_after_all()
-                time.sleep(LOOK_EVERY)
+                self._check_children()
+                time.sleep(POLL_SECONDS)
         finally:
             self._stop_all()
 
     def _request_stop(self, *signal_and_frame: object) -> None:
         self.stop_requests += 1
 
-    def _look_after_all(self) -> None:
+    def _check_children(self) -> None:
+        """Start each child that is due, notice each that has ended, and kill each that has hung."""
         for child in self.children:
             now = time.monotonic()
             if not child.pid:
                 if now >= child.start_after:
                     self._start(child)
             elif child.has_ended():
-                # One that keeps dying young is started ever more slowly.
-                young = now - child.started_at < LONGEST_PAUSE
-                child.start_after = now + (child.pause if young else 0)
-                child.pause = min(LONGEST_PAUSE, child.pause * 2 or 0.25) if young else 0
+                child.schedule_restart(now)
                 logger.warning("%s has ended, and is being started again.", child.name)
-            elif child.duty.pulse.age > settings.HANG_SECONDS:
+            elif child.control.heartbeat.age > settings.HANG_SECONDS:
                 logger.error("%s has hung for %s seconds, and is being killed.", child.name, settings.HANG_SECONDS)
-                child.duty.pulse.beat()
+                child.control.heartbeat.beat()
                 child.kill()
 
     def _start(self, child: Child) -> None:
-        child.duty, child.started_at = Duty(), time.monotonic()
+        """Fork the child. If that fails, it is tried again after the longest delay."""
+        child.control = ChildControl()
+        child.started_at = time.monotonic()
         _flush_output()
         signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # Until the child has handlers of its own.
         try:
             child.pid = os.fork()
             if not child.pid:
-                self._become(child)
+                self._run_as_child(child)
             with suppress(OSError):
                 os.setpgid(child.pid, child.pid)  # Both sides do it, so that it holds whichever runs first.
             logger.info("%s started as process %s.", child.name, child.pid)
         except OSError as error:
             logger.error("%s could not be started: %s", child.name, error.strerror)
-            child.start_after = child.started_at + LONGEST_PAUSE
+            child.start_after = child.started_at + MAX_RESTART_DELAY
         finally:
             signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
 
-    def _become(self, child: Child) -> NoReturn:
+    def _run_as_child(self, child: Child) -> NoReturn:
+        """The forked process's entry point: leave the supervisor's group, run the child's `main`, and exit."""
         status = 1
         try:
             os.setpgid(0, 0)
-            os.close(self.lifeline_held)
+            os.close(self.lifeline_writer)
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # The group is in the terminal's background, and logs.
-            for number in STOP_SIGNALS:
-                signal.signal(number, child.duty.stop)
+            for stop_signal in STOP_SIGNALS:
+                signal.signal(stop_signal, child.control.stop)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-            self._hold_lifeline()
-            os.register_at_fork(after_in_child=self._hold_lifeline)
-            child.main(child.duty)
+            self._watch_lifeline()
+            os.register_at_fork(after_in_child=self._watch_lifeline)
+            child.main(child.control)
             status = 0
         except BaseException:
             logger.exception("%s failed.", child.name)
@@ -148,25 +106,30 @@ class Supervisor:
             _flush_output()
             os._exit(status)
 
-    def _hold_lifeline(self) -> None:
+    def _watch_lifeline(self) -> None:
+        """Start a thread that kills this process's whole group as soon as the supervisor has died."""
+
         def end_with_the_supervisor() -> None:
             with suppress(OSError):
-                os.read(self.lifeline, 1)
+                os.read(self.lifeline_reader, 1)
                 os.killpg(0, signal.SIGKILL)
 
         threading.Thread(target=end_with_the_supervisor, name="lifeline", daemon=True).start()
 
     def _stop_all(self) -> None:
-        """Children get STOP_SECONDS to finish what they are doing. A second signal ends the wait."""
+        """Ask the children to stop, and kill those that take more than STOP_SECONDS. A second signal ends the wait."""
         for child in self.children:
             if child.pid:
                 os.kill(child.pid, signal.SIGTERM)
         deadline = time.monotonic() + settings.STOP_SECONDS + 1
-        while running := [child for child in self.children if not child.has_ended()]:
+        while True:
+            running = [child for child in self.children if not child.has_ended()]
+            if not running:
+                return
             if self.stop_requests > 1 or time.monotonic() > deadline:
                 for child in running:
                     child.kill()
-            time.sleep(LOOK_EVERY)
+            time.sleep(POLL_SECONDS)
 
 
 def _flush_output() -> None:

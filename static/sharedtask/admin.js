@@ -1,10 +1,11 @@
 // Conveniences only: every admin page works without them.
 
+// The box at the head of a list ticks all its rows.
 document.getElementById("action-toggle")?.addEventListener("change", (event) => {
   for (const box of document.querySelectorAll(".action-select")) box.checked = event.target.checked;
 });
 
-// A task's form holds the options of every format.
+// A task's form holds the options of every format. Show only those of the chosen one.
 const format = document.getElementById("id_format");
 function showOptionsOfFormat() {
   for (const field of document.querySelectorAll("[data-format]")) {

@@ -6,27 +6,34 @@
 
   function pageColours() {
     const style = getComputedStyle(document.documentElement);
-    const [text, line, surface, font] = ["text", "line", "surface", "sans"].map((name) => style.getPropertyValue(`--${name}`).trim());
-    return { text, line, surface, font };
+    const variable = (name) => style.getPropertyValue(name).trim();
+    return { text: variable("--text"), line: variable("--line"), surface: variable("--surface"), font: variable("--sans") };
   }
 
+  // A new copy of the figure's plotly data and layout, in these colours.
   function styled(figure, colours) {
     const { data, layout } = JSON.parse(document.getElementById(figure.dataset.figure).textContent);
     layout.font = { color: colours.text, family: colours.font, size: 12 };
-    layout.paper_bgcolor = layout.plot_bgcolor = colours.surface;
+    layout.paper_bgcolor = colours.surface;
+    layout.plot_bgcolor = colours.surface;
     for (const axis of [layout.xaxis, layout.yaxis]) {
       Object.assign(axis, { gridcolor: colours.line, zerolinecolor: colours.text, ticklabelstandoff: 6 });
     }
-    for (const trace of data) if (trace.type === "heatmap") trace.textfont = { color: colours.text };
+    for (const trace of data) {
+      if (trace.type === "heatmap") trace.textfont = { color: colours.text };
+    }
     return { data, layout };
   }
 
   async function draw(figure) {
-    const plot = figure.querySelector(".plot"), { data, layout } = styled(figure, pageColours());
+    const plot = figure.querySelector(".plot");
+    const { data, layout } = styled(figure, pageColours());
     // On a phone, long labels would leave the data no room, so the figure scrolls instead.
-    const longest = Math.max(...layout.yaxis.ticktext.map((label) => label.length));
-    const columns = data[0].z?.[0].length ?? 0;
-    plot.style.minWidth = `${7 * longest + Math.max(220, 26 * Math.min(columns, 20))}px`;
+    const longestLabel = Math.max(...layout.yaxis.ticktext.map((label) => label.length));
+    const heatmapColumns = data[0].z?.[0].length ?? 0;
+    const labelWidth = 7 * longestLabel;
+    const dataWidth = Math.max(220, 26 * Math.min(heatmapColumns, 20));
+    plot.style.minWidth = `${labelWidth + dataWidth}px`;
     plot.style.height = `${layout.height}px`;
     await Plotly.react(plot, data, layout, CONFIG);
     figure.querySelector(".downloads").hidden = false;

@@ -4,25 +4,28 @@
   const formOf = (event) => event.target.closest?.("form[data-upload]");
   const megabytes = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MB`;
 
-  function show(form, ...nodes) {
+  function showOutcome(form, ...nodes) {
     const outcome = form.querySelector("[data-outcome]");
     outcome.replaceChildren(...nodes);
     if (nodes.length) outcome.focus();
   }
 
-  function complain(form, text) {
+  function showError(form, text) {
     const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: text });
-    show(form, notice);
+    showOutcome(form, notice);
   }
 
-  function fits(form) {
-    const file = form.elements.file.files[0], limit = Number(form.dataset.limit);
+  // Whether the chosen file is within the limit. If it is not, say so.
+  function checkSize(form) {
+    const file = form.elements.file.files[0];
+    const limit = Number(form.dataset.limit);
     if (!file || file.size <= limit) return true;
-    complain(form, `${file.name} is ${megabytes(file.size)}, and the limit is ${megabytes(limit)}. ` +
+    showError(form, `${file.name} is ${megabytes(file.size)}, and the limit is ${megabytes(limit)}. ` +
       "Zip only the annotation files. Nothing was sent.");
     return false;
   }
 
+  // Say in which track the run will rank, given the resources declared so far.
   function showTrack(form) {
     const output = form.querySelector("[data-track]");
     if (!output) return;
@@ -38,40 +41,48 @@
     for (const button of form.querySelectorAll("button")) button.disabled = busy;
   }
 
-  function answer(form, request) {
+  function cureFor(status) {
+    if (status === 403) return "Reload this page, sign in if asked, and send it again.";
+    if (status === 413) return "The file is too large. Zip only the annotation files.";
+    return "Send it again; the same file never takes two slots.";
+  }
+
+  // Go to the receipt, or else show the server's reason in the form.
+  function handleResponse(form, request) {
     if (request.status === 201) return location.assign(request.getResponseHeader("Location"));
     setBusy(form, false);
-    const outcome = new DOMParser().parseFromString(request.responseText, "text/html").querySelector("[data-outcome]");
+    const page = new DOMParser().parseFromString(request.responseText, "text/html");
+    const outcome = page.querySelector("[data-outcome]");
     if (!outcome) {
-      const cure = request.status === 403 ? "Reload this page, sign in if asked, and send it again." :
-        request.status === 413 ? "The file is too large. Zip only the annotation files." :
-        "Send it again; the same file never takes two slots.";
-      return complain(form, `No receipt: the server answered ${request.status}. ${cure}`);
+      return showError(form, `No receipt: the server answered ${request.status}. ${cureFor(request.status)}`);
     }
-    // A browser refuses to send a chosen file that has since changed on disk, and this one is about to.
+    // Clear a file that failed its check. It is about to be edited, and a browser will not send a chosen file
+    // that has since changed on disk.
     if (outcome.querySelector("[data-failed]")) form.elements.file.value = "";
-    show(form, ...outcome.childNodes);
+    showOutcome(form, ...outcome.childNodes);
   }
 
   function send(form, button) {
-    const request = new XMLHttpRequest(), bar = form.querySelector("progress"), words = form.querySelector("[data-words]");
+    const request = new XMLHttpRequest();
+    const bar = form.querySelector("progress");
+    const status = form.querySelector("[data-words]");
     const data = new FormData(form, button);
     bar.value = 0;
-    words.textContent = "Sending…";
+    status.textContent = "Sending…";
     request.upload.onprogress = (event) => {
       bar.value = event.loaded / event.total;
-      words.textContent = `Sending… ${megabytes(event.loaded)} of ${megabytes(event.total)}`;
+      status.textContent = `Sending… ${megabytes(event.loaded)} of ${megabytes(event.total)}`;
     };
-    request.upload.onload = () => { words.textContent = "Sent. Checking…"; };
-    request.onload = () => answer(form, request);
+    request.upload.onload = () => { status.textContent = "Sent. Checking…"; };
+    request.onload = () => handleResponse(form, request);
     request.onerror = () => {
       setBusy(form, false);
-      complain(form, "No receipt: the connection broke, or the file changed after you chose it. " +
+      showError(form, "No receipt: the connection broke, or the file changed after you chose it. " +
         "Choose it and send it again; the same file never takes two slots.");
     };
     request.open("POST", form.action);
     request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
-    show(form);
+    showOutcome(form);
     setBusy(form, true);
     request.send(data);
   }
@@ -82,15 +93,15 @@
     if (!form) return;
     event.preventDefault();
     if (form.hasAttribute("aria-busy")) return;
-    if (!form.elements.file.files.length) return complain(form, "Choose a file first.");
-    if (fits(form)) send(form, event.submitter);
+    if (!form.elements.file.files.length) return showError(form, "Choose a file first.");
+    if (checkSize(form)) send(form, event.submitter);
   });
   document.addEventListener("input", (event) => {
     const form = formOf(event);
     if (!form) return;
     form.dataset.inUse = "";
     showTrack(form);
-    if (event.target.name === "file" && fits(form)) form.querySelector("[data-failed]")?.classList.add("muted");
+    if (event.target.name === "file" && checkSize(form)) form.querySelector("[data-failed]")?.classList.add("muted");
   });
   for (const type of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(type, (event) => {
@@ -100,13 +111,15 @@
       event.preventDefault();
       form.querySelector(".dropzone").classList.toggle("over", type === "dragover");
       if (type !== "drop") return;
-      if (event.dataTransfer.files.length !== 1 || event.dataTransfer.items[0].webkitGetAsEntry()?.isDirectory) {
-        return complain(form, "Drop one file. Zip a folder, or several files, first.");
+      const { files, items } = event.dataTransfer;
+      if (files.length !== 1 || items[0].webkitGetAsEntry()?.isDirectory) {
+        return showError(form, "Drop one file. Zip a folder, or several files, first.");
       }
-      form.elements.file.files = event.dataTransfer.files;
+      form.elements.file.files = files;
       form.elements.file.dispatchEvent(new Event("input", { bubbles: true }));
     });
   }
+  // The Back button can bring the form back as it was while sending.
   addEventListener("pageshow", () => {
     for (const form of document.querySelectorAll("form[data-upload]")) {
       setBusy(form, false);

@@ -1,3 +1,5 @@
+"""`sharedtask adduser` makes an account."""
+
 from typing import Any
 
 from django.core.management import CommandParser

@@ -1,3 +1,5 @@
+"""`sharedtask backup` writes the whole site to one file."""
+
 from pathlib import Path
 from typing import Any
 
@@ -5,7 +7,7 @@ from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
 from scoring.limits import size_in_words
-from sharedtask.backup import file_member
+from sharedtask.backup import count_files
 from sharedtask.backup.write import write_backup
 from sharedtask.management.base import SiteCommand
 
@@ -25,6 +27,6 @@ class Command(SiteCommand):
             raise CommandError(f"{target} cannot be written: {error.strerror}.") from None
         for file in manifest["damaged"]:
             self.stderr.write(f"Warning: left out {file}, which is missing or fails its SHA-256.")
-        files = sum(member.startswith(file_member("")) for member in manifest["sha256"])
+        files = count_files(manifest)
         size = size_in_words(target.stat().st_size)
         self.stdout.write(f"Wrote {target} ({size}): the database and {files} files, each verified by its SHA-256.")

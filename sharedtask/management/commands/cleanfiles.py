@@ -1,3 +1,5 @@
+"""`sharedtask cleanfiles` lists or deletes stored files that no row refers to."""
+
 from typing import Any
 
 from django.core.files.storage import storages
@@ -17,10 +19,13 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         strays = stray_files(timezone.now())
+        if not strays:
+            self.stdout.write("There are no stray files.")
+            return
         for key in sorted(strays):
             if options["delete"]:
                 storages["private"].delete(key)
             self.stdout.write(key)
-        done = "Deleted." if options["delete"] else "Add --delete to delete them."
+        outcome = "Deleted." if options["delete"] else "Add --delete to delete them."
         size = size_in_words(sum(strays.values()))
-        self.stdout.write(f"Stray files: {len(strays)} ({size}). {done}" if strays else "There are no stray files.")
+        self.stdout.write(f"Stray files: {len(strays)} ({size}). {outcome}")

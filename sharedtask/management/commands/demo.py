@@ -1,3 +1,5 @@
+"""`sharedtask demo` builds the demo in an empty home, and serves it."""
+
 import json
 from typing import Any
 

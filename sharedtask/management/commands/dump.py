@@ -1,3 +1,5 @@
+"""`sharedtask dump` writes a challenge as a definition file."""
+
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,8 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         challenges = {challenge.slug: challenge for challenge in Challenge.objects.all()}
-        slug, folder = options["slug"], Path(options["folder"])
+        slug = options["slug"]
+        folder = Path(options["folder"])
         if slug not in challenges:
             raise CommandError(f"There is no challenge “{slug}”. {suggestion(slug, list(challenges))}")
         if (folder / "challenge.toml").exists():

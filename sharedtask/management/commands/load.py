@@ -1,3 +1,5 @@
+"""`sharedtask load` creates or updates a challenge from a definition file."""
+
 from pathlib import Path
 from typing import Any
 

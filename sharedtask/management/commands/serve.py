@@ -1,3 +1,5 @@
+"""`sharedtask serve` runs the web server and the workers."""
+
 from sharedtask.server.command import ServerCommand
 
 

@@ -1,6 +1,8 @@
+"""`sharedtask worker` runs the workers alone."""
+
 from sharedtask.server.command import ServerCommand
 
 
 class Command(ServerCommand):
     help = "Run the workers alone: they score runs, publish results and send mail."
-    web = False
+    runs_web = False

@@ -3,17 +3,17 @@
 import errno
 import os
 import socket
-from contextlib import suppress
 
 from django.conf import settings
 from django.core.management import CommandError
 
-from sharedtask.home import ADDRESS_FILE
+from sharedtask.home import remember_served_url
 
 EVERY_INTERFACE = {"", "0.0.0.0", "::"}
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open the socket that all web processes share."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family, backlog=1024)
@@ -27,25 +27,32 @@ def listen(host: str, port: int) -> socket.socket:
         raise CommandError(f"Cannot listen on {host}, port {port}: {error.strerror}. {cure}") from None
 
 
-def _in_url(host: str) -> str:
-    return socket.gethostname().lower() if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
+def _url_host(host: str) -> str:
+    """The host as a URL writes it: this machine's name for every interface, and an IPv6 address in brackets."""
+    if host in EVERY_INTERFACE:
+        return socket.gethostname().lower()
+    if ":" in host:
+        return f"[{host}]"
+    return host
 
 
 def url_of(host: str, port: int) -> str:
-    return f"http://{_in_url(host)}:{port}"
+    return f"http://{_url_host(host)}:{port}"
 
 
-def follow_address(host: str, port: int) -> None:
-    """Unless the environment sets SITE_URL and ALLOWED_HOSTS, they follow the address that is served."""
+def adopt_served_url(host: str, port: int) -> None:
+    """Make SITE_URL and ALLOWED_HOSTS follow the host and port that are served, unless the environment sets them."""
     if not os.environ.get("SITE_URL"):
         settings.SITE_URL = url_of(host, port)
-        with suppress(OSError):  # Other commands queue mail with links, too.
-            (settings.HOME / ADDRESS_FILE).write_text(settings.SITE_URL)
+        remember_served_url(settings.HOME, settings.SITE_URL)
     allow_host(host)
 
 
 def allow_host(host: str) -> None:
-    """Only ever this machine's own names and addresses: password-reset links are built from the Host header."""
-    name = _in_url(host)
+    """Add a host to ALLOWED_HOSTS, unless the environment sets that list.
+
+    Pass only this machine's own names and IP addresses: password-reset links are built from the Host header.
+    """
+    name = _url_host(host)
     if name not in settings.ALLOWED_HOSTS and not os.environ.get("ALLOWED_HOSTS"):
         settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, name]

@@ -1,4 +1,4 @@
-"""Answers for when the site itself is in trouble. None of them needs the database."""
+"""The error pages, and their JSON for the API. None needs the database, which may be what has failed."""
 
 import sys
 
@@ -16,29 +16,40 @@ TRY_AGAIN = (
 
 
 def error_response(request: HttpRequest, status: int, code: str, title: str, cure: str) -> HttpResponse:
-    if request.path_info.startswith("/api/"):
+    """An error with its cause (`title`) and its cure: JSON for the API, and a page for everyone else."""
+    if _is_for_api(request):
         return JsonResponse({"code": code, "detail": f"{title} {cure}"}, status=status)
     context = {"title": title.rstrip("."), "cure": cure, "site_name": settings.SITE_NAME, "back": request.path}
     return HttpResponse(render_to_string("trouble.html", context), status=status)
 
 
 def outage_response(request: HttpRequest, outage: Outage) -> HttpResponse:
+    """A 503 that names the part of the site that is down, and asks the client to try again."""
     response = error_response(request, 503, outage.code, outage.cause, TRY_AGAIN)
     response["Retry-After"] = "5"
     return response
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Django calls this while it handles an exception, whether from a view or from middleware."""
-    if outage := outage_behind(sys.exception()):
+    """Answer an uncaught exception: 503 if an outage caused it, and otherwise 500.
+
+    Django calls this while it still handles the exception, whether that came from a view or from middleware.
+    """
+    outage = outage_behind(sys.exception())
+    if outage:
         return outage_response(request, outage)
-    if request.path_info.startswith("/api/"):
+    if _is_for_api(request):
         return error_response(request, 500, "server_error", "Something went wrong on our side.", TRY_AGAIN)
     return defaults.server_error(request)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path_info.startswith("/api/"):
+    """Answer a request that Django refused before any view saw it, such as one for an unknown host."""
+    if _is_for_api(request):
         cure = "If you run this site, check that ALLOWED_HOSTS names the address that you used."
         return error_response(request, 400, "bad_request", "This request could not be read.", cure)
     return defaults.bad_request(request, exception)
+
+
+def _is_for_api(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/api/")

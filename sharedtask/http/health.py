@@ -14,13 +14,15 @@ from challenge.storage import StorageUnavailable
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
-    parts = {"database": True, "storage": True, "worker": False}
+    """Say whether the database, the storage and a worker are up. The status is 503 unless all three are."""
+    is_up = {"database": True, "storage": True, "worker": False}
     try:
-        parts["worker"] = worker_is_alive(timezone.now())
+        is_up["worker"] = worker_is_alive(timezone.now())
     except DatabaseError:
-        parts["database"] = False
+        is_up["database"] = False
     try:
         private_storage().probe()
     except StorageUnavailable:
-        parts["storage"] = False
-    return JsonResponse(parts, status=200 if all(parts.values()) else 503)
+        is_up["storage"] = False
+    status = 200 if all(is_up.values()) else 503
+    return JsonResponse(is_up, status=status)
