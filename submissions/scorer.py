@@ -1,6 +1,12 @@
 """Scores one run in a process of its own, so that a run that hangs or exhausts memory harms nothing else.
 
 The request arrives as JSON on standard input and the outcome leaves on standard output. No Django is loaded.
+A request names each file by its original name and its path on this machine:
+
+    {"format": "labels", "options": {}, "limits": {...}, "seconds": 60, "memory_bytes": 2000000000,
+     "gold": {"test": ["test.zip", "/path/a"]}, "run": ["run.zip", "/path/b"]}
+
+The outcome holds the fields of an `Evaluation`, or else only `failure`, a sentence for the organizers.
 """
 
 import gc
@@ -14,19 +20,22 @@ import scoring
 
 
 def load_gold(request: dict[str, Any]) -> scoring.Gold:
+    """Read the gold that a request names."""
     with ExitStack() as stack:
-        gold = {
-            dataset: scoring.NamedFile(name, stack.enter_context(open(path, "rb")))
-            for dataset, (name, path) in request["gold"].items()
-        }
-        return scoring.load_gold(request["format"], gold, request["options"])
+        files = {}
+        for dataset, (name, path) in request["gold"].items():
+            content = stack.enter_context(open(path, "rb"))
+            files[dataset] = scoring.NamedFile(name, content)
+        return scoring.load_gold(request["format"], files, request["options"])
 
 
 def score(request: dict[str, Any], gold: scoring.Gold | None = None) -> dict[str, Any]:
+    """Score the request's run and return the outcome. Pass `gold` to read it only once for many runs."""
     name, path = request["run"]
-    loaded = load_gold(request) if gold is None else gold
+    if gold is None:
+        gold = load_gold(request)
     with open(path, "rb") as content:
-        result = loaded.score(scoring.NamedFile(name, content), scoring.Limits(**request["limits"]))
+        result = gold.score(scoring.NamedFile(name, content), scoring.Limits(**request["limits"]))
     return {
         "signature": result.signature,
         "counts": result.counts.to_json(),

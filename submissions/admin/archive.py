@@ -1,3 +1,5 @@
+"""The admin's operations for archiving a challenge and erasing its protected files."""
+
 from typing import Any
 
 from django import forms
@@ -7,21 +9,27 @@ from challenge.admin import challenges
 from challenge.admin.forms import ReasonForm
 from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Challenge
-from challenge.services.status import set_status
-from submissions.services.archive import copies_elsewhere, loose_ends, purge, require_idle, unerased_files
+from submissions.policy.archive import count_challenges_with_same_texts, unfinished_tasks
+from submissions.services.archive import archive_challenge, purge, unerased_files
 
 Status = Challenge.Status
-KEEP, NOTES, ALL = "keep", "notes", "all"
-ERASURES = [
-    (NOTES, "Erase the contents of datasets, releases and runs"),
-    (ALL, "Erase those, and the PDFs that signers uploaded"),
+
+# The choices of what to erase.
+KEEP = "keep"
+ERASE_NOTES = "notes"
+ERASE_ALL = "all"
+ERASE_CHOICES = [
+    (ERASE_NOTES, "Erase the contents of datasets, releases and runs"),
+    (ERASE_ALL, "Erase those, and the PDFs that signers uploaded"),
 ]
 
 
 class PurgeForm(ReasonForm):
+    """Asks what to erase, and for the challenge's slug as confirmation."""
+
     erase = forms.ChoiceField(
         label="Protected files",
-        choices=ERASURES,
+        choices=ERASE_CHOICES,
         widget=forms.RadioSelect,
         help_text="Erasing cannot be undone, and ends rescoring, error analysis and copying. Hashes, scores, "
         "published results, signatures and logs stay. Backups made earlier still hold the files.",
@@ -30,26 +38,32 @@ class PurgeForm(ReasonForm):
 
     def prepare(self) -> None:
         self.fields["slug"].help_text = f"It is {self.challenge.slug}."
-        if copies := copies_elsewhere(self.challenge):
+        if copies := count_challenges_with_same_texts(self.challenge):
             self.fields["erase"].help_text += (
                 f" So do other challenges on this site ({copies}), such as a copy of this one: ask the site's "
                 "administrator before you tell the data's owner that the notes are gone."
             )
 
     def clean(self) -> dict[str, Any]:
-        if self.cleaned_data.get("erase", KEEP) != KEEP and self.cleaned_data.get("slug") != self.challenge.slug:
+        erasing = self.cleaned_data.get("erase", KEEP) != KEEP
+        if erasing and self.cleaned_data.get("slug") != self.challenge.slug:
             self.add_error("slug", f"Type {self.challenge.slug} to erase the files for good.")
         return self.cleaned_data
 
 
 class ArchiveForm(PurgeForm):
+    """Also offers to keep the files, which is the default."""
+
     def prepare(self) -> None:
         super().prepare()
         field: Any = self.fields["erase"]
-        field.choices, field.initial = [(KEEP, "Keep them"), *ERASURES], KEEP
+        field.choices = [(KEEP, "Keep them"), *ERASE_CHOICES]
+        field.initial = KEEP
 
 
 class ChallengeAdmin(challenges.ChallengeAdmin):
+    """Adds the operations on a challenge that need to know about its runs and results."""
+
     @operation(
         "Archive",
         "The challenge and its results can still be read, but nobody can register, sign or submit.",
@@ -59,13 +73,17 @@ class ChallengeAdmin(challenges.ChallengeAdmin):
         danger=True,
     )
     def archive(self, request: OperationRequest, challenge: Challenge) -> str:
-        with transaction.atomic():
-            set_status(request.actor, challenge, Status.ARCHIVED, request.now, request.reason, was=Status.PUBLIC)
-            if request["erase"] != KEEP:
-                require_idle(challenge)
-            ends = loose_ends(challenge, request.now)
-            request.confirm("This challenge is not finished", [("Archiving cuts this short", ends)] if ends else [])
-        return f"The challenge is archived. {'' if request['erase'] == KEEP else self.erase(request, challenge)}"
+        erasing = request["erase"] != KEEP
+        with transaction.atomic():  # Asking for confirmation rolls the archiving back.
+            archive_challenge(request.actor, challenge, request.now, request.reason, before_purge=erasing)
+            warnings = []
+            if unfinished := unfinished_tasks(challenge, request.now):
+                warnings.append(("Archiving cuts this short", unfinished))
+            request.confirm("This challenge is not finished", warnings)
+        message = "The challenge is archived. "
+        if erasing:
+            message += self.erase(request, challenge)
+        return message
 
     @operation(
         "Erase protected files",
@@ -76,5 +94,6 @@ class ChallengeAdmin(challenges.ChallengeAdmin):
         danger=True,
     )
     def erase(self, request: OperationRequest, challenge: Challenge) -> str:
-        erased = purge(request.actor, challenge, request.now, request.reason, evidence=request["erase"] == ALL)
+        with_evidence = request["erase"] == ERASE_ALL
+        erased = purge(request.actor, challenge, request.now, request.reason, evidence=with_evidence)
         return f"Files erased: {erased}."

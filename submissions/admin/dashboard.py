@@ -1,5 +1,8 @@
+"""The organizers' dashboard: every team's state on one task."""
+
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -11,39 +14,50 @@ from challenge.policy.tasks import last_deadline
 from challenge.presenters.requests import now_of
 from challenge.services.jobs import worker_is_alive
 from submissions.models import Run
-from submissions.services.dashboard import TeamState, team_states
+from submissions.presenters.team_states import TeamState, team_states
 
 TEAMS_PER_PAGE = 50
-VIEWS: dict[str, tuple[str, Callable[[TeamState], object]]] = {
-    "all": ("All teams", lambda state: True),
-    "blocked": ("Blocked", lambda state: state.blocked),
-    "not-downloaded": ("Not downloaded", lambda state: state.lacks_input),
-    "no-run": ("No valid run", lambda state: not state.statuses[Run.Status.COUNTED]),
-    "failed-checks": ("Failed checks", lambda state: state.statuses[Run.Status.INVALID]),
-    "late": ("Late uploads", lambda state: state.statuses[Run.Status.LATE]),
-    "unscored": ("Not scored yet", lambda state: state.in_queue or state.work[Job.Work.FAILED]),
-    "identical": ("Identical runs", lambda state: state.twins),
+
+
+class TeamFilter(NamedTuple):
+    label: str
+    matches: Callable[[TeamState], bool]
+
+
+#: By the value of `show` in the query string.
+FILTERS = {
+    "all": TeamFilter("All teams", lambda state: True),
+    "blocked": TeamFilter("Blocked", lambda state: state.blocked),
+    "not-downloaded": TeamFilter("Not downloaded", lambda state: state.lacks_input),
+    "no-run": TeamFilter("No valid run", lambda state: state.runs_by_status[Run.Status.COUNTED] == 0),
+    "failed-checks": TeamFilter("Failed checks", lambda state: state.runs_by_status[Run.Status.INVALID] > 0),
+    "late": TeamFilter("Late uploads", lambda state: state.runs_by_status[Run.Status.LATE] > 0),
+    "unscored": TeamFilter("Not scored yet", lambda state: state.in_queue + state.runs_by_work[Job.Work.FAILED] > 0),
+    "identical": TeamFilter("Identical runs", lambda state: bool(state.identical_runs)),
 }
 
 
-def _most_pressing(tasks: Sequence[Task], now: datetime) -> Task | None:
-    """The official task that is due next, or else the one that was due last."""
-    official = sorted([task for task in tasks if not task.practice] or tasks, key=lambda task: task.due.at)
-    return next((task for task in official if now < last_deadline(task)), official[-1] if official else None)
-
-
 def dashboard(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
-    now, tasks = now_of(request), list(challenge_of(request).tasks.with_parts())
-    task = next((task for task in tasks if task.name == request.GET.get("task")), _most_pressing(tasks, now))
+    now = now_of(request)
+    tasks = list(challenge_of(request).tasks.with_parts())
+    task = _task_to_show(tasks, request.GET.get("task"), now)
     states = team_states(task, now) if task else []
-    show, search = request.GET.get("show", "all"), request.GET.get("q", "").strip()
-    matching = {key: [state for state in states if test(state)] for key, (_, test) in VIEWS.items()}
-    shown = [state for state in matching.get(show, states) if search.casefold() in state.team.name.casefold()]
+
+    states_by_filter = {}
+    tallies = []
+    for key, team_filter in FILTERS.items():
+        states_by_filter[key] = [state for state in states if team_filter.matches(state)]
+        tallies.append((key, team_filter.label, len(states_by_filter[key])))
+
+    show = request.GET.get("show", "all")
+    search = request.GET.get("q", "").strip()
+    filtered = states_by_filter.get(show, states)
+    shown = [state for state in filtered if search.casefold() in state.team.name.casefold()]
     context = {
         "title": "Dashboard",
         "tasks": tasks,
         "task": task,
-        "views": [(key, label, len(matching[key])) for key, (label, _) in VIEWS.items()],
+        "tallies": tallies,
         "show": show,
         "search": search,
         "page": Paginator(shown, TEAMS_PER_PAGE).get_page(request.GET.get("page")),
@@ -51,3 +65,18 @@ def dashboard(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
         "worker_is_alive": worker_is_alive(now),
     }
     return site.page(request, "admin/dashboard.html", context)
+
+
+def _task_to_show(tasks: Sequence[Task], name: str | None, now: datetime) -> Task | None:
+    """Return the task with this name. Failing that, the official task that is due next, or else was due last."""
+    if not tasks:
+        return None
+    for task in tasks:
+        if task.name == name:
+            return task
+    official_tasks = [task for task in tasks if not task.practice]
+    by_due_date = sorted(official_tasks or tasks, key=lambda task: task.due.at)
+    for task in by_due_date:
+        if now < last_deadline(task):
+            return task
+    return by_due_date[-1]

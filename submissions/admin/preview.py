@@ -13,9 +13,11 @@ from challenge.admin.site import OrganizerSite
 from challenge.models import Challenge, Membership, Milestone, Signature, Team, User
 from challenge.policy.users import Person
 from challenge.presenters.requests import now_of
-from submissions.views.overview import overview_context
+from submissions.presenters.overview import overview_context
 
-MODEL_TEAM, VISITOR = "model", "visitor"
+# The viewers on offer besides real members, who are named by their membership's id.
+IMAGINED_MEMBER = "model"
+VISITOR = "visitor"
 
 
 class PreviewForm(PlainForm):
@@ -25,34 +27,50 @@ class PreviewForm(PlainForm):
 
     def prepare(self) -> None:
         members = self.challenge.memberships.filter(left_at=None).order_by("team__name", "-is_lead", "pk")
-        field: Any = self.fields["viewer"]
-        field.choices = [
-            (MODEL_TEAM, "An approved team that has signed everything"),
+        choices: list[tuple[str | int, str]] = [
+            (IMAGINED_MEMBER, "An approved team that has signed everything"),
             (VISITOR, "A visitor who is not signed in"),
-            *((pk, f"{team}: {email}") for pk, team, email in members.values_list("pk", "team__name", "user__email")),
         ]
+        for membership_id, team, email in members.values_list("pk", "team__name", "user__email"):
+            choices.append((membership_id, f"{team}: {email}"))
+        field: Any = self.fields["viewer"]
+        field.choices = choices
 
     def clean(self) -> dict[str, Any]:
         if self.cleaned_data.get("milestone") and self.cleaned_data.get("moment"):
             self.add_error("moment", "Choose a milestone or a time, not both. Empty one of them.")
         return self.cleaned_data
 
+    def chosen_moment(self, now: datetime) -> datetime:
+        """Return the time of the chosen milestone, or the typed time, or else `now`."""
+        if milestone := self.cleaned_data["milestone"]:
+            return milestone.at
+        return self.cleaned_data["moment"] or now
 
-def _person(viewer: str, challenge: Challenge) -> Person:
+
+def _viewer_as_person(viewer: str, challenge: Challenge) -> Person:
+    """Return the person whom the form's choice names. For them, a draft challenge is public."""
     if challenge.status == Challenge.Status.DRAFT:
         challenge = copy(challenge)
         challenge.status = Challenge.Status.PUBLIC
-    if viewer == MODEL_TEAM:
-        return _model_member(challenge)
-    return Person.of(None if viewer == VISITOR else challenge.memberships.get(pk=viewer).user, challenge)
+    if viewer == IMAGINED_MEMBER:
+        return _imagined_member(challenge)
+    if viewer == VISITOR:
+        return Person.of(None, challenge)
+    membership = challenge.memberships.get(pk=viewer)
+    return Person.of(membership.user, challenge)
 
 
-def _model_member(challenge: Challenge) -> Person:
-    """Someone who exists only in memory, since a draft has no teams yet. No row has the id 0."""
+def _imagined_member(challenge: Challenge) -> Person:
+    """Return the lead of an approved team who has signed everything.
+
+    They exist only in memory, since a draft has no teams yet. No row has the id 0, so queries about them find nothing.
+    """
     user = User(pk=0)
     person = Person(user, challenge)
     team = Team(pk=0, challenge=challenge, name="a team", status=Team.Status.APPROVED)
-    person.membership, person.teammates = Membership(team=team, user=user, is_lead=True), [user]
+    person.membership = Membership(team=team, user=user, is_lead=True)
+    person.teammates = [user]
     person.teams_ever = [team]
     person.signatures = [
         Signature(version=agreement.current, user=user, status=Signature.Status.ACCEPTED)
@@ -63,12 +81,13 @@ def _model_member(challenge: Challenge) -> Person:
 
 def preview(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
     challenge = challenge_of(request)
-    form = PreviewForm({"viewer": MODEL_TEAM, **request.GET.dict()}, challenge=challenge)
+    form = PreviewForm({"viewer": IMAGINED_MEMBER, **request.GET.dict()}, challenge=challenge)
     context: dict[str, Any] = {"title": "Preview", "form": form, "preview": True}
     if form.is_valid():
-        data = form.cleaned_data
-        moment: datetime = data["milestone"].at if data["milestone"] else data["moment"] or now_of(request)
-        context |= overview_context(_person(data["viewer"], challenge), moment)
+        person = _viewer_as_person(form.cleaned_data["viewer"], challenge)
+        moment = form.chosen_moment(now_of(request))
+        context |= overview_context(person, moment)
         # The frame shows the challenge as it is, and the page must not reload when the chosen moment's clock runs on.
         context |= {"challenge": challenge, "next_change": None}
-    return site.page(request, "admin/preview.html", context, 400 if form.errors else 200)
+    status = 400 if form.errors else 200
+    return site.page(request, "admin/preview.html", context, status)

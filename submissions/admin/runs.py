@@ -1,6 +1,7 @@
+"""The admin's list of runs, a run's page, and what organizers can do to one."""
+
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -8,57 +9,27 @@ from django.http.response import HttpResponseBase
 from django.urls import URLPattern
 
 from challenge.admin.base import ScopedAdmin
-from challenge.admin.forms import PlainForm, ReasonForm, ToldReasonForm, reason_field
+from challenge.admin.forms import PlainForm, ToldReasonForm
 from challenge.admin.lists import choice_filter, column, related_filter, sortable, status_column
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url, challenge_of
-from challenge.models import Challenge, Job, Task, Team
+from challenge.models import Challenge, Job, Team
 from challenge.policy.timeline import can_still_compete
 from challenge.policy.users import Person
 from challenge.presenters.files import file_response
 from challenge.presenters.requests import now_of
 from challenge.templatetags.pages import score
+from submissions.admin.run_forms import DECLARED_TRACK, BaselineForm, TeamUploadForm, TrackForm
 from submissions.models import Run
-from submissions.policy.tracks import track_of
+from submissions.policy.identical_runs import find_identical_runs
+from submissions.policy.interventions import CAN_BE_ADMITTED, CAN_BE_DISQUALIFIED, CAN_BE_REINSTATED
+from submissions.presenters.problems import group_problems
+from submissions.presenters.runs import track_label
 from submissions.services import interventions
-from submissions.services.dashboard import identical_runs
 from submissions.services.runs import start_run_download
-from submissions.views.forms import RunForm
-from submissions.views.problems import grouped
 
 Status = Run.Status
 SCORING_STATES = {"queued": "Waiting", "running": "Being scored", "done": "Scored", "failed": "Failed"}
-
-
-class BaselineForm(PlainForm):
-    """The fields of a team's own form, and the task."""
-
-    task = forms.ModelChoiceField(Task.objects.all())
-    reason = reason_field()
-    answers, upload = RunForm.answers, RunForm.upload
-
-    def prepare(self) -> None:
-        self.fields |= RunForm(self.challenge).fields
-        self.fields["file"].label = "File"
-        self.order_fields(["team", "task", "file", "name"])
-        for name in () if self.challenge.has_tracks else ("resources", "private_resources"):
-            self.fields[name].widget = self.fields[name].hidden_widget()
-
-
-class TeamUploadForm(BaselineForm):
-    team = forms.ModelChoiceField(Team.objects.filter(status=Team.Status.APPROVED))
-    reason = ToldReasonForm.base_fields["reason"]
-
-
-class TrackForm(ReasonForm):
-    track = forms.ChoiceField(
-        choices=[*Run.Track.choices[:2], ("declared", "Whichever its declared resources give")],
-        widget=forms.RadioSelect,
-    )
-
-
-def _status_in(*statuses: str) -> Any:
-    return lambda run: run.status in statuses
 
 
 class RunAdmin(ScopedAdmin):
@@ -93,24 +64,32 @@ class RunAdmin(ScopedAdmin):
 
     @admin.display(description="F1", ordering="evaluation__f1")
     def f1(self, run: Run) -> str | None:
-        return score(run.evaluation.f1) if run.evaluation else SCORING_STATES.get(run.work)
+        """The run's score, or until it has one, the state of its scoring."""
+        if run.evaluation:
+            return score(run.evaluation.f1)
+        return SCORING_STATES.get(run.work)
 
     def get_urls(self) -> list[URLPattern]:
         return [*super().get_urls(), self.url("<int:pk>/file/", self.file, "file")]
 
     def file(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         person = Person.of(request.user, challenge_of(request))
-        return file_response(request, start_run_download(person, self.row(request, pk), now_of(request)))
+        run = self.row(request, pk)
+        stored = start_run_download(person, run, now_of(request))
+        return file_response(request, stored)
 
     def row_context(self, request: HttpRequest, row: Run) -> dict[str, Any]:
+        admissible = None
+        if row.team:
+            admissible = can_still_compete(row.task, row.team, row.received_at)
         return {
             "status": status_column()(row),
-            "admissible": can_still_compete(row.task, row.team, row.received_at) if row.team else None,
+            "admissible": admissible,
             "scoring": SCORING_STATES.get(row.work),
-            "track": Run.Track(track_of(row, challenge_of(request))).label,
-            "groups": grouped(row.problems),
+            "track": track_label(row, challenge_of(request)),
+            "groups": group_problems(row.problems),
             "evaluations": row.evaluations.defer("counts").prefetch_related("gold__dataset").reverse(),
-            "twins": [twins for twins in identical_runs(row.task) if row.pk in dict(twins.runs)],
+            "identical_runs": [group for group in find_identical_runs(row.task) if row.pk in group.team_by_run],
         }
 
     @operation(
@@ -130,7 +109,7 @@ class RunAdmin(ScopedAdmin):
         "Admit",
         "It counts and takes a slot, if it arrived before its team downloaded the answers.",
         form=ToldReasonForm,
-        when=_status_in(Status.LATE, Status.OVER_LIMIT),
+        when=lambda run: run.status in CAN_BE_ADMITTED,
     )
     def admit(self, request: OperationRequest, run: Run) -> str:
         interventions.admit(request.actor, run, request.now, request.reason)
@@ -148,12 +127,11 @@ class RunAdmin(ScopedAdmin):
         when=lambda run: run.task.challenge.has_tracks and run.status != Status.INVALID,
     )
     def reclassify(self, request: OperationRequest, run: Run) -> str:
-        interventions.reclassify(
-            request.actor, run, request["track"].replace("declared", ""), request.now, request.reason
-        )
+        track = "" if request["track"] == DECLARED_TRACK else request["track"]
+        interventions.reclassify(request.actor, run, track, request.now, request.reason)
         return "The run's track is changed."
 
-    @operation("Reinstate", "It counts again.", form=ToldReasonForm, when=_status_in(Status.DISQUALIFIED))
+    @operation("Reinstate", "It counts again.", form=ToldReasonForm, when=lambda run: run.status in CAN_BE_REINSTATED)
     def reinstate(self, request: OperationRequest, run: Run) -> str:
         interventions.reinstate(request.actor, run, request.now, request.reason)
         return "The run is reinstated."
@@ -173,7 +151,7 @@ class RunAdmin(ScopedAdmin):
         "Disqualify",
         "The run no longer ranks, and keeps its slot. Published results change only with a new edition.",
         form=ToldReasonForm,
-        when=_status_in(Status.COUNTED, Status.BASELINE),
+        when=lambda run: run.status in CAN_BE_DISQUALIFIED,
         danger=True,
     )
     def disqualify(self, request: OperationRequest, run: Run) -> str:
@@ -182,6 +160,7 @@ class RunAdmin(ScopedAdmin):
 
 
 def _upload(request: OperationRequest, team: Team | None, message: str) -> HttpResponse:
+    """Add the form's run for a team, or with no team as a baseline, and go to the run's page."""
     form: Any = request.form
     run = interventions.upload_as_organizer(
         request.actor, request["task"], team, form.upload(), request.now, request.reason

@@ -1,0 +1,1 @@
+"""The API's routes for the overview, tasks, runs and results."""

@@ -1,3 +1,5 @@
+"""The API's view of one challenge: the next step, the timeline and the tasks."""
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -7,7 +9,20 @@ from challenge.api.base import ApiView
 from challenge.api.challenges import AnnouncementSerializer, ChallengeSerializer
 from challenge.api.serializers import Serializer
 from submissions.api.tasks import TaskSerializer
-from submissions.views.overview import overview_context
+from submissions.presenters.overview import overview_context
+
+# What `OverviewSerializer` reads from the challenge itself.
+CHALLENGE_ATTRIBUTES = [
+    "slug",
+    "title",
+    "description",
+    "status",
+    "timezone",
+    "rules",
+    "has_tracks",
+    "max_team_size",
+    "get_absolute_url",
+]
 
 
 class MomentSerializer(Serializer):
@@ -42,6 +57,8 @@ class Overview(ApiView):
     def get(self, request: Request, slug: str) -> Response:
         """What to do now, and by when: your next step, the timeline, the tasks and the announcements."""
         challenge = self.person.challenge
-        facts = ["slug", "title", "description", "status", "timezone", "rules", "has_tracks", "max_team_size"]
-        own = {fact: getattr(challenge, fact) for fact in [*facts, "get_absolute_url"]} | {"team": self.person.team}
-        return self.answer(OverviewSerializer, overview_context(self.person, self.now) | own)
+        overview = overview_context(self.person, self.now)
+        overview["team"] = self.person.team
+        for attribute in CHALLENGE_ATTRIBUTES:
+            overview[attribute] = getattr(challenge, attribute)
+        return self.answer(OverviewSerializer, overview)

@@ -11,8 +11,13 @@ from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.policy.tracks import track_of
 
-SCORING = {Run.Work.QUEUED: "queued", Run.Work.RUNNING: "running", Run.Work.DONE: "scored", Run.Work.FAILED: "failed"}
-SCORE = "Present only once the run is scored and you may see its score."
+SCORING_STATES = {
+    Run.Work.QUEUED: "queued",
+    Run.Work.RUNNING: "running",
+    Run.Work.DONE: "scored",
+    Run.Work.FAILED: "failed",
+}
+SCORE_HELP = "Present only once the run is scored and you may see its score."
 
 
 class RunSerializer(Serializer):
@@ -35,9 +40,9 @@ class RunSerializer(Serializer):
     resources = serializers.SerializerMethodField()
     private_resources = serializers.CharField()
     scoring = serializers.SerializerMethodField(help_text="Null for a run that is not scored, such as a late one.")
-    precision = serializers.FloatField(source="evaluation.precision", required=False, help_text=SCORE)
-    recall = serializers.FloatField(source="evaluation.recall", required=False, help_text=SCORE)
-    f1 = serializers.FloatField(source="evaluation.f1", required=False, help_text=SCORE)
+    precision = serializers.FloatField(source="evaluation.precision", required=False, help_text=SCORE_HELP)
+    recall = serializers.FloatField(source="evaluation.recall", required=False, help_text=SCORE_HELP)
+    f1 = serializers.FloatField(source="evaluation.f1", required=False, help_text=SCORE_HELP)
     problems = ProblemSerializer(many=True, required=False, help_text="Present while you hold the data's agreements.")
     can_withdraw = serializers.SerializerMethodField()
     page = serializers.CharField(source="get_absolute_url")
@@ -49,9 +54,9 @@ class RunSerializer(Serializer):
     def get_resources(self, run: Run) -> list[int]:
         return [resource.pk for resource in run.resources.all()]
 
-    @extend_schema_field(serializers.ChoiceField(list(SCORING.values()), allow_null=True))
+    @extend_schema_field(serializers.ChoiceField(list(SCORING_STATES.values()), allow_null=True))
     def get_scoring(self, run: Run) -> str | None:
-        return SCORING.get(Run.Work(run.work))
+        return SCORING_STATES.get(Run.Work(run.work))
 
     @extend_schema_field(VerdictSerializer)
     def get_can_withdraw(self, run: Run) -> Any:
@@ -59,13 +64,16 @@ class RunSerializer(Serializer):
         return VerdictSerializer(policy.can_withdraw(view.person, run, view.now)).data
 
     def to_representation(self, run: Run) -> dict[str, Any]:
+        """Return the receipt without the problems and scores that this person may not see."""
         view = self.context["view"]
-        run.task = view.task  # It has its parts loaded, which policy reads for every run.
+        run.task = view.task  # Its related rows are loaded, and policy reads them for every run.
         shown: dict[str, Any] = super().to_representation(run)
-        hidden = [] if policy.can_read_run(view.person, run) else ["problems"]
+        if not policy.can_read_run(view.person, run):
+            shown.pop("problems", None)
         if run.evaluation is None or not policy.can_see_score(view.person, run, view.now):
-            hidden += ["precision", "recall", "f1"]
-        return {key: value for key, value in shown.items() if key not in hidden}
+            for measure in ("precision", "recall", "f1"):
+                shown.pop(measure, None)
+        return shown
 
 
 class CheckSerializer(Serializer):
@@ -82,17 +90,19 @@ class CheckSerializer(Serializer):
 )
 class AnswersField(serializers.JSONField):
     def to_internal_value(self, data: Any) -> Any:
+        """Return a list of texts for each question name. A single text becomes a list of one."""
         try:
             answers = super().to_internal_value(data)
-        except RecursionError:
+        except RecursionError:  # JSON that is nested too deeply.
             answers = None
         if not isinstance(answers, dict):
             raise serializers.ValidationError('Send an object such as {"method": ["rules"]}.')
-        texts = serializers.ListField(child=Text(allow_blank=True))
-        return {
-            name: texts.run_validation(answer if isinstance(answer, list) else [answer])
-            for name, answer in answers.items()
-        }
+        list_of_texts = serializers.ListField(child=Text(allow_blank=True))
+        validated = {}
+        for name, answer in answers.items():
+            texts = answer if isinstance(answer, list) else [answer]
+            validated[name] = list_of_texts.run_validation(texts)
+        return validated
 
 
 class DescriptionSerializer(Serializer):

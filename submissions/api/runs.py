@@ -1,7 +1,7 @@
-from functools import cached_property
-from typing import Any, TypeVar
+"""The API's routes for checking, submitting, describing, withdrawing and downloading runs."""
 
-from django import forms
+from functools import cached_property
+
 from django.http import Http404
 from django.http.response import HttpResponseBase
 from drf_spectacular.utils import OpenApiResponse, extend_schema
@@ -13,7 +13,6 @@ from challenge.api.files import file_answers, send_file
 from challenge.presenters.requests import arrival_of
 from challenge.refusals import Invalid
 from scoring import Problem
-from scoring.problems import listing
 from submissions.api.receipts import (
     CheckSerializer,
     DescriptionSerializer,
@@ -21,18 +20,19 @@ from submissions.api.receipts import (
     NewRunSerializer,
     RunSerializer,
 )
+from submissions.api.run_forms import valid_form
 from submissions.models import Run
 from submissions.policy import runs as policy
+from submissions.presenters.forms import DescriptionForm, RunForm
+from submissions.presenters.runs import visible_run
 from submissions.services import runs as services
 from submissions.services.checks import check_only
-from submissions.views.forms import QUESTION, DescriptionForm, RunForm
-from submissions.views.runs import visible_run
 
-F = TypeVar("F", bound=DescriptionForm)
 MULTIPART = "multipart/form-data"
 
 
 def failed_check(problems: list[Problem]) -> Invalid:
+    """Return the refusal of a run that has errors."""
     detail = "The run failed the check, and took no slot. Mend the errors and send it again."
     return Invalid(detail, code="check_failed", problems=problems)
 
@@ -41,46 +41,29 @@ def failed_check(problems: list[Problem]) -> Invalid:
 class RunRoute(SignedInView):
     @cached_property
     def run(self) -> Run:
-        task = self.task
+        """The run that the URL names."""
+        task = self.task  # Outside the `try`, so that an unknown task keeps its own message.
         try:
             return visible_run(self.person, task.name, self.kwargs["pk"])
         except Http404:
             raise Http404(f"Your team has no run with this id for “{task}”.") from None
 
-    def checked(self, form_class: type[F], body: dict[str, Any]) -> F:
-        """The page's own form judges the description, the answers and the resources."""
-        challenge, answers = self.person.challenge, body.get("answers", {})
-        questions = {question.name: question for question in challenge.questions.all()}
-        if unknown := answers.keys() - questions.keys():
-            asked = listing(questions) or "none"
-            raise Invalid(f"answers: There is no question {listing(sorted(unknown))}. The questions are: {asked}.")
-        given = {
-            QUESTION + name: texts if questions[name].multiple and questions[name].choices else ", ".join(texts)
-            for name, texts in answers.items()
-        }
-        form = form_class(challenge, body | given, body)
-        if isinstance(resources := form.fields.get("resources"), forms.ModelMultipleChoiceField):
-            resources.error_messages["invalid_choice"] = "%(value)s is not an id on this challenge's resource list."
-        if not form.is_valid():
-            faults = [(field.replace(QUESTION, "answers.", 1), texts) for field, texts in form.errors.items()]
-            raise Invalid(*(f"{field}: {text}" for field, texts in faults for text in texts))
-        return form
-
 
 class Runs(RunRoute):
     def cannot_wait(self) -> bool:
+        """Let an upload that is on time past the rate limit, since waiting could make it late."""
         if self.request.method != "POST":
             return False
-        person, arrival = self.person, arrival_of(self.request)
-        return bool(
-            policy.can_upload(person, self.task, arrival) and policy.is_on_time(self.task, person.team, arrival)
-        )
+        return bool(policy.can_upload_on_time(self.person, self.task, arrival_of(self.request)))
 
     @extend_schema("list_runs", summary="Your team's runs", responses=RunSerializer(many=True))
     def get(self, request: Request, slug: str, name: str) -> Response:
         """Every upload that got a receipt, oldest first."""
-        runs, team = Run.objects.with_receipt().with_parts().filter(task=self.task), self.person.team
-        return self.paged(RunSerializer, runs.filter(team=team) if team else runs.none())
+        team = self.person.team
+        runs = Run.objects.with_receipt().with_parts().filter(task=self.task)
+        if team is None:
+            return self.paged(RunSerializer, runs.none())
+        return self.paged(RunSerializer, runs.filter(team=team))
 
     @extend_schema(
         "submit_run",
@@ -100,15 +83,16 @@ class Runs(RunRoute):
         _ = request.data  # Read before the clock, for servers that hand over a body that is still arriving.
         arrival = arrival_of(request)
         policy.can_upload(self.person, self.task, arrival).require()
-        upload = self.checked(RunForm, self.body(NewRunSerializer)).upload()
-        receipt = services.submit(self.user, self.task, upload, arrival)
+        form = valid_form(RunForm, self.person.challenge, self.body(NewRunSerializer))
+        receipt = services.submit(self.user, self.task, form.upload(), arrival)
         run = receipt.run
         if run.status == Run.Status.INVALID:
             raise failed_check([Problem(**problem) for problem in run.problems])
-        response = self.answer(RunSerializer, run, 200 if receipt.repeated else 201)
+        status = 200 if receipt.repeated else 201
+        response = self.answer(RunSerializer, run, status)
         if run.status == Run.Status.LATE:
-            passed = policy.is_on_time(self.task, self.person.team, run.received_at).reason
-            detail = f"{passed} The run is kept, marked late, and does not count unless an organizer admits it."
+            why_late = policy.is_on_time(self.task, self.person.team, run.received_at).reason
+            detail = f"{why_late} The run is kept, marked late, and does not count unless an organizer admits it."
             return Response({"code": "late", "detail": detail.strip(), **response.data}, 403)
         return response
 
@@ -143,10 +127,12 @@ class OneRun(RunRoute):
         run = self.run
         policy.can_describe(self.person, run).require()
         body = self.changes(DescriptionSerializer)
-        form = self.checked(DescriptionForm, {"description": run.description} | body)
-        kept = {question: answer for question, answer in run.answers.items() if question not in body.get("answers", {})}
+        form = valid_form(DescriptionForm, self.person.challenge, {"description": run.description} | body)
+        sent_answers = body.get("answers", {})
+        answers = {question: answer for question, answer in run.answers.items() if question not in sent_answers}
+        answers.update(form.answers)
         description = form.cleaned_data["description"]
-        services.describe(self.user, run, self.now, description=description, answers=kept | form.answers)
+        services.describe(self.user, run, self.now, description=description, answers=answers)
         return self.answer(RunSerializer, run)
 
 
@@ -158,7 +144,7 @@ class Withdraw(RunRoute):
         return self.answer(RunSerializer, self.run)
 
     def cannot_wait(self) -> bool:
-        """A team with no free slot must withdraw before it can upload."""
+        """Let a valid withdrawal past the rate limit: a team with no free slot must withdraw before it can upload."""
         return bool(policy.can_withdraw(self.person, self.run, self.now))
 
 
@@ -170,4 +156,5 @@ class RunFile(RunRoute):
     )
     def get(self, request: Request, slug: str, name: str, pk: int) -> HttpResponseBase:
         """As it was uploaded. It quotes notes, so it needs the agreements that they need."""
-        return send_file(request, services.start_run_download(self.person, self.run, self.now))
+        stored = services.start_run_download(self.person, self.run, self.now)
+        return send_file(request, stored)

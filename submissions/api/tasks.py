@@ -1,4 +1,4 @@
-import shlex
+"""The API's routes for tasks."""
 
 from django.conf import settings
 from drf_spectacular.utils import extend_schema
@@ -9,9 +9,8 @@ from rest_framework.response import Response
 from challenge.api.base import ApiView
 from challenge.api.serializers import Serializer, SetupItemSerializer, VerdictSerializer
 from challenge.models import Task
-from challenge.policy.releases import can_read_texts
-from submissions.services.checks import texts_of
-from submissions.views.progress import Progress
+from submissions.presenters import tasks as task_presenters
+from submissions.presenters.progress import Progress
 
 
 class TaskSerializer(Serializer):
@@ -28,9 +27,9 @@ class TaskSerializer(Serializer):
     results_at = serializers.DateTimeField(source="task.results.at", allow_null=True)
     is_open = serializers.BooleanField()
     max_runs = serializers.IntegerField(source="task.max_runs")
-    slots_used = serializers.IntegerField(source="used")
+    slots_used = serializers.IntegerField()
     can_submit = VerdictSerializer()
-    can_see_results = VerdictSerializer(source="results")
+    can_see_results = VerdictSerializer(source="results_are_public")
     page = serializers.CharField(source="task.get_absolute_url")
 
 
@@ -54,12 +53,10 @@ class TaskDetailSerializer(TaskSerializer):
 
     def get_expected_files(self, progress: Progress) -> list[str] | None:
         view = self.context["view"]
-        has_texts = can_read_texts(view.person, progress.task, view.now)
-        return list(texts_of(progress.task).expected_files()) if has_texts else None
+        return task_presenters.expected_files(view.person, progress.task, view.now)
 
     def get_validate_command(self, progress: Progress) -> str:
-        task = progress.task
-        return shlex.join(["sharedtask", "validate", task.format, "TEXTS", "RUN", *task.scoring_format.flags])
+        return task_presenters.validate_command(progress.task)
 
     def get_max_upload_bytes(self, progress: Progress) -> int:
         return settings.LIMITS.upload_bytes
@@ -70,7 +67,8 @@ class Tasks(ApiView):
     @extend_schema("list_tasks", summary="The tasks", responses=TaskSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """Each with your team's deadline and slots."""
-        return self.paged(TaskSerializer, [Progress.of(self.person, task, self.now) for task in self.person.tasks])
+        tasks = [Progress.of(self.person, task, self.now) for task in self.person.tasks]
+        return self.paged(TaskSerializer, tasks)
 
 
 @extend_schema(tags=["Tasks"])

@@ -1,3 +1,5 @@
+"""The URLs of this app's part of the API."""
+
 from django.urls import include, path, re_path
 
 from challenge.api.unknown import unknown_route

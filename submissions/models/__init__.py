@@ -1,3 +1,5 @@
+"""Runs, their evaluations, gold corrections, and editions of the results."""
+
 from submissions.models.evaluations import Evaluation
 from submissions.models.rescoring import Rescore, RescoreItem
 from submissions.models.results import Edition

@@ -1,3 +1,5 @@
+"""The scores of runs."""
+
 from django.db import models
 
 

@@ -1,3 +1,5 @@
+"""Corrections of the gold, and the scores that they would give."""
+
 from django.db import models
 from django.db.models import Q
 
@@ -30,6 +32,8 @@ class Rescore(models.Model):
 
 
 class RescoreItem(Job):
+    """The job of scoring one run against a correction, with the run's evaluation before and after."""
+
     rescore = models.ForeignKey(Rescore, models.CASCADE, related_name="items")
     run = models.ForeignKey("Run", models.PROTECT, related_name="+")
     before = models.ForeignKey("Evaluation", models.PROTECT, null=True, related_name="+")

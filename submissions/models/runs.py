@@ -1,3 +1,5 @@
+"""Runs: the system output that teams and organizers upload."""
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -7,6 +9,7 @@ from challenge.models import Job
 
 class RunQuerySet(models.QuerySet["Run"]):
     def with_parts(self) -> "RunQuerySet":
+        """Load what pages show with each run, except the evaluation's counts, which are large."""
         related = self.select_related("task", "team", "file", "uploaded_by", "evaluation")
         return related.defer("evaluation__counts").prefetch_related("resources")
 
@@ -15,11 +18,17 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.exclude(status__in=[Run.Status.RECEIVED, Run.Status.INVALID, Run.Status.OVER_LIMIT])
 
     def scorable(self) -> "RunQuerySet":
-        return self.filter(status__in=[Run.Status.COUNTED, Run.Status.UNOFFICIAL, Run.Status.BASELINE])
+        """The runs that get a score."""
+        return self.filter(status__in=SCORABLE_STATUSES)
 
 
 class Run(Job):
-    """An upload for a task. `status` is its standing; the job's `work` is the state of its scoring."""
+    """An upload for a task. `status` says whether it counts; the job's `work` is the state of its scoring.
+
+    A team's upload starts as received. The check and the clock then make it invalid, over the limit, counted, late,
+    or unofficial (sent after the results, and scored for its team alone). Later its team may withdraw it, or an
+    organizer disqualify it. A baseline is the organizers' own run, and has no team.
+    """
 
     class Status(models.TextChoices):
         RECEIVED = "received", "Being checked"
@@ -74,4 +83,8 @@ class Run(Job):
 
     @property
     def label(self) -> str:
+        """What pages call the run: the name that its sender gave it, or else its file's."""
         return self.name or self.file.name
+
+
+SCORABLE_STATUSES = (Run.Status.COUNTED, Run.Status.UNOFFICIAL, Run.Status.BASELINE)

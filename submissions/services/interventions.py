@@ -1,5 +1,6 @@
-"""What organizers do to runs. Each needs a reason, and none counts a run made with the answers at hand."""
+"""What organizers do to runs. Each is audited, and none counts a run made with the answers at hand."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from django.db import transaction
@@ -15,82 +16,66 @@ from challenge.services.audit import record
 from challenge.services.datasets import refuse_errors
 from challenge.services.locks import lock_as_organizer, lock_team
 from submissions.models import Run
-from submissions.policy.runs import free_slots
+from submissions.models.runs import SCORABLE_STATUSES
+from submissions.policy import interventions as policy
+from submissions.policy.slots import counted_run_with_same_file
 from submissions.services.checks import check_file
-from submissions.services.runs import Upload, mail_receipt, queue_scoring, save_new, store
+from submissions.services.evaluations import queue_scoring
+from submissions.services.receipts import mail_receipt
+from submissions.services.slots import take_slot
+from submissions.services.uploads import Upload, save_new_run, store_upload
 
 Status = Run.Status
 
 
-def _locked(actor: User, run: Run, *statuses: str) -> Run:
-    lock_as_organizer(actor, run.task.challenge)
-    if run.team is not None:
-        lock_team(run.team)
-    run = Run.objects.select_for_update().get(pk=run.pk)
-    if run.status not in statuses:
-        raise Conflict("wrong_status", f"{run} is “{run.get_status_display().lower()}”, so this does not apply to it.")
-    return run
-
-
-def _conclude(actor: User, run: Run, action: str, now: datetime, reason: str) -> None:
-    run.status_reason = required_reason(reason)
-    run.save()
-    record(run.task.challenge, actor, action, run, now, reason)
-    if run.team is not None:
-        mail_receipt(run, now)
-
-
-def _count(run: Run) -> None:
-    assert run.team is not None
-    is_approved(run.team).require()
-    can_still_compete(run.task, run.team, run.received_at).require()
-    if not (slots := free_slots(run.task, run.team)):
-        raise Conflict("run_limit", f"Team “{run.team}” has no free slot on this task. Give one back first.")
-    run.status, run.slot = Status.COUNTED, slots[0]
-
-
 @transaction.atomic
 def admit(actor: User, run: Run, now: datetime, reason: str) -> None:
-    run = _locked(actor, run, Status.LATE, Status.OVER_LIMIT)
-    _count(run)
-    _conclude(actor, run, "run admitted", now, reason)
+    """Count a run that was late or over the limit."""
+    run = _lock_run(actor, run, policy.CAN_BE_ADMITTED)
+    _count_or_refuse(run)
+    _save_and_report(actor, run, "run admitted", now, reason)
     queue_scoring(run, now)
 
 
 @transaction.atomic
 def give_back_slot(actor: User, run: Run, now: datetime, reason: str) -> None:
-    run = _locked(actor, run, Status.COUNTED, Status.WITHDRAWN, Status.DISQUALIFIED)
+    """Free the run's slot for another upload. A counted run becomes withdrawn."""
+    run = _lock_run(actor, run, policy.CAN_HOLD_A_SLOT)
     if run.slot is None:
         raise Conflict("no_slot", f"{run} holds no slot.")
-    run.status, run.slot = Status.WITHDRAWN if run.status == Status.COUNTED else run.status, None
-    _conclude(actor, run, "slot given back", now, reason)
+    run.slot = None
+    if run.status == Status.COUNTED:
+        run.status = Status.WITHDRAWN
+    _save_and_report(actor, run, "slot given back", now, reason)
 
 
 @transaction.atomic
 def disqualify(actor: User, run: Run, now: datetime, reason: str) -> None:
-    """The run keeps its slot. For a baseline this takes it out of the results."""
-    run = _locked(actor, run, Status.COUNTED, Status.BASELINE)
+    """Take a counted run or a baseline out of the results. A team's run keeps its slot."""
+    run = _lock_run(actor, run, policy.CAN_BE_DISQUALIFIED)
     run.status = Status.DISQUALIFIED
-    _conclude(actor, run, "run disqualified", now, reason)
+    _save_and_report(actor, run, "run disqualified", now, reason)
 
 
 @transaction.atomic
 def reinstate(actor: User, run: Run, now: datetime, reason: str) -> None:
-    run = _locked(actor, run, Status.DISQUALIFIED)
+    """Undo a disqualification."""
+    run = _lock_run(actor, run, policy.CAN_BE_REINSTATED)
     if run.team is None:
         run.status = Status.BASELINE
     else:
+        # If it still holds a slot, it frees that first, so that there is one to take.
         run.slot = None
         run.save(update_fields=["slot"])
-        _count(run)
-    _conclude(actor, run, "run reinstated", now, reason)
+        _count_or_refuse(run)
+    _save_and_report(actor, run, "run reinstated", now, reason)
     queue_scoring(run, now)  # The gold may have been corrected meanwhile.
 
 
 @transaction.atomic
 def reclassify(actor: User, run: Run, track: str, now: datetime, reason: str) -> None:
-    """An empty `track` goes back to the one that the run's resources give."""
-    run = _locked(actor, run, *Status.values)
+    """Put the run in a track. An empty `track` goes back to the one that the run's resources give."""
+    run = _lock_run(actor, run, Status.values)
     if not run.task.challenge.has_tracks or track not in ("", Run.Track.PUBLIC, Run.Track.PRIVATE):
         raise Invalid("Choose the public or the private track, in a challenge that has a cut-off for resources.")
     run.track_override = track
@@ -101,7 +86,8 @@ def reclassify(actor: User, run: Run, track: str, now: datetime, reason: str) ->
 
 @transaction.atomic
 def retry_scoring(actor: User, run: Run, now: datetime) -> None:
-    run = _locked(actor, run, Status.COUNTED, Status.UNOFFICIAL, Status.BASELINE)
+    """Queue a run again whose scoring has failed."""
+    run = _lock_run(actor, run, SCORABLE_STATUSES)
     if run.work != Job.Work.FAILED:
         raise Conflict("not_failed", f"The scoring of {run} has not failed.")
     queue_scoring(run, now)
@@ -109,25 +95,57 @@ def retry_scoring(actor: User, run: Run, now: datetime) -> None:
 
 
 def upload_as_organizer(actor: User, task: Task, team: Team | None, upload: Upload, now: datetime, reason: str) -> Run:
-    """A counted run for a team, before or after its deadline; or, with no team, an unranked baseline."""
+    """Add a counted run for a team, before or after its deadline. With no team, add an unranked baseline."""
     can_organize(Person.of(actor, task.challenge)).require()
     if task.challenge.purged_at:
         PURGED.require()
     required_reason(reason)
     check = check_file(task, upload.file_name, upload.content)
     refuse_errors(upload.file_name, check.problems)
-    run = store(actor, task, team, upload, now)
+    run = store_upload(actor, task, team, upload, now)
     run.problems = [problem.as_dict() for problem in check.problems]
     with transaction.atomic():
-        run.task = lock_as_organizer(actor, task.challenge).tasks.with_parts().get(pk=task.pk)
+        challenge = lock_as_organizer(actor, task.challenge)
+        run.task = challenge.tasks.with_parts().get(pk=task.pk)
         if team is None:
             run.status = Status.BASELINE
+            action = "baseline added"
         else:
             run.team = lock_team(team)
-            if twin := team.runs.filter(task=task, status=Status.COUNTED, file__sha256=run.file.sha256).first():
-                raise Conflict("repeated", f"The team already has these bytes as {twin}.")
-            _count(run)
-        save_new(run, upload)
-        _conclude(actor, run, "run uploaded for a team" if team else "baseline added", now, reason)
+            if earlier := counted_run_with_same_file(run):
+                raise Conflict("repeated", f"The team already has these bytes as {earlier}.")
+            _count_or_refuse(run)
+            action = "run uploaded for a team"
+        save_new_run(run, upload)
+        _save_and_report(actor, run, action, now, reason)
         queue_scoring(run, now)
     return run
+
+
+def _lock_run(actor: User, run: Run, allowed_statuses: Collection[str]) -> Run:
+    """Lock the challenge, the team and the run, and return the run as it now is. Refuse any other status."""
+    lock_as_organizer(actor, run.task.challenge)
+    if run.team is not None:
+        lock_team(run.team)
+    run = Run.objects.select_for_update().get(pk=run.pk)
+    if run.status not in allowed_statuses:
+        raise Conflict("wrong_status", f"{run} is “{run.get_status_display().lower()}”, so this does not apply to it.")
+    return run
+
+
+def _count_or_refuse(run: Run) -> None:
+    """Give the run a slot, if its team is approved, could still compete when the run arrived, and has one free."""
+    assert run.team is not None
+    is_approved(run.team).require()
+    can_still_compete(run.task, run.team, run.received_at).require()
+    if not take_slot(run):
+        raise Conflict("run_limit", f"Team “{run.team}” has no free slot on this task. Give one back first.")
+
+
+def _save_and_report(actor: User, run: Run, action: str, now: datetime, reason: str) -> None:
+    """Save the run with the organizer's reason, write the audit entry, and mail the team its new receipt."""
+    run.status_reason = required_reason(reason)
+    run.save()
+    record(run.task.challenge, actor, action, run, now, reason)
+    if run.team is not None:
+        mail_receipt(run, now)

@@ -1,5 +1,6 @@
-"""Mail that the clock causes. It only tells: what is open never depends on it."""
+"""Mail that the clock causes: a release has opened, or a deadline is near. What is open never depends on it."""
 
+from collections import defaultdict
 from datetime import datetime, timedelta
 
 from challenge.models import Challenge, Extension, Membership, Release, Task, Team
@@ -8,48 +9,65 @@ from challenge.policy.tasks import deadline
 from challenge.services.mail import queue_mail
 from submissions.models import Run
 
-# After this a release is no longer news, for instance when a past challenge is loaded.
-NEWS = timedelta(hours=12)
+# A release that opened longer ago is not announced, so loading a past challenge sends no mail.
+ANNOUNCE_RELEASES_FOR = timedelta(hours=12)
 
 
 def send_timed_mail(now: datetime) -> None:
+    """Queue the announcements of releases and the reminders that are due. Each has a key, so it goes out once."""
     for challenge in Challenge.objects.filter(status=Challenge.Status.PUBLIC):
-        if not _anything_near(challenge, now):
+        if not _has_a_date_near(challenge, now):
             continue
         tasks = list(challenge.tasks.with_parts().filter(practice=False))
-        members = Membership.objects.filter(challenge=challenge, left_at=None, team__status=Team.Status.APPROVED)
-        people = [(member.team, member.user.email) for member in members.select_related("team", "user")]
+        memberships = Membership.objects.filter(challenge=challenge, left_at=None, team__status=Team.Status.APPROVED)
+        members = list(memberships.select_related("team", "user"))
         for release in challenge.releases.with_parts().filter(retracted_at=None, at__at__lte=now):
-            _announce_release(release, tasks, people, now)
+            _announce_release(release, tasks, members, now)
         for task in tasks:
-            _remind(task, people, now)
+            _remind_of_deadline(task, members, now)
 
 
-def _anything_near(challenge: Challenge, now: datetime) -> bool:
-    """This runs every few seconds, and on most days of a challenge there is nothing to say."""
-    near = (now - NEWS, now + timedelta(hours=challenge.reminder_hours))
-    extensions = Extension.objects.filter(task__challenge=challenge, until__range=near)
-    return challenge.milestones.filter(at__range=near).exists() or extensions.exists()
+def _has_a_date_near(challenge: Challenge, now: datetime) -> bool:
+    """Whether a milestone or an extension's end is near enough to cause mail.
+
+    This saves work: the sweep runs every few seconds, and on most days there is nothing to say.
+    """
+    earliest = now - ANNOUNCE_RELEASES_FOR
+    latest = now + timedelta(hours=challenge.reminder_hours)
+    milestones = challenge.milestones.filter(at__range=(earliest, latest))
+    extensions = Extension.objects.filter(task__challenge=challenge, until__range=(earliest, latest))
+    return milestones.exists() or extensions.exists()
 
 
-def _announce_release(release: Release, tasks: list[Task], people: list[tuple[Team, str]], now: datetime) -> None:
+def _announce_release(release: Release, tasks: list[Task], members: list[Membership], now: datetime) -> None:
+    """Tell the teams for which the release opened lately. One that holds answers opens after a team's deadline."""
     revealed = revealed_tasks(release, tasks)
-
-    def opened_lately(team: Team) -> bool:
-        opens = max([release.at.at, *(deadline(task, team) for task in revealed)])
-        return opens <= now < opens + NEWS and team.created_at < opens
-
-    if recipients := [email for team, email in people if opened_lately(team)]:
+    recipients = []
+    for member in members:
+        deadlines = [deadline(task, member.team) for task in revealed]
+        opens = max([release.at.at, *deadlines])
+        opened_lately = opens <= now < opens + ANNOUNCE_RELEASES_FOR
+        if opened_lately and member.team.created_at < opens:
+            recipients.append(member.user.email)
+    if recipients:
         queue_mail(release.challenge, f"release:{release.pk}", recipients, "release", now, release=release)
 
 
-def _remind(task: Task, people: list[tuple[Team, str]], now: datetime) -> None:
-    challenge = task.challenge
-    ahead = timedelta(hours=challenge.reminder_hours)
-    closing = [(team, email) for team, email in people if now < deadline(task, team) <= now + ahead]
-    if not closing or now < task.opens.at:
+def _remind_of_deadline(task: Task, members: list[Membership], now: datetime) -> None:
+    """Remind the teams whose deadline is near and that have no counted run. A moved deadline gets a new reminder."""
+    if now < task.opens.at:
         return
-    done = set(task.runs.filter(status=Run.Status.COUNTED).values_list("team_id", flat=True))
-    for due in {deadline(task, team) for team, _ in closing}:
-        recipients = [email for team, email in closing if team.pk not in done and deadline(task, team) == due]
+    challenge = task.challenge
+    latest = now + timedelta(hours=challenge.reminder_hours)
+    members_by_deadline = defaultdict(list)
+    for member in members:
+        due = deadline(task, member.team)
+        if now < due <= latest:
+            members_by_deadline[due].append(member)
+    if not members_by_deadline:
+        return
+
+    teams_with_a_run = set(task.runs.filter(status=Run.Status.COUNTED).values_list("team_id", flat=True))
+    for due, members_due in members_by_deadline.items():
+        recipients = [member.user.email for member in members_due if member.team_id not in teams_with_a_run]
         queue_mail(challenge, f"reminder:{task.pk}:{due.timestamp()}", recipients, "reminder", now, task=task, due=due)

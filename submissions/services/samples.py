@@ -12,4 +12,6 @@ def samples_folder() -> Path:
 
 
 def samples_of(task: Task) -> dict[str, Path]:
-    return {path.stem: path for path in sorted((samples_folder() / task.challenge.slug / task.name).glob("*.zip"))}
+    """Return the task's sample runs by name. Outside the demo there are none."""
+    folder = samples_folder() / task.challenge.slug / task.name
+    return {path.stem: path for path in sorted(folder.glob("*.zip"))}

@@ -1,4 +1,7 @@
-"""The worker's regular round. Every step can be repeated, skipped or run on two machines at once."""
+"""The sweep: what the worker does every few seconds to recover work, prepare results and send timed mail.
+
+Every step can be repeated, skipped or run on two machines at once.
+"""
 
 import logging
 from collections.abc import Callable
@@ -9,17 +12,18 @@ from django.utils import timezone
 from challenge.services.jobs import beat
 from challenge.services.mail import SENDING
 from submissions.services.evaluations import SCORING
+from submissions.services.interrupted_uploads import finish_interrupted_uploads
+from submissions.services.late_runs import count_runs_no_longer_late
 from submissions.services.reminders import send_timed_mail
 from submissions.services.rescoring import RESCORING
 from submissions.services.results import BUILDING, prepare_editions
-from submissions.services.unsettled import count_no_longer_late, settle_interrupted
 
 logger = logging.getLogger(__name__)
 
 STEPS: list[Callable[[datetime], None]] = [
     beat,
-    settle_interrupted,
-    count_no_longer_late,
+    finish_interrupted_uploads,
+    count_runs_no_longer_late,
     SCORING.recover,
     RESCORING.recover,
     BUILDING.recover,
@@ -30,9 +34,10 @@ STEPS: list[Callable[[datetime], None]] = [
 
 
 def sweep() -> None:
+    """Run every step, even if one fails. Stored queue messages hold this function's path, so it must not move."""
     now = timezone.now()
     for step in STEPS:
         try:
             step(now)
         except Exception:
-            logger.exception("A step of the worker's round failed; the others go on.")
+            logger.exception("A step of the worker's sweep failed; the others go on.")

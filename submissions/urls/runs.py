@@ -1,3 +1,5 @@
+"""The URLs of a challenge's overview, its tasks and their runs."""
+
 from django.urls import include, path
 
 from submissions.views import overview, runs, tasks

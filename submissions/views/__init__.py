@@ -1,0 +1,1 @@
+"""The participants' pages: the overview, tasks, runs and results."""

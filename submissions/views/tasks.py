@@ -1,4 +1,6 @@
-import shlex
+"""A task's page, where a team checks and submits runs."""
+
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +11,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
 from challenge.models import Task
-from challenge.policy.releases import can_read_texts
 from challenge.policy.users import Person
 from challenge.presenters.offers import offers
 from challenge.presenters.requests import arrival_of, now_of, person_in, signed_in
@@ -18,99 +19,128 @@ from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.policy.results import can_see_own_scores
 from submissions.policy.tracks import track_of
-from submissions.services.checks import check_only, texts_of
+from submissions.presenters.forms import RunForm
+from submissions.presenters.overview import next_change
+from submissions.presenters.problems import group_problems
+from submissions.presenters.progress import Progress
+from submissions.presenters.tasks import expected_files, inputs_for, validate_command
+from submissions.services.checks import check_only
+from submissions.services.receipts import Receipt
 from submissions.services.runs import submit
 from submissions.services.samples import samples_of
-from submissions.views.forms import RunForm
-from submissions.views.problems import grouped
-from submissions.views.progress import Progress
+from submissions.services.uploads import Upload
+
+
+@dataclass(frozen=True)
+class CheckOutcome:
+    """What `submissions/outcome.html` says about a file that was only checked, or that failed the check."""
+
+    file: str
+    passed: bool
+    groups: list[dict[str, Any]]
+    documents: int = 0
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def task(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    """Show the task. A POST submits a run, or with the `check` button only checks it."""
     files = request.FILES  # Read before the clock, for servers that hand over a body that is still arriving.
-    arrival, now = arrival_of(request), now_of(request)
+    arrival = arrival_of(request)
+    now = now_of(request)
     person = person_in(request, slug)
     task = get_object_or_404(person.challenge.tasks.with_parts(), name=name)
     if request.method != "POST":
-        return _page(request, person, task, now, None, {})
+        return _render_task(request, person, task, now)
+
     form = RunForm(person.challenge, request.POST, files)
-    outcome: dict[str, Any] = {}
-    if "check" in request.POST:
+    only_checking = "check" in request.POST
+    if only_checking:
         form.fields["description"].required = False
+    outcome = None
     if form.is_valid():
         with form.showing_refusals():
             policy.can_upload(person, task, arrival).require()
             upload = form.upload()
-            if "check" in request.POST:
-                check = check_only(person, task, upload.file_name, upload.content, arrival)
-                problems = [problem.as_dict() for problem in check.problems]
-                outcome = {"passed": check.ok, "documents": check.documents}
+            if only_checking:
+                outcome = _check(person, task, upload, arrival)
             else:
                 receipt = submit(signed_in(request), task, upload, arrival)
                 if receipt.run.status != Run.Status.INVALID:
-                    if receipt.repeated:
-                        messages.info(request, "We already have exactly this file. Here is its receipt.")
-                    return _go_to(request, receipt.run)
-                problems, outcome = receipt.run.problems, {"passed": False}
-            outcome |= {"file": upload.file_name, "groups": grouped(problems)}
-    status = 200 if outcome.get("passed") else 400
-    return _page(request, person, task, now, form, outcome, status)
+                    return _go_to_receipt(request, receipt)
+                outcome = CheckOutcome(upload.file_name, passed=False, groups=group_problems(receipt.run.problems))
+    status = 200 if outcome and outcome.passed else 400
+    return _render_task(request, person, task, now, form, outcome, status)
 
 
-def _go_to(request: HttpRequest, run: Run) -> HttpResponse:
-    """The page's script cannot read a redirect without following it, which would use up the page's messages."""
+def _check(person: Person, task: Task, upload: Upload, arrival: datetime) -> CheckOutcome:
+    check = check_only(person, task, upload.file_name, upload.content, arrival)
+    groups = group_problems(problem.as_dict() for problem in check.problems)
+    return CheckOutcome(upload.file_name, passed=check.ok, groups=groups, documents=check.documents)
+
+
+def _go_to_receipt(request: HttpRequest, receipt: Receipt) -> HttpResponse:
+    """Send the browser to the run's page.
+
+    The upload script gets the URL in a 201. It cannot read a redirect without following it, which would use up the
+    page's messages.
+    """
+    if receipt.repeated:
+        messages.info(request, "We already have exactly this file. Here is its receipt.")
     if request.headers.get("X-Requested-With") == "XMLHttpRequest":
-        return HttpResponse(status=201, headers={"Location": run.get_absolute_url()})
-    return redirect(run)
+        return HttpResponse(status=201, headers={"Location": receipt.run.get_absolute_url()})
+    return redirect(receipt.run)
 
 
-def _page(
+def _render_task(
     request: HttpRequest,
     person: Person,
     task: Task,
     now: datetime,
-    form: RunForm | None,
-    outcome: dict[str, Any],
+    form: RunForm | None = None,
+    outcome: CheckOutcome | None = None,
     status: int = 200,
 ) -> HttpResponse:
-    challenge, progress = person.challenge, Progress.of(person, task, now)
-    datasets, scoring_format = set(task.datasets.all()), task.scoring_format
+    challenge = person.challenge
+    progress = Progress.of(person, task, now)
     can_upload = policy.can_upload(person, task, now)
-    has_texts = can_read_texts(person, task, now)
-    changes = [task.opens.at, progress.deadline, *([task.results.at] if task.results else [])]
+    if form is None and can_upload:
+        form = RunForm(challenge, initial=_initial_from_last_run(progress.runs))
+    changes_at = [task.opens.at, progress.deadline]
+    if task.results:
+        changes_at.append(task.results.at)
     context = {
         "task": task,
         "progress": progress,
         "runs": [(run, track_of(run, challenge)) for run in progress.runs],
         "show_scores": can_see_own_scores(person, task, now),
         "can_upload": can_upload,
-        "form": form or (RunForm(challenge, initial=_like_the_last(progress.runs)) if can_upload else None),
+        "form": form,
         "outcome": outcome,
         "upload_limit": settings.LIMITS.upload_bytes,
-        "inputs": [
-            each for each in offers(person, now) if each.verdict and datasets & set(each.release.datasets.all())
-        ],
+        "inputs": inputs_for(task, offers(person, now)),
         "samples": list(samples_of(task)) if can_upload else [],
-        "format": scoring_format,
-        "expected_files": texts_of(task).expected_files() if has_texts else [],
-        "validate_command": shlex.join(["sharedtask", "validate", task.format, "TEXTS", "RUN", *scoring_format.flags]),
-        "next_change": min((instant for instant in changes if instant > now), default=None),
+        "format": task.scoring_format,
+        "expected_files": expected_files(person, task, now) or [],
+        "validate_command": validate_command(task),
+        "next_change": next_change(changes_at, now),
     }
     return render_page(request, "submissions/task.html", person, context, status)
 
 
-def _like_the_last(runs: list[Run]) -> dict[str, Any]:
-    """A team's runs mostly come from one system, and minutes count."""
+def _initial_from_last_run(runs: list[Run]) -> dict[str, Any]:
+    """Return the form's initial values: what the team said about its last run, since most come from one system."""
     if not runs:
         return {}
     last = runs[-1]
-    declared = {"resources": list(last.resources.all()), "private_resources": last.private_resources}
-    return RunForm.initial_from(last.description, last.answers) | declared
+    initial = RunForm.initial_from(last.description, last.answers)
+    initial["resources"] = list(last.resources.all())
+    initial["private_resources"] = last.private_resources
+    return initial
 
 
 @require_safe
 def sample(request: HttpRequest, slug: str, name: str, sample: str) -> FileResponse:
+    """Send one of the demo's sample runs to someone who may upload it."""
     person = person_in(request, slug)
     task = get_object_or_404(person.challenge.tasks.with_parts(), name=name)
     path = samples_of(task).get(sample)

@@ -1,3 +1,5 @@
+"""The forms for uploading and describing a run. The API and the admin check their input with them too."""
+
 from typing import Any
 
 from django import forms
@@ -5,9 +7,10 @@ from django import forms
 from challenge.models import Challenge, Question, Resource
 from challenge.policy.resources import counts_as_public
 from challenge.presenters.forms import Form
-from submissions.services.runs import Upload
+from submissions.services.uploads import Upload
 
-QUESTION = "question-"
+# The field for an organizers' question is named with this and the question's name.
+QUESTION_PREFIX = "question-"
 
 
 class DescriptionForm(Form):
@@ -24,26 +27,39 @@ class DescriptionForm(Form):
         super().__init__(*args, **kwargs)
         self.fields["description"].required = challenge.require_description
         for question in challenge.questions.all():
-            self.fields[QUESTION + question.name] = _field_for(question)
+            self.fields[QUESTION_PREFIX + question.name] = _field_for(question)
 
     @staticmethod
     def initial_from(description: str, answers: dict[str, Any]) -> dict[str, Any]:
-        return {"description": description} | {QUESTION + name: answer for name, answer in answers.items()}
+        """Return the initial values that show a run's description and answers."""
+        initial = {"description": description}
+        for name, answer in answers.items():
+            initial[QUESTION_PREFIX + name] = answer
+        return initial
 
     @property
     def description_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name == "description" or field.name.startswith(QUESTION)]
+        """The description and the questions, without the fields that a subclass adds."""
+        return [field for field in self if field.name == "description" or field.name.startswith(QUESTION_PREFIX)]
 
     @property
     def answers(self) -> dict[str, Any]:
-        given = {name: value for name, value in self.cleaned_data.items() if name.startswith(QUESTION) and value}
-        return {
-            name.removeprefix(QUESTION): [value] if type(self.fields[name]) is forms.ChoiceField else value
-            for name, value in given.items()
-        }
+        return _answers_from(self)
+
+
+def _answers_from(form: forms.BaseForm) -> dict[str, Any]:
+    """Return a valid form's answers as a run stores them: by question name, text or a list of choices."""
+    answers = {}
+    for name, value in form.cleaned_data.items():
+        if not name.startswith(QUESTION_PREFIX) or not value:
+            continue
+        is_single_choice = type(form.fields[name]) is forms.ChoiceField
+        answers[name.removeprefix(QUESTION_PREFIX)] = [value] if is_single_choice else value
+    return answers
 
 
 def _field_for(question: Question) -> forms.Field:
+    """Return the field for a question: free text, checkboxes or radio buttons."""
     choices = [(choice, choice) for choice in question.choices]
     if not choices:
         return forms.CharField(label=str(question), required=False, max_length=500)
@@ -55,6 +71,8 @@ def _field_for(question: Question) -> forms.Field:
 
 
 class ResourcesField(forms.ModelMultipleChoiceField):
+    """Checkboxes for the listed resources, which mark those that put a run in the private track."""
+
     widget = forms.CheckboxSelectMultiple
     challenge: Challenge
 
@@ -63,6 +81,8 @@ class ResourcesField(forms.ModelMultipleChoiceField):
 
 
 class RunForm(DescriptionForm):
+    """A run's file and name, the resources that it uses, and its description."""
+
     file = forms.FileField(label="Your run", max_length=255, allow_empty_file=True)
     name = forms.CharField(label="Name of this run", max_length=80, required=False)
     resources = ResourcesField(Resource.objects.none(), label="Listed resources that it uses", required=False)
@@ -77,10 +97,24 @@ class RunForm(DescriptionForm):
         super().__init__(challenge, *args, **kwargs)
         field = self.fields["resources"]
         assert isinstance(field, ResourcesField)
-        field.challenge, field.queryset = challenge, challenge.resources.all()
+        field.challenge = challenge
+        field.queryset = challenge.resources.all()
+        # The page's script shows the track as boxes are ticked.
         self.private_ids = [each.pk for each in challenge.resources.all() if not counts_as_public(each, challenge)]
 
     def upload(self) -> Upload:
-        data = self.cleaned_data
-        details = {key: data[key] for key in ("name", "description", "resources", "private_resources")}
-        return Upload(data["file"].name, data["file"].file, answers=self.answers, **details)
+        return upload_from(self)
+
+
+def upload_from(form: forms.BaseForm) -> Upload:
+    """Return the upload in a valid form that has the fields of `RunForm`."""
+    data = form.cleaned_data
+    return Upload(
+        file_name=data["file"].name,
+        content=data["file"].file,
+        name=data["name"],
+        description=data["description"],
+        answers=_answers_from(form),
+        resources=data["resources"],
+        private_resources=data["private_resources"],
+    )

@@ -1,0 +1,28 @@
+"""What an organizer should know before archiving a challenge or erasing its files."""
+
+from datetime import datetime
+
+from challenge.models import Challenge, Document
+from challenge.policy.tasks import last_deadline
+from submissions.policy.results import can_publish, results_are_public
+
+
+def unfinished_tasks(challenge: Challenge, now: datetime) -> list[str]:
+    """Return a sentence for each official task that archiving would cut short."""
+    warnings = []
+    for task in challenge.tasks.with_parts().filter(practice=False):
+        if now < last_deadline(task):
+            warnings.append(f"“{task}” takes runs until {challenge.local(last_deadline(task))}.")
+        elif task.first_run_at and not results_are_public(task, now):
+            warnings.append(f"The results of “{task}” are not published.")
+        elif can_publish(task, now):
+            warnings.append(f"A correction to the results of “{task}” is not published.")
+    return warnings
+
+
+def count_challenges_with_same_texts(challenge: Challenge) -> int:
+    """Count the other challenges that hold some of this one's texts. Erasing here does not reach their copies."""
+    own_hashes = Document.objects.filter(version__dataset__challenge=challenge).values("text_hash")
+    copies = Document.objects.filter(text_hash__in=own_hashes, version__file__purged_at=None)
+    copies_elsewhere = copies.exclude(version__dataset__challenge=challenge)
+    return copies_elsewhere.values("version__dataset__challenge").distinct().count()

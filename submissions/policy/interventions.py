@@ -1,0 +1,24 @@
+"""Which runs an organizer's interventions apply to."""
+
+from django.db.models import Prefetch
+
+from challenge.models import Challenge, Task
+from challenge.policy.timeline import can_still_compete
+from submissions.models import Run
+
+Status = Run.Status
+
+# The statuses that a run may have before each intervention.
+CAN_BE_ADMITTED = (Status.LATE, Status.OVER_LIMIT)
+CAN_BE_DISQUALIFIED = (Status.COUNTED, Status.BASELINE)
+CAN_BE_REINSTATED = (Status.DISQUALIFIED,)
+CAN_HOLD_A_SLOT = (Status.COUNTED, Status.WITHDRAWN, Status.DISQUALIFIED)
+
+
+def admissible_late_runs(challenge: Challenge) -> list[Run]:
+    """Return the late runs that an organizer could still count. The others need no decision."""
+    if challenge.status == Challenge.Status.ARCHIVED:
+        return []
+    late_runs = Run.objects.filter(task__challenge=challenge, status=Status.LATE)
+    late_runs = late_runs.select_related("team").prefetch_related(Prefetch("task", Task.objects.with_parts()))
+    return [run for run in late_runs if run.team and can_still_compete(run.task, run.team, run.received_at)]
