@@ -21,6 +21,7 @@ from scoring.options import as_word
 from scoring.problems import InputError, UsageError
 from scoring.results import Check, Rows, Score
 from scoring.significance import REPETITIONS, SEED, TESTS, Comparison
+from scoring.spreadsheets import guard_cell
 
 COMMANDS = {
     "score": "Score a run against the gold.",
@@ -204,11 +205,6 @@ def _write_csv(path: str, table: Rows) -> None:
         with open(path, "w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(_CSV_HEADINGS.get(column, column) for column in table.columns)
-            writer.writerows([_as_text(cell) for cell in row] for row in table.rows)
+            writer.writerows([guard_cell(cell) for cell in row] for row in table.rows)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a label or a document's name that looks like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -1,0 +1,21 @@
+"""Keeps users' text from running as a formula when a CSV file is opened in a spreadsheet."""
+
+from typing import TypeVar
+
+Cell = TypeVar("Cell")
+
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+_CONTROL_CHARACTERS = ("\t", "\r")
+
+
+def guard_cell(value: Cell) -> Cell | str:
+    """Return the value to write to a CSV cell: text that could start a formula gets an apostrophe in front.
+
+    Leading whitespace is no protection, since a spreadsheet may trim it. Anything but text is returned as it is,
+    so a negative number stays a number.
+    """
+    if not isinstance(value, str):
+        return value
+    if value.lstrip().startswith(_FORMULA_SIGNS) or value.startswith(_CONTROL_CHARACTERS):
+        return f"'{value}"
+    return value
