@@ -1,6 +1,18 @@
-"""Scores shared-task runs against gold annotations. See docs/python.md."""
+"""Scores shared-task runs against gold annotations. See docs/python.md.
 
-from scoring.alignment import Alignment, Mark
+The modules at this level are what a format's author imports, and `api`. The folders, each built on those before it:
+
+    formats/      one file for each format, and readers for the syntaxes that several share
+    inputs/       folders and archives, which file answers which text, and datasets
+    evaluation/   scoring a run against the gold: counts, metrics and results
+    analysis/     what is computed from counts: tables, significance and bundles
+    cli/          the commands
+"""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scoring import aliases
 from scoring.analysis import (
     Confusion,
     LabelDifference,
@@ -12,20 +24,21 @@ from scoring.analysis import (
     label_differences,
     overall,
 )
+from scoring.analysis.significance import Comparison, Pair, RankedRun, compare_counts
 from scoring.api import compare, score, validate
-from scoring.counts import Counts
-from scoring.datasets import DatasetDescription, DocumentDescription, describe_dataset, release_files
+from scoring.evaluation.alignment import Alignment, Mark
+from scoring.evaluation.counts import Counts
+from scoring.evaluation.metrics import Metrics
+from scoring.evaluation.results import Check, Score
+from scoring.evaluation.tasks import Gold, Texts, load_gold, load_texts
 from scoring.format import Annotation, Breakdown, Criterion, Format, OneFileFormat, Sample, StandoffFormat, Units
 from scoring.formats import available_formats, get_format
+from scoring.inputs.datasets import DatasetDescription, DocumentDescription, describe_dataset, release_files
+from scoring.inputs.sources import NamedFile, Source
 from scoring.limits import Limits
-from scoring.metrics import Metrics
 from scoring.options import Option
 from scoring.problems import InputError, Problem, UsageError
 from scoring.reading import Reading
-from scoring.results import Check, Score
-from scoring.significance import Comparison, Pair, RankedRun, compare_counts
-from scoring.sources import NamedFile, Source
-from scoring.tasks import Gold, Texts, load_gold, load_texts
 
 __all__ = [
     "Alignment",
@@ -77,3 +90,8 @@ __all__ = [
     "score",
     "validate",
 ]
+
+aliases.install()
+# Type checkers would accept any misspelt name of a module that has a `__getattr__`.
+if not TYPE_CHECKING:
+    __getattr__ = partial(aliases.moved_submodule, __name__)

@@ -6,13 +6,14 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from scoring.corpus import Datasets, Progress
+from scoring.analysis.significance import REPETITIONS, SEED, Comparison, check_settings, compare_counts
+from scoring.evaluation.results import Check, Score
+from scoring.evaluation.tasks import Gold, load_gold, load_texts
+from scoring.inputs.corpus import Datasets
+from scoring.inputs.sources import NamedFile, Source, source_name
 from scoring.limits import Limits
 from scoring.problems import InputError, Problem, UsageError
-from scoring.results import Check, Score
-from scoring.significance import REPETITIONS, SEED, Comparison, check_settings, compare_counts
-from scoring.sources import NamedFile, Source, source_name
-from scoring.tasks import Gold, load_gold, load_texts
+from scoring.progress import Progress
 
 _ARCHIVE_ENDING = re.compile(r"(?<=.)(\.tar\.gz|\.tgz|\.tar|\.zip|\.gz)$", re.IGNORECASE)
 

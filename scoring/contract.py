@@ -12,15 +12,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from scoring.analysis import breakdowns, confusion
-from scoring.counts import Counts
-from scoring.datasets import describe_dataset, release_files
+from scoring.analysis.significance import compare_counts
+from scoring.evaluation.counts import Counts
+from scoring.evaluation.results import Score
+from scoring.evaluation.tasks import Gold, Texts, load_gold, load_texts
 from scoring.format import Format
 from scoring.formats import get_format
+from scoring.inputs.datasets import describe_dataset, release_files
+from scoring.inputs.sources import NamedFile
 from scoring.problems import InputError
-from scoring.results import Score
-from scoring.significance import compare_counts
-from scoring.sources import NamedFile
-from scoring.tasks import Gold, Texts, load_gold, load_texts
 
 _DAMAGED_COPIES = 100
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from scoring import wording
+
 MB = 1024 * 1024
 
 
@@ -27,8 +29,5 @@ class Limits:
         return max(MB, 1024 * self.annotations_per_document)
 
 
-def size_in_words(size: int) -> str:
-    for unit, name in ((1024 * MB, "GB"), (MB, "MB"), (1024, "KB")):
-        if size >= unit:
-            return f"{round(size / unit, 1):g} {name}"
-    return f"{size} bytes"
+# The site still imports this from here.
+size_in_words = wording.size_in_words

@@ -1,9 +1,11 @@
 """What is wrong with an input, and the exceptions that carry it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
+
+from scoring import wording
 
 Severity = Literal["error", "warning"]
 
@@ -43,7 +45,7 @@ class UsageError(ValueError):
     """An unknown format, a bad option, or arguments that do not go together."""
 
 
-class Refusal(Exception):
+class FatalProblem(Exception):
     """An error after which reading cannot go on, such as a damaged archive or a limit that was passed."""
 
     def __init__(self, file: str | None, kind: str, message: str) -> None:
@@ -51,7 +53,7 @@ class Refusal(Exception):
         self.problem = Problem("error", file, None, message, kind)
 
 
-class Problems:
+class ProblemCollector:
     """Collects problems, keeping the first few of each kind and counting the rest."""
 
     def __init__(self) -> None:
@@ -66,7 +68,7 @@ class Problems:
         if self._seen[group] <= SHOWN_PER_KIND:
             self._kept.append(problem)
 
-    def extend(self, other: "Problems") -> None:
+    def extend(self, other: "ProblemCollector") -> None:
         self._kept += other._kept
         self._seen += other._seen
         self.errors += other.errors
@@ -96,18 +98,9 @@ class Problems:
             raise InputError(self.as_list())
 
 
-def clip(word: str, length: int = 60) -> str:
-    """A user's word, made short and printable enough for a message."""
-    short = word if len(word) <= length else word[: length - 1] + "…"
-    return short if short.isprintable() else "".join(char if char.isprintable() else "�" for char in short)
-
-
-def listing(words: Iterable[str], most: int = 10) -> str:
-    """`a, b, c and 4 more`."""
-    every = list(words)
-    shown = ", ".join(clip(word, 120) for word in every[:most])
-    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+# Earlier names, which the site still imports.
+Problems = ProblemCollector
+Refusal = FatalProblem
+clip = wording.clip
+counted = wording.pluralize
+listing = wording.listing

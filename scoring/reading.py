@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from scoring.limits import Limits
-from scoring.problems import Problem, Problems, Refusal, clip, listing
-from scoring.text import filled_lines, fold_label
+from scoring.problems import FatalProblem, Problem, ProblemCollector
+from scoring.text import fold_label, nonblank_lines
+from scoring.wording import clip, listing
 
 _DIAGNOSED_SPANS = 300
 
@@ -21,7 +22,7 @@ class Reading:
     """
 
     def __init__(
-        self, problems: Problems, limits: Limits, allowed: Vocabulary, familiar: Vocabulary | None = None
+        self, problems: ProblemCollector, limits: Limits, allowed: Vocabulary, familiar: Vocabulary | None = None
     ) -> None:
         self.file = ""
         self.problems = problems
@@ -47,16 +48,16 @@ class Reading:
         """The numbered, stripped lines of a file that has one annotation on each line that is not blank."""
         if content.count("\n") < self._limits.annotations_per_document:
             return [row for row in enumerate(map(str.strip, content.split("\n")), 1) if row[1]]
-        for annotations, _ in enumerate(filled_lines(content), 1):
+        for annotations, _ in enumerate(nonblank_lines(content), 1):
             self.check_size(annotations)
-        return filled_lines(content)
+        return nonblank_lines(content)
 
     def check_size(self, annotations: int) -> None:
         """Refuse the whole input if one document has too many annotations."""
         if annotations > self._limits.annotations_per_document:
             limit = f"{self._limits.annotations_per_document:,}"
             message = f"A document has more than the limit of {limit} annotations. Look for repeated output."
-            raise Refusal(self.file, "too-many-annotations", message)
+            raise FatalProblem(self.file, "too-many-annotations", message)
 
     def label(self, what: str, word: str, line: int) -> str:
         """The label as the task spells it, whatever its case and with spaces for underscores."""

@@ -45,7 +45,7 @@ def tidy(text: str) -> str:
     return text.replace(BOM, "").replace("\0", "")
 
 
-def filled_lines(content: str) -> Iterator[tuple[int, str]]:
+def nonblank_lines(content: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped and numbered from 1. Millions of blank lines cost no memory."""
     number, position = 1, 0
     for found in _FILLED_LINE.finditer(content):

@@ -1,8 +1,8 @@
 """Entities in BRAT standoff, as in the concept task of the 2018 n2c2 medication challenge."""
 
 from scoring.format import Annotation, Breakdown, Criterion, Sample
+from scoring.formats.readers.brat import BratFile, BratFormat
 from scoring.matching import match_equal, match_most_overlaps
-from scoring.readers.brat import BratFile, BratFormat
 from scoring.reading import Reading
 
 

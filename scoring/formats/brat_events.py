@@ -6,13 +6,14 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 
 from scoring.format import Annotation, Breakdown, Criterion, Pairs, Sample, Units
+from scoring.formats.readers.brat import SCHEME, BratFile, BratFormat, Event
+from scoring.formats.readers.brat.scheme import Scheme
 from scoring.matching import match_equal, match_first_overlap, match_nearest
 from scoring.options import Option
-from scoring.problems import UsageError, clip, listing
-from scoring.readers.brat import SCHEME, BratFile, BratFormat, Event
-from scoring.readers.brat_scheme import Scheme
+from scoring.problems import UsageError
 from scoring.reading import Reading
 from scoring.text import fold_label
+from scoring.wording import clip, listing
 
 TRIGGER = "Trigger"
 NO_SUBTYPE = "N/A"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from scoring.format import Annotation, Breakdown, Criterion, Pairs, Sample
+from scoring.formats.readers.brat import BratFile, BratFormat
 from scoring.matching import SpanIndex, match_equal, match_most, overlap, same_label_and_span
-from scoring.readers.brat import BratFile, BratFormat
 from scoring.reading import Reading
 
 

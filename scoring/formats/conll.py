@@ -10,7 +10,7 @@ from scoring.format import Annotation, Breakdown, Criterion, OneFileFormat, Samp
 from scoring.matching import match_equal
 from scoring.options import Option
 from scoring.reading import Reading
-from scoring.text import filled_lines, same_words
+from scoring.text import nonblank_lines, same_words
 
 DOCSTART = "-DOCSTART-"
 #: The label of the bare tags B and I.
@@ -129,7 +129,7 @@ A chunk is correct if its type and both of its ends are exact.
 def _rows(content: str) -> Iterator[_Row]:
     previous = -1
     after_gap = True
-    for number, line in filled_lines(content):
+    for number, line in nonblank_lines(content):
         after_gap = after_gap or number > previous + 1
         is_heading = previous < 0 and _HEADING.fullmatch(line[:200])
         previous = number

@@ -1,8 +1,8 @@
 """Assertion classification, the second task of the 2010 i2b2/VA challenge."""
 
 from scoring.format import Annotation, Breakdown, Criterion, Sample
+from scoring.formats.readers.i2b2 import CONCEPT_TYPES, I2b2Format, Note
 from scoring.matching import match_equal
-from scoring.readers.i2b2 import CONCEPT_TYPES, I2b2Format, Note
 from scoring.reading import Reading
 
 ASSERTIONS = ("present", "absent", "possible", "conditional", "hypothetical", "associated_with_someone_else")

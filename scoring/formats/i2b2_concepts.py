@@ -3,8 +3,8 @@
 from functools import partial
 
 from scoring.format import Annotation, Breakdown, Criterion, Sample
+from scoring.formats.readers.i2b2 import CONCEPT_TYPES, I2b2Format, Note
 from scoring.matching import match_equal, match_most_overlaps, same_span
-from scoring.readers.i2b2 import CONCEPT_TYPES, I2b2Format, Note
 from scoring.reading import Reading
 
 

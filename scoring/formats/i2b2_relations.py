@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from functools import partial
 
 from scoring.format import Annotation, Breakdown, Criterion, Sample
+from scoring.formats.readers.i2b2 import I2b2Format, Note
 from scoring.matching import match_equal, same_span
-from scoring.readers.i2b2 import I2b2Format, Note
 from scoring.reading import Reading
 
 GROUPS = {

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 import scoring
-from scoring.significance import holm
+from scoring.analysis.significance import holm
 from tests.scoring.helpers import score
 
 TESTS = ["bootstrap", "randomization"]

@@ -1,0 +1,67 @@
+"""`sharedtask recompute`: checks an edition's published figures against its bundle. See docs/results.md."""
+
+import argparse
+import json
+import sys
+import zipfile
+import zlib
+from collections.abc import Sequence
+
+from scoring.analysis import bundles
+from scoring.analysis.bundles import Bundle, Figure
+from scoring.problems import UsageError
+
+_LISTED = 20
+
+# The site still imports these from here.
+MANIFEST = bundles.MANIFEST
+VERSION = bundles.VERSION
+counts_file = bundles.counts_file
+
+
+def _report(bundle: Bundle, figures: list[Figure]) -> None:
+    manifest = bundle.manifest
+    print(f"{manifest['challenge']}, task {manifest['task']}, edition {manifest['edition'] or 'in preparation'}")
+    for track, comparison in bundle.tracks.items():
+        print(f"\nTrack {track}: rank, {comparison.metric} with its 95% interval, p against the first")
+        for run in comparison.runs:
+            if bundle.runs[run.name]["team"]:
+                first = comparison.runs[0].name
+                p = "" if run.name == first else f"{comparison.pair(first, run.name).p:.4f}"
+                low, high = run.interval
+                print(f"{run.rank:>4}  {run.f1:.4f}  {low:.4f}-{high:.4f}  {p:6}  {bundle.name(run.name)}")
+    wrong = [figure for figure in figures if not figure.agrees]
+    print()
+    for figure in wrong[:_LISTED]:
+        print(f"{figure.name}: published {figure.published}, recomputed {figure.recomputed}")
+    if wrong:
+        print(f"{len(wrong):,} of {len(figures):,} published figures differ from what the counts give.")
+    else:
+        print(f"All {len(figures):,} published figures follow from the counts.")
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="sharedtask recompute",
+        description="Recompute every published score, interval, rank and p-value from an edition's bundle. "
+        "Exits with 1 if any differs, or if the bundle cannot be read.",
+    )
+    parser.add_argument("bundle", metavar="BUNDLE", help="the zip from a task's result page")
+    parser.add_argument("--json", action="store_true", help="print every figure, as published and as recomputed")
+    arguments = parser.parse_args(argv[1:])
+    try:
+        bundle = Bundle(arguments.bundle)
+        figures = list(bundle.figures())
+    except OSError as error:
+        print(f"{arguments.bundle} cannot be read: {error.strerror}.", file=sys.stderr)
+        return 1
+    except (zipfile.BadZipFile, zlib.error, UsageError, LookupError, ValueError, TypeError, AttributeError) as error:
+        cure = "Download it again from the result page, and leave it zipped."
+        print(f"{arguments.bundle} is not a whole bundle of results ({error}). {cure}", file=sys.stderr)
+        return 1
+    agrees = all(figure.agrees for figure in figures)
+    if arguments.json:
+        print(json.dumps({"agrees": agrees, "figures": [figure._asdict() for figure in figures]}))
+    else:
+        _report(bundle, figures)
+    return 0 if agrees else 1

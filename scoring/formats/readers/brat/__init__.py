@@ -1,0 +1,6 @@
+"""BRAT standoff: its .ann files and its annotation.conf."""
+
+from scoring.formats.readers.brat.base import SCHEME, BratFormat
+from scoring.formats.readers.brat.file import BratFile, Event, Relation, Span
+
+__all__ = ["SCHEME", "BratFile", "BratFormat", "Event", "Relation", "Span"]

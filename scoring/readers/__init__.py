@@ -1,1 +1,0 @@
-"""File syntaxes that several formats share."""

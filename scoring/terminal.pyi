@@ -1,0 +1,1 @@
+from scoring.cli.terminal import show_problems as show_problems
