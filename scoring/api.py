@@ -31,7 +31,7 @@ def validate(
     try:
         loaded = load_texts(format, texts, options, limits)
     except InputError as error:
-        raise InputError(_within("texts", error.problems)) from None
+        raise InputError(_prefix_files("texts", error.problems)) from None
     return loaded.check(run, limits, progress=progress)
 
 
@@ -47,7 +47,7 @@ def score(
     """Score a run. Raises InputError if it or the gold has errors; the gold's problems have `gold/` before the file."""
     loaded = _load_gold(format, gold, options, limits)
     result = loaded.score(run, limits, progress=progress)
-    return replace(result, problems=_within("gold", loaded.problems) + result.problems)
+    return replace(result, problems=_prefix_files("gold", loaded.problems) + result.problems)
 
 
 def compare(
@@ -66,47 +66,55 @@ def compare(
     check_settings(test, repetitions, seed)
     if isinstance(runs, str | PathLike | NamedFile) or len(runs) < 2:
         raise UsageError("Give at least two runs to compare.")
-    named = runs if isinstance(runs, Mapping) else _name_runs(runs)
+    named_runs = _name_runs(runs)
     loaded = _load_gold(format, gold, options, limits)
-    problems = _within("gold", loaded.problems)
+    problems = _prefix_files("gold", loaded.problems)
     counts = {}
-    for done, (name, run) in enumerate(named.items(), 1):
+    for done, (name, run) in enumerate(named_runs.items(), 1):
         try:
             result = loaded.score(run, limits)
             counts[name] = result.counts
-            problems += _within(name, result.problems)
+            problems += _prefix_files(name, result.problems)
         except InputError as error:
-            problems += _within(name, error.problems)
+            problems += _prefix_files(name, error.problems)
         if progress:
-            progress(done, len(named))
-    if len(counts) < len(named):
+            progress(done, len(named_runs))
+    if len(counts) < len(named_runs):
         raise InputError(problems)
-    return replace(compare_counts(counts, test, repetitions, seed, progress=progress), problems=problems)
+    comparison = compare_counts(counts, test, repetitions, seed, progress=progress)
+    return replace(comparison, problems=problems)
 
 
 def _load_gold(format: str, gold: Datasets, options: Mapping[str, Any], limits: Limits | None) -> Gold:
     try:
         return load_gold(format, gold, options, limits)
     except InputError as error:
-        raise InputError(_within("gold", error.problems)) from None
+        raise InputError(_prefix_files("gold", error.problems)) from None
 
 
-def _name_runs(runs: Sequence[Source]) -> dict[str, Source]:
+def _name_runs(runs: Sequence[Source] | Mapping[str, Source]) -> Mapping[str, Source]:
+    """Return the runs by name. Without given names, each is called after its file or folder."""
+    if isinstance(runs, Mapping):
+        return runs
     named: dict[str, Source] = {}
     for run in runs:
-        name = _ARCHIVE_ENDING.sub("", source_name(run))
+        base_name = _ARCHIVE_ENDING.sub("", source_name(run))
         # The same run twice is a fair question, and so are runs with one name in different folders.
-        unique, copy = name, 1
-        while unique in named:
+        name = base_name
+        copy = 1
+        while name in named:
             copy += 1
-            unique = f"{name} ({copy})"
-        named[unique] = run
+            name = f"{base_name} ({copy})"
+        named[name] = run
     return named
 
 
-def _within(owner: str, problems: Sequence[Problem]) -> list[Problem]:
-    """Gold and runs have files of the same names, so a problem has to say whose file it means."""
-    return [
-        replace(problem, file=owner if problem.file in (None, owner) else f"{owner}/{problem.file}")
-        for problem in problems
-    ]
+def _prefix_files(owner: str, problems: Sequence[Problem]) -> list[Problem]:
+    """Return the problems with `owner/` before each file, since the gold and the runs have files of the same names."""
+    prefixed = []
+    for problem in problems:
+        if problem.file in (None, owner):
+            prefixed.append(replace(problem, file=owner))
+        else:
+            prefixed.append(replace(problem, file=f"{owner}/{problem.file}"))
+    return prefixed

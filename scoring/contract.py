@@ -26,7 +26,7 @@ _DAMAGED_COPIES = 100
 
 
 def zipped(files: Mapping[str, str | bytes], name: str = "files.zip") -> NamedFile:
-    """A source made of these names and contents."""
+    """Return a source that is a zip, in memory, of these paths and contents."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, content in files.items():
@@ -35,6 +35,8 @@ def zipped(files: Mapping[str, str | bytes], name: str = "files.zip") -> NamedFi
 
 
 class FormatContract:
+    """Subclass it in a test module, and set `format_name` and any `options`."""
+
     format_name: ClassVar[str]
     options: ClassVar[Mapping[str, Any]] = {}
 
@@ -71,10 +73,10 @@ class FormatContract:
 
     def test_untidy_run_scores_the_same(self) -> None:
         for encoding in ("utf-8-sig", "utf-16"):
-            files = {
-                f"out\\{path.upper()}": ("\n" + content.rstrip()).replace("\n", " \r\n").encode(encoding)
-                for path, content in self.format.sample.run.items()
-            }
+            files = {}
+            for path, content in self.format.sample.run.items():
+                with_blank_line = "\n" + content.rstrip()
+                files[f"out\\{path.upper()}"] = with_blank_line.replace("\n", " \r\n").encode(encoding)
             untidy = self.gold().score(zipped({**files, "__MACOSX/._out": b"\0\5", "notes.pdf": b"%PDF"}))
             assert untidy.counts == self.score().counts, f"Saved by Windows in {encoding}, the run scores differently."
 
@@ -114,19 +116,19 @@ class FormatContract:
                 assert metrics.correct <= min(metrics.gold, metrics.predicted), f"{criterion} is not one to one."
 
     def _damaged_runs(self) -> Iterator[dict[str, bytes]]:
+        """Yield copies of the sample run, each with one file damaged at random. They are the same every time."""
         chance = random.Random(0)
         run = {path: content.encode() for path, content in self.format.sample.run.items()}
         for _ in range(_DAMAGED_COPIES):
             path = chance.choice(sorted(run))
             data = run[path]
             start, end = sorted(chance.randrange(len(data) + 1) for _ in range(2))
-            damaged = (
-                data[:start] + data[end:],
-                data[:start] + chance.randbytes(2) + data[start + 1 :],
-                data[:start] + chance.choice([b"9", b"0", b"-", b" ", b"\t", b"\n", b'"']) + data[start:],
-                data + b"\n" + chance.choice(data.splitlines()),
-            )
-            yield {**run, path: chance.choice(damaged)}
+            with_gap = data[:start] + data[end:]
+            with_noise = data[:start] + chance.randbytes(2) + data[start + 1 :]
+            stray = chance.choice([b"9", b"0", b"-", b" ", b"\t", b"\n", b'"'])
+            with_stray_character = data[:start] + stray + data[start:]
+            with_repeated_line = data + b"\n" + chance.choice(data.splitlines())
+            yield {**run, path: chance.choice([with_gap, with_noise, with_stray_character, with_repeated_line])}
 
     def test_counts_can_be_stored_and_compared(self) -> None:
         counts = self.score().counts
@@ -149,7 +151,9 @@ class FormatContract:
         for name, metrics in self.score().counts.by_document().items():
             alignment = gold.align(zipped(self.format.sample.run), name)
             for side, total in ((alignment.gold, metrics.gold), (alignment.predicted, metrics.predicted)):
-                marks = [mark for top in side for mark in (top, *top.arguments)]
+                marks = []
+                for mark in side:
+                    marks += [mark, *mark.arguments]
                 statuses = [mark.status for mark in marks if mark.counted]
                 assert (len(statuses), statuses.count("correct")) == (total, metrics.correct), alignment
                 if self.format.has_spans:

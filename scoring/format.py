@@ -24,11 +24,16 @@ class Annotation:
     arguments: Sequence["Annotation"] = ()
 
 
+#: What a matching returns: each gold annotation that was found, with the prediction that found it.
 Pairs = Sequence[tuple[Annotation, Annotation]]
 
 
 class Criterion(NamedTuple):
-    """A way to pair gold with predicted annotations, one to one. One that ignores labels has only an overall row."""
+    """A way to pair gold with predicted annotations, one to one, such as by exact or by overlapping spans.
+
+    `match(gold, predicted)` returns the pairs. Set `by_label` to False if it ignores labels: its results then have
+    only an overall row.
+    """
 
     name: str
     match: Callable[[Any, Any], Pairs]
@@ -47,9 +52,13 @@ class Units(NamedTuple):
 class Breakdown:
     """A table of results whose rows group labels by their facets (see `Format.facets`).
 
-    `criterion` names a secondary criterion. With `only`, a facet and its value, all other labels share one last
-    row. `units` are counted for each value of the first facet; with `density` they also split its documents.
-    Rows are in alphabetical order, except that the values in `order` come first.
+    `by` names the facets that make a row. The rest is optional:
+
+    - `criterion` names a secondary criterion to use in place of the primary one.
+    - `only` is a facet and a value. All labels without that value share one last row.
+    - `units` are counted for each value of the first facet.
+    - `density` splits each row by how many such units a document has.
+    - `order` lists the values that come first. Other rows follow in alphabetical order.
     """
 
     name: str
@@ -63,7 +72,10 @@ class Breakdown:
 
 
 class Sample(NamedTuple):
-    """A small invented dataset and an imperfect run, as file names and contents, with the counts that they score."""
+    """A small invented dataset and an imperfect run, for `FormatContract` to test a format with.
+
+    `gold` and `run` map file names to contents. `counts` are the gold, predicted and correct that the run scores.
+    """
 
     gold: Mapping[str, str]
     run: Mapping[str, str]
@@ -71,7 +83,10 @@ class Sample(NamedTuple):
 
 
 class Format(ABC):
-    """Subclass `StandoffFormat` or `OneFileFormat`. Threads share an instance, so reading must not change it."""
+    """How one kind of task is read and matched. Subclass `StandoffFormat` or `OneFileFormat`, not this.
+
+    Threads share an instance, so reading and matching must not change it.
+    """
 
     name: ClassVar[str]
     title: ClassVar[str]
@@ -84,6 +99,7 @@ class Format(ABC):
     sample: ClassVar[Sample]
     #: Raise it whenever the same files would score differently.
     version: ClassVar[int] = 1
+    #: Its options. Their values are in `self.options`.
     accepts: ClassVar[tuple[Option, ...]] = ()
     #: The name of a file beside the gold that `use_scheme` reads, and that every release carries.
     scheme_file: ClassVar[str | None] = None
@@ -94,6 +110,7 @@ class Format(ABC):
     #: The facets that stand for a label in CSV files and pandas tables.
     label_columns: ClassVar[tuple[str, ...]] = ("label",)
 
+    #: Its tables of results, beside the one by label.
     breakdowns: Sequence[Breakdown] = ()
 
     def __init_subclass__(cls) -> None:
@@ -101,7 +118,9 @@ class Format(ABC):
             cls.answer_kinds = frozenset({cls.run_kind})
 
     def __init__(self, options: Mapping[str, Any] | None = None) -> None:
-        self.options = parse_options(self.name, self.accepts, {} if options is None else options)
+        if options is None:
+            options = {}
+        self.options = parse_options(self.name, self.accepts, options)
 
     @property
     def flags(self) -> list[str]:
@@ -109,24 +128,34 @@ class Format(ABC):
         words = []
         for option in self.accepts:
             value = self.options[option.name]
-            if value != option.default:
-                words += [f"--{option.name}"] if value is True else [f"--{option.name}", as_word(value)]
+            if value == option.default:
+                continue
+            words.append(f"--{option.name}")
+            if value is not True:
+                words.append(as_word(value))
         return words
 
     @property
     def signature(self) -> str:
-        """Equal signatures mean comparable scores."""
-        values = [(option.name, self.options[option.name]) for option in self.accepts if option.changes_scores]
-        settings = [f"{name}:{as_word(value)}" for name, value in values if as_word(value)]
-        return "|".join([self.name, f"v{self.version}", *settings])
+        """The name, the version and each option that changes scores, such as `labels|v1|average:macro`.
+
+        Scores can be compared only if their signatures are equal.
+        """
+        parts = [self.name, f"v{self.version}"]
+        for option in self.accepts:
+            value = as_word(self.options[option.name])
+            if option.changes_scores and value:
+                parts.append(f"{option.name}:{value}")
+        return "|".join(parts)
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """The labels that exist, by what they are; see `Reading.label`."""
+        """The labels that exist, by category, such as `{"type": ["Drug", "Dose"]}`. See `Reading.label`."""
         return {}
 
     @property
     def average(self) -> Average:
+        """How the primary metric is averaged over labels."""
         return "micro"
 
     @property
@@ -140,7 +169,7 @@ class Format(ABC):
 
     @abstractmethod
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
-        """The annotations of each document that a file answers, given only the texts that it is about."""
+        """Return the annotations of each document that a file answers. `texts` are those that it may be about."""
 
     def use_scheme(self, content: str, reading: Reading) -> None:  # noqa: B027
         """Called with the content of `scheme_file`, if there is one, before anything is read."""
@@ -149,19 +178,22 @@ class Format(ABC):
         """Called once the gold is read. What it learns may guide matching, but never reading."""
 
     def counted(self, annotations: Sequence[Annotation]) -> Sequence[Annotation]:
-        """The items that count. Add the arguments if they are scored by themselves."""
+        """Return the annotations that are scored. Override it to add arguments that are scored by themselves."""
         return annotations
 
     def facets(self, label: str) -> dict[str, str]:
-        """What breakdowns may group a label by."""
+        """Return what breakdowns may group a label by, such as `{"label": "TrAP", "group": "treatment–problem"}`."""
         return {"label": label}
 
     def place(self, annotation: Annotation) -> Hashable:
-        """Where an annotation stands, its label aside. Another label in the same place is a confusion."""
+        """Return where an annotation stands, its label aside. Another label in the same place is a confusion."""
         return annotation.start, annotation.end
 
     def locator(self, text: str) -> Callable[[Annotation], tuple[int, int]]:
-        """Turns an annotation's `start` and `end` into code-point offsets, if they are something else."""
+        """Return a function that gives an annotation's code-point offsets in this text.
+
+        Override it if `start` and `end` count something else, such as tokens.
+        """
         return lambda annotation: (annotation.start, annotation.end)
 
 
@@ -170,13 +202,16 @@ class StandoffFormat(Format):
 
     @abstractmethod
     def read(self, content: str, text: str, reading: Reading) -> Sequence[Annotation]:
-        """The annotations in one file. Report faults to `reading`; never raise."""
+        """Return the annotations in one file. Report faults to `reading`; never raise."""
 
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
         return {name: self.read(content, text, reading) for name, text in texts.items()}
 
     def fit_text(self, text: str, gold: str) -> str:
-        """The text as the gold file counts it, no shorter than before, where tools count it in several ways."""
+        """Return the text as the gold file's offsets count it, for formats whose tools count in several ways.
+
+        The result must be no shorter than `text`, so that scoring never refuses a span that checking accepted.
+        """
         return text
 
 
@@ -198,12 +233,15 @@ class OneFileFormat(Format):
 
     @abstractmethod
     def without_answers(self, content: str) -> str:
-        """What participants are given in place of a gold file."""
+        """Return what participants are given in place of a gold file."""
 
     @abstractmethod
     def read_texts(self, content: str, reading: Reading) -> dict[str, str]:
-        """The text of each document, by name: the same from a gold file and from its input."""
+        """Return the text of each document, by name. A gold file and its input must give the same."""
 
 
 def metric_name(average: Average) -> str:
-    return "macro F1" if average == "macro" else "F1"
+    """Return what the primary metric is called in headings."""
+    if average == "macro":
+        return "macro F1"
+    return "F1"

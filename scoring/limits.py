@@ -9,7 +9,7 @@ MB = 1024 * 1024
 
 @dataclass(frozen=True)
 class Limits:
-    """`dataset_bytes` bounds the gold or the texts, packed and unpacked. The others bound a run."""
+    """The most that the engine reads. `dataset_bytes` bounds the gold or the texts, and the others bound a run."""
 
     upload_bytes: int = 50 * MB
     unpacked_bytes: int = 200 * MB
@@ -18,14 +18,22 @@ class Limits:
     dataset_bytes: int = 1024 * MB
 
     def for_dataset(self) -> "Limits":
-        # A dataset has a text and several annotation files where a run has one file.
+        """Return the limits to open a dataset with: `dataset_bytes` bounds it both packed and unpacked."""
         return Limits(
-            self.dataset_bytes, self.dataset_bytes, self.files * 10, self.annotations_per_document, self.dataset_bytes
+            upload_bytes=self.dataset_bytes,
+            unpacked_bytes=self.dataset_bytes,
+            # A dataset has a text and several annotation files where a run has one file.
+            files=self.files * 10,
+            annotations_per_document=self.annotations_per_document,
+            dataset_bytes=self.dataset_bytes,
         )
 
     @property
     def annotation_file_bytes(self) -> int:
-        """A kilobyte for each annotation allowed, so that a huge file is refused before it is in memory."""
+        """The largest size of one annotation file: a kilobyte for each annotation allowed.
+
+        It lets a huge file be refused before it is in memory.
+        """
         return max(MB, 1024 * self.annotations_per_document)
 
 

@@ -1,6 +1,7 @@
 """One-to-one matchings of gold and predicted annotations, for formats to choose from.
 
-Each takes a `key`: only annotations with equal keys can match. None compares all pairs of a long document.
+Each returns pairs of a gold annotation and a prediction. Most take a `key`: only annotations with equal keys can
+match. They use indexes, so that a long document is never compared pair by pair.
 """
 
 import heapq
@@ -20,162 +21,225 @@ same_span = attrgetter("start", "end")
 same_label_and_span = attrgetter("label", "start", "end")
 
 # Up to this many, looking at each is quicker than building an index.
-_FEW = 24
+_MOST_WITHOUT_INDEX = 24
+_GOLD = 0
+_PREDICTED = 1
 
 
 def overlap(one: Annotation, other: Annotation) -> bool:
+    """Whether two spans share a position."""
     return one.start < other.end and other.start < one.end
 
 
 def match_equal(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_label_and_span) -> list[tuple[A, A]]:
-    """Each gold annotation, in order, takes the first free prediction with its key."""
+    """Pair each gold annotation, in order, with the first free prediction that has its key."""
     pairs = []
-    free = _grouped(predicted[::-1], key)
+    # Reversed, so that pop() takes the first.
+    free = _group_by_key(predicted[::-1], key)
     for item in gold:
-        if rivals := free.get(key(item)):
-            pairs.append((item, rivals.pop()))
+        candidates = free.get(key(item))
+        if candidates:
+            pairs.append((item, candidates.pop()))
     return pairs
 
 
 def match_first_overlap(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_label) -> list[tuple[A, A]]:
-    """Each gold annotation, in order, takes the first free prediction that it overlaps."""
+    """Pair each gold annotation, in order, with the first free prediction that it overlaps."""
     pairs = []
-    groups = _grouped(predicted, key)
-    indexes = {name: SpanIndex(group) for name, group in groups.items() if len(group) > _FEW}
+    groups = _group_by_key(predicted, key)
+    indexes = {}
+    for group_key, group in groups.items():
+        if len(group) > _MOST_WITHOUT_INDEX:
+            indexes[group_key] = SpanIndex(group)
     for item in gold:
-        name = key(item)
-        if index := indexes.get(name):
+        group_key = key(item)
+        if group_key in indexes:
+            index = indexes[group_key]
             position = min(index.overlapping(item), default=None)
             if position is not None:
                 index.remove(position)
-                pairs.append((item, groups[name][position]))
+                pairs.append((item, groups[group_key][position]))
             continue
-        for rival in groups.get(name, ()):
-            if item.start < rival.end and rival.start < item.end:
-                groups[name].remove(rival)
-                pairs.append((item, rival))
+        for candidate in groups.get(group_key, ()):
+            # This is `overlap`, written out because the loop is hot.
+            if item.start < candidate.end and candidate.start < item.end:
+                groups[group_key].remove(candidate)
+                pairs.append((item, candidate))
                 break
     return pairs
 
 
 def match_nearest(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_label) -> list[tuple[A, A]]:
-    """Pairs in order of the distance between their midpoints, then of gold and predicted position."""
+    """Pair the annotations whose midpoints are nearest first. Ties go to the earlier gold, then the earlier prediction.
+
+    Each gold annotation bids for its nearest free prediction, and the best bid wins. One whose prediction has been
+    taken meanwhile bids again. A midpoint is kept as start plus end, so that it stays a whole number.
+    """
     pairs = []
-    for wanted, offered in _sides(gold, predicted, key):
-        free = sorted((item.start + item.end, position) for position, item in enumerate(offered))
-        offers = sorted(_nearest(free, item, position) for position, item in enumerate(wanted))
-        while offers and free:
-            _, position, choice, middle = heapq.heappop(offers)
-            slot = bisect_left(free, (middle, choice))
-            if free[slot : slot + 1] == [(middle, choice)]:
+    for gold_group, predicted_group in _groups_with_both_sides(gold, predicted, key):
+        free = sorted((item.start + item.end, position) for position, item in enumerate(predicted_group))
+        # A sorted list is a heap.
+        bids = sorted(_best_bid(free, item, position) for position, item in enumerate(gold_group))
+        while bids and free:
+            _distance, gold_position, predicted_position, midpoint = heapq.heappop(bids)
+            chosen = (midpoint, predicted_position)
+            slot = bisect_left(free, chosen)
+            if slot < len(free) and free[slot] == chosen:
                 del free[slot]
-                pairs.append((wanted[position], offered[choice]))
+                pairs.append((gold_group[gold_position], predicted_group[predicted_position]))
             else:
-                heapq.heappush(offers, _nearest(free, wanted[position], position))
+                heapq.heappush(bids, _best_bid(free, gold_group[gold_position], gold_position))
     return pairs
 
 
-def _nearest(free: list[tuple[int, int]], item: Annotation, position: int) -> tuple[int, int, int, int]:
-    middle = item.start + item.end
-    after = bisect_left(free, (middle,))
-    neighbours = free[after : after + 1]
-    if after:
-        neighbours.append(free[bisect_left(free, (free[after - 1][0],))])
-    return min((abs(other - middle), position, choice, other) for other, choice in neighbours)
+def _best_bid(free: list[tuple[int, int]], item: Annotation, gold_position: int) -> tuple[int, int, int, int]:
+    """Return a gold item's bid: the distance, its position, and the position and midpoint of its nearest prediction.
+
+    `free` holds the midpoint and position of each free prediction, sorted.
+    """
+    own_midpoint = item.start + item.end
+    after = bisect_left(free, (own_midpoint,))
+    neighbours = []
+    if after < len(free):
+        neighbours.append(free[after])
+    if after > 0:
+        # Of several predictions that share the midpoint before, the first one wins.
+        midpoint_before = free[after - 1][0]
+        neighbours.append(free[bisect_left(free, (midpoint_before,))])
+    return min((abs(midpoint - own_midpoint), gold_position, position, midpoint) for midpoint, position in neighbours)
 
 
 def match_most_overlaps(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_label) -> list[tuple[A, A]]:
-    """As many overlapping pairs as there can be, so that the order of lines does not matter.
-
-    The span that ends first takes the free overlapping span that ends first. No other choice leaves more for
-    the rest, since whatever overlaps that one and is still open also overlaps any that it could have taken.
-    """
+    """Pair as many overlapping spans as possible, so that the order of lines does not matter."""
     pairs = []
-    for sides in _sides(gold, predicted, key):
-        spans = [(item.start, item.end, side, at) for side in (0, 1) for at, item in enumerate(sides[side])]
-        waiting = sorted(spans, reverse=True)
-        begun: tuple[list[tuple[int, int]], ...] = ([], [])
-        closed = set()
-        for _, end, side, at in sorted(spans, key=lambda span: span[1]):
-            if (side, at) in closed:
-                continue
-            closed.add((side, at))
-            while waiting and waiting[-1][0] < end:
-                _, other_end, other_side, other_at = waiting.pop()
-                heapq.heappush(begun[other_side], (other_end, other_at))
-            while begun[1 - side]:
-                _, partner = heapq.heappop(begun[1 - side])
-                if (1 - side, partner) not in closed:
-                    closed.add((1 - side, partner))
-                    pairs.append((sides[0][partner], sides[1][at]) if side else (sides[0][at], sides[1][partner]))
-                    break
+    for gold_group, predicted_group in _groups_with_both_sides(gold, predicted, key):
+        pairs += _sweep_overlaps(gold_group, predicted_group)
     return pairs
 
 
+def _sweep_overlaps(gold: Sequence[A], predicted: Sequence[A]) -> Iterator[tuple[A, A]]:
+    """Go through the spans of both sides by their ends. Each takes the free overlapping span that ends first.
+
+    No other choice leaves more for the rest, since whatever overlaps that one and is still open also overlaps any
+    that it could have taken. A span is known by its side and its position on that side.
+    """
+    spans = [(item.start, item.end, _GOLD, position) for position, item in enumerate(gold)]
+    spans += [(item.start, item.end, _PREDICTED, position) for position, item in enumerate(predicted)]
+    not_started = sorted(spans, reverse=True)
+    # For each side, a heap with the end and position of each span that has started.
+    started: dict[int, list[tuple[int, int]]] = {_GOLD: [], _PREDICTED: []}
+    finished = set()
+    for _start, end, side, position in sorted(spans, key=lambda span: span[1]):
+        if (side, position) in finished:
+            continue
+        finished.add((side, position))
+        while not_started and not_started[-1][0] < end:
+            _next_start, next_end, next_side, next_position = not_started.pop()
+            heapq.heappush(started[next_side], (next_end, next_position))
+        other_side = _PREDICTED if side == _GOLD else _GOLD
+        while started[other_side]:
+            _partner_end, partner = heapq.heappop(started[other_side])
+            if (other_side, partner) in finished:
+                continue
+            finished.add((other_side, partner))
+            if side == _GOLD:
+                yield gold[position], predicted[partner]
+            else:
+                yield gold[partner], predicted[position]
+            break
+
+
 def match_most(gold: Sequence[A], candidates: Callable[[A], Sequence[A]]) -> list[tuple[A, A]]:
-    """As many pairs as there can be, for any rule: `candidates` gives the predictions that a gold item may take."""
-    owners: dict[A, A] = {}
-    held: dict[A, A] = {}
-    reached: dict[A, A] = {}
+    """Pair as many as possible under any rule: `candidates` gives the predictions that a gold item may take.
+
+    This is maximum bipartite matching by augmenting paths.
+    """
+    gold_of: dict[A, A] = {}
+    prediction_of: dict[A, A] = {}
+    reached_from: dict[A, A] = {}
     for item in gold:
-        choice = _search(item, candidates, owners, reached)
-        # What a failed search reached stays a dead end until the matching changes.
-        if choice is not None:
-            while choice is not None:
-                owner = owners[choice] = reached[choice]
-                held[owner], choice = choice, held.get(owner)
-            reached = {}
-    return list(held.items())
+        prediction = _find_free_prediction(item, candidates, gold_of, reached_from)
+        if prediction is None:
+            # What a failed search reached stays a dead end until the matching changes.
+            continue
+        # Walk the path back: each gold item on it takes the prediction that it reached, and gives up its last one.
+        while prediction is not None:
+            taker = reached_from[prediction]
+            given_up = prediction_of.get(taker)
+            gold_of[prediction] = taker
+            prediction_of[taker] = prediction
+            prediction = given_up
+        reached_from = {}
+    return list(prediction_of.items())
 
 
-def _search(item: A, candidates: Callable[[A], Sequence[A]], owners: dict[A, A], reached: dict[A, A]) -> A | None:
-    """The free prediction at the end of an augmenting path; `reached` records the way back."""
+def _find_free_prediction(
+    item: A, candidates: Callable[[A], Sequence[A]], gold_of: dict[A, A], reached_from: dict[A, A]
+) -> A | None:
+    """Return the free prediction at the end of an augmenting path from `item`, or None if there is no such path.
+
+    The search is breadth-first. It records the way back in `reached_from`: the gold item that led to each prediction.
+    """
     queue = deque([item])
     while queue:
-        seeker = queue.popleft()
-        for choice in candidates(seeker):
-            if choice not in reached:
-                reached[choice] = seeker
-                if choice not in owners:
-                    return choice
-                queue.append(owners[choice])
+        gold_item = queue.popleft()
+        for prediction in candidates(gold_item):
+            if prediction in reached_from:
+                continue
+            reached_from[prediction] = gold_item
+            if prediction not in gold_of:
+                return prediction
+            queue.append(gold_of[prediction])
     return None
 
 
 class SpanIndex:
-    """Finds the spans that overlap one. Spans are shelved by length, so that a long one slows no search."""
+    """Finds which of many spans overlap a given one. A span is known by its position in the list that was indexed.
+
+    Spans are put in buckets by length, each sorted by start, so that one long span does not slow every search.
+    """
 
     def __init__(self, spans: Sequence[Annotation]) -> None:
         self._spans = spans
-        self._shelves: dict[int, list[tuple[int, int]]] = {}
+        self._buckets: dict[int, list[tuple[int, int]]] = {}
         for position, span in enumerate(spans):
-            self._shelves.setdefault(self._reach(span), []).append((span.start, position))
-        for shelf in self._shelves.values():
-            shelf.sort()
+            self._buckets.setdefault(self._length_bound(span), []).append((span.start, position))
+        for bucket in self._buckets.values():
+            bucket.sort()
 
     @staticmethod
-    def _reach(span: Annotation) -> int:
+    def _length_bound(span: Annotation) -> int:
+        """Return the next power of two above a span's length, which names its bucket."""
         return 1 << (span.end - span.start).bit_length()
 
     def overlapping(self, span: Annotation) -> Iterator[int]:
-        for reach, shelf in self._shelves.items():
-            for _, position in shelf[bisect_right(shelf, (span.start - reach,)) : bisect_left(shelf, (span.end,))]:
+        """Yield the position of each span that overlaps this one, in no set order."""
+        for length_bound, bucket in self._buckets.items():
+            first = bisect_right(bucket, (span.start - length_bound,))
+            last = bisect_left(bucket, (span.end,))
+            for _start, position in bucket[first:last]:
                 if self._spans[position].end > span.start:
                     yield position
 
     def remove(self, position: int) -> None:
+        """Leave a span out of later searches."""
         span = self._spans[position]
-        shelf = self._shelves[self._reach(span)]
-        del shelf[bisect_left(shelf, (span.start, position))]
+        bucket = self._buckets[self._length_bound(span)]
+        del bucket[bisect_left(bucket, (span.start, position))]
 
 
-def _grouped(items: Sequence[A], key: Key[A]) -> dict[Hashable, list[A]]:
+def _group_by_key(items: Sequence[A], key: Key[A]) -> dict[Hashable, list[A]]:
     groups: dict[Hashable, list[A]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
 
 
-def _sides(gold: Sequence[A], predicted: Sequence[A], key: Key[A]) -> Iterator[tuple[list[A], list[A]]]:
-    offered = _grouped(predicted, key)
-    return ((wanted, offered[name]) for name, wanted in _grouped(gold, key).items() if name in offered)
+def _groups_with_both_sides(
+    gold: Sequence[A], predicted: Sequence[A], key: Key[A]
+) -> Iterator[tuple[list[A], list[A]]]:
+    """Yield the gold and the predicted annotations of each key that has some of both."""
+    predicted_groups = _group_by_key(predicted, key)
+    for group_key, gold_group in _group_by_key(gold, key).items():
+        if group_key in predicted_groups:
+            yield gold_group, predicted_groups[group_key]

@@ -10,7 +10,11 @@ from scoring.problems import UsageError
 
 @dataclass(frozen=True)
 class Option:
-    """The default's type says what it takes: False for a switch, () for a list of words, else one word."""
+    """One setting of a format.
+
+    The type of `default` says what it takes: False for a switch, () for a list of words, and text for one word.
+    `aliases` are other names for it. It is part of the signature if it `changes_scores`.
+    """
 
     name: str
     help: str
@@ -20,15 +24,27 @@ class Option:
     changes_scores: bool = True
 
     def parse(self, value: object) -> str | bool | tuple[str, ...]:
+        """Return a given value in the type of the default. Raises UsageError if it does not fit."""
         if isinstance(self.default, bool):
-            if not isinstance(value, bool):
-                raise UsageError(f"The option {self.name} must be true or false, not {value!r}.")
-            return value
+            return self._parse_switch(value)
         if isinstance(self.default, tuple):
-            words = value.split(",") if isinstance(value, str) else value
-            if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
-                raise UsageError(f"The option {self.name} must be a list of names, such as A,B, not {value!r}.")
-            return tuple(sorted({word.strip() for word in words} - {""}))
+            return self._parse_list(value)
+        return self._parse_word(value)
+
+    def _parse_switch(self, value: object) -> bool:
+        if not isinstance(value, bool):
+            raise UsageError(f"The option {self.name} must be true or false, not {value!r}.")
+        return value
+
+    def _parse_list(self, value: object) -> tuple[str, ...]:
+        words = value.split(",") if isinstance(value, str) else value
+        if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
+            raise UsageError(f"The option {self.name} must be a list of names, such as A,B, not {value!r}.")
+        names = {word.strip() for word in words}
+        names.discard("")
+        return tuple(sorted(names))
+
+    def _parse_word(self, value: object) -> str:
         if self.choices and value not in self.choices:
             raise UsageError(f"The option {self.name} must be one of {', '.join(self.choices)}, not {value!r}.")
         if not isinstance(value, str | os.PathLike):
@@ -37,13 +53,16 @@ class Option:
 
 
 def parse_options(format_name: str, options: Sequence[Option], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Every option's value by its name. Dashes and underscores are alike, and None means the default."""
+    """Return every option's value by its name. Dashes and underscores are alike, and None means the default."""
     if not isinstance(given, Mapping):
         raise UsageError(f"Options must be a table of names and values, not {given!r}.")
-    by_name = {_plain(name): option for option in options for name in (option.name, *option.aliases)}
+    by_name = {}
+    for declared in options:
+        for name in (declared.name, *declared.aliases):
+            by_name[_normalize_name(name)] = declared
     values: dict[str, Any] = {option.name: option.default for option in options}
     for name, value in given.items():
-        option = by_name.get(_plain(name))
+        option = by_name.get(_normalize_name(name))
         if option is None:
             known = f"Its options are: {', '.join(values)}." if values else "It has no options."
             raise UsageError(f"The format {format_name} has no option {name!r}. {known}")
@@ -53,10 +72,13 @@ def parse_options(format_name: str, options: Sequence[Option], given: Mapping[st
 
 
 def as_word(value: str | bool | tuple[str, ...]) -> str:
+    """Return an option's value as it is written in a flag or a signature."""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return value if isinstance(value, str) else ",".join(value)
+    if isinstance(value, str):
+        return value
+    return ",".join(value)
 
 
-def _plain(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return str(name).lstrip("-").replace("_", "-")

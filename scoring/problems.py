@@ -14,7 +14,10 @@ SHOWN_PER_KIND = 20
 
 @dataclass(frozen=True)
 class Problem:
-    """One fault. The message names the cause and the cure, and never quotes a note."""
+    """One error or warning about an input.
+
+    The message names the cause and the cure, and never quotes a note. `kind` is a short, stable name to group by.
+    """
 
     severity: Severity
     file: str | None
@@ -27,7 +30,9 @@ class Problem:
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part)
-        return f"{place}: {self.message}" if place else self.message
+        if not place:
+            return self.message
+        return f"{place}: {self.message}"
 
 
 class InputError(Exception):
@@ -46,7 +51,10 @@ class UsageError(ValueError):
 
 
 class FatalProblem(Exception):
-    """An error after which reading cannot go on, such as a damaged archive or a limit that was passed."""
+    """An error after which reading cannot go on, such as a damaged archive or a limit that was passed.
+
+    It never leaves the engine: whoever opened the source catches it, and reports its `problem` with the others.
+    """
 
     def __init__(self, file: str | None, kind: str, message: str) -> None:
         super().__init__(message)
@@ -54,23 +62,24 @@ class FatalProblem(Exception):
 
 
 class ProblemCollector:
-    """Collects problems, keeping the first few of each kind and counting the rest."""
+    """Collects the problems of one input. It stores the first few of each kind, and only counts the rest."""
 
     def __init__(self) -> None:
-        self._kept: list[Problem] = []
-        self._seen: Counter[tuple[Severity, str]] = Counter()
+        self._stored: list[Problem] = []
+        self._totals: Counter[tuple[Severity, str]] = Counter()
+        #: How many errors there were, stored or not.
         self.errors = 0
 
     def add(self, problem: Problem) -> None:
-        group = (problem.severity, problem.kind)
-        self._seen[group] += 1
-        self.errors += problem.severity == "error"
-        if self._seen[group] <= SHOWN_PER_KIND:
-            self._kept.append(problem)
+        if not self.is_full(problem.severity, problem.kind):
+            self._stored.append(problem)
+        self._totals[problem.severity, problem.kind] += 1
+        if problem.severity == "error":
+            self.errors += 1
 
     def extend(self, other: "ProblemCollector") -> None:
-        self._kept += other._kept
-        self._seen += other._seen
+        self._stored += other._stored
+        self._totals += other._totals
         self.errors += other.errors
 
     def error(self, file: str | None, kind: str, message: str) -> None:
@@ -80,20 +89,23 @@ class ProblemCollector:
         self.add(Problem("warning", file, None, message, kind))
 
     def is_full(self, severity: Severity, kind: str) -> bool:
-        return self._seen[severity, kind] >= SHOWN_PER_KIND
+        """Whether another problem of this kind would only be counted, so that a costly message can be spared."""
+        return self._totals[severity, kind] >= SHOWN_PER_KIND
 
     def as_list(self) -> list[Problem]:
-        """Errors first, grouped by kind; a group that was cut short ends with the number left out."""
+        """Return the problems by kind, errors first. A kind that was cut short ends with the number left out."""
         listed = []
-        for severity, kind in sorted(self._seen, key=lambda group: group[0]):
-            group = [problem for problem in self._kept if (problem.severity, problem.kind) == (severity, kind)]
-            del group[SHOWN_PER_KIND:]
-            listed += sorted(group, key=lambda problem: (problem.file or "", problem.line or 0))
-            if hidden := self._seen[severity, kind] - len(group):
-                listed.append(Problem(severity, None, None, f"And {hidden:,} more of this kind.", kind))
+        for severity, kind in sorted(self._totals, key=lambda key: key[0] != "error"):
+            of_kind = [problem for problem in self._stored if problem.severity == severity and problem.kind == kind]
+            shown = of_kind[:SHOWN_PER_KIND]
+            listed += sorted(shown, key=lambda problem: (problem.file or "", problem.line or 0))
+            left_out = self._totals[severity, kind] - len(shown)
+            if left_out:
+                listed.append(Problem(severity, None, None, f"And {left_out:,} more of this kind.", kind))
         return listed
 
     def raise_errors(self) -> None:
+        """Raise InputError, with every problem, if any of them is an error."""
         if self.errors:
             raise InputError(self.as_list())
 

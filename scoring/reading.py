@@ -9,16 +9,19 @@ from scoring.problems import FatalProblem, Problem, ProblemCollector
 from scoring.text import fold_label, nonblank_lines
 from scoring.wording import clip, listing
 
+# Explaining a span that misses its text is slow, and this many are enough to see a pattern.
 _DIAGNOSED_SPANS = 300
 
+#: Labels by their category, such as {"type": ["Drug", "Dose"], "value": ["past"]}.
 Vocabulary = Mapping[str, Collection[str]]
 
 
 class Reading:
-    """One pass over the gold or a run. The engine sets `file` before it hands each file to the format.
+    """The state of one pass over the gold or a run. The engine sets `file` before it hands each file to the format.
 
-    `allowed` lists the labels that exist, by what they are ("type", "value"). Where it is silent any label
-    goes, and `familiar`, the labels of the gold, only settles their spelling and earns strangers a warning.
+    `allowed` lists the labels that exist, and any other in one of its categories is an error. In the remaining
+    categories any label is accepted. There `familiar`, the labels that the gold uses, decides how a label is spelt,
+    and one that is not among them gets a warning.
     """
 
     def __init__(
@@ -29,14 +32,16 @@ class Reading:
         self._limits = limits
         self._allowed = allowed
         self._familiar = familiar or {}
+        # By category: each word as a file wrote it, and the label that it means.
         self._spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self._folded: dict[tuple[str, str], str] = {}
-        self._misplaced = 0
+        # Each label, by its category and its folded form.
+        self._labels: dict[tuple[str, str], str] = {}
+        self._misplaced_spans = 0
         self._drifts: Counter[str] = Counter()
         for what, labels in {**self._familiar, **allowed}.items():
             for label in labels:
                 self._spellings[what][label] = label
-                self._folded.setdefault((what, fold_label(label)), label)
+                self._labels.setdefault((what, fold_label(label)), label)
 
     def error(self, line: int | None, kind: str, message: str) -> None:
         self.problems.add(Problem("error", self.file, line, message, kind))
@@ -45,9 +50,14 @@ class Reading:
         self.problems.add(Problem("warning", self.file, line, message, kind))
 
     def lines(self, content: str) -> Iterable[tuple[int, str]]:
-        """The numbered, stripped lines of a file that has one annotation on each line that is not blank."""
+        """Return the number and stripped text of each line that is not blank, for files with an annotation on each.
+
+        A file with more such lines than the limit of annotations is refused.
+        """
         if content.count("\n") < self._limits.annotations_per_document:
-            return [row for row in enumerate(map(str.strip, content.split("\n")), 1) if row[1]]
+            stripped = map(str.strip, content.split("\n"))
+            return [(number, line) for number, line in enumerate(stripped, 1) if line]
+        # There may be millions of lines, so they are counted without being held in memory.
         for annotations, _ in enumerate(nonblank_lines(content), 1):
             self.check_size(annotations)
         return nonblank_lines(content)
@@ -60,52 +70,76 @@ class Reading:
             raise FatalProblem(self.file, "too-many-annotations", message)
 
     def label(self, what: str, word: str, line: int) -> str:
-        """The label as the task spells it, whatever its case and with spaces for underscores."""
+        """Return the label that `word` means, whatever its case and with spaces for underscores.
+
+        `what` is its category in the vocabulary, such as "type". A word that is no label of the task is reported.
+        """
         return self._spellings[what].get(word) or self._learn(what, word, line)
 
     def spellings(self, what: str) -> Mapping[str, str]:
-        """What `label` has answered so far, for a reader's innermost loop to try first."""
+        """Return what `label` has answered so far in a category, for a reader's innermost loop to try first."""
         return self._spellings[what]
 
     def vocabulary(self) -> dict[str, list[str]]:
-        """The labels known or met so far."""
+        """Return the labels known or met so far, by category."""
         labels: dict[str, list[str]] = {}
-        for (what, _), label in self._folded.items():
+        for (what, _), label in self._labels.items():
             labels.setdefault(what, []).append(label)
         return labels
 
     def _learn(self, what: str, word: str, line: int) -> str:
-        folded = (what, fold_label(word))
-        if folded not in self._folded:
+        """Find the label for a spelling that has not been met yet, and remember it."""
+        key = (what, fold_label(word))
+        if key not in self._labels:
             if what in self._allowed:
-                known = self._allowed[what]
-                advice = "" if self.problems.is_full("error", "unknown-label") else _nearest(word, known)
-                advice = advice or (f"Use one of: {listing(known, 20)}." if known else "It has none; remove this.")
-                self.error(line, "unknown-label", f"This task has no {what} “{clip(word)}”. {advice}")
+                self._report_unknown(what, word, line)
                 return word
-            if what in self._familiar and not self.problems.is_full("warning", "unfamiliar-label"):
-                advice = _nearest(word, self._familiar[what]) or "Check its spelling."
-                message = f"The gold never uses the {what} “{clip(word)}”, so it cannot be correct. {advice}"
-                self.warning(line, "unfamiliar-label", message)
-            self._folded[folded] = unicodedata.normalize("NFC", "_".join(word.split()))
-        label = self._spellings[what][word] = self._folded[folded]
+            if what in self._familiar:
+                self._warn_unfamiliar(what, word, line)
+            self._labels[key] = unicodedata.normalize("NFC", "_".join(word.split()))
+        label = self._labels[key]
+        self._spellings[what][word] = label
         return label
+
+    def _report_unknown(self, what: str, word: str, line: int) -> None:
+        known = self._allowed[what]
+        advice = ""
+        if not self.problems.is_full("error", "unknown-label"):
+            advice = _suggest_label(word, known)
+        if not known:
+            advice = "It has none; remove this."
+        elif not advice:
+            advice = f"Use one of: {listing(known, 20)}."
+        self.error(line, "unknown-label", f"This task has no {what} “{clip(word)}”. {advice}")
+
+    def _warn_unfamiliar(self, what: str, word: str, line: int) -> None:
+        if self.problems.is_full("warning", "unfamiliar-label"):
+            return
+        advice = _suggest_label(word, self._familiar[what]) or "Check its spelling."
+        message = f"The gold never uses the {what} “{clip(word)}”, so it cannot be correct. {advice}"
+        self.warning(line, "unfamiliar-label", message)
 
     def misplaced(self, explain: Callable[[], Iterable[str]]) -> None:
         """Note a span whose quoted text is not at its offsets. `explain` gives the miscounts that would cause it."""
-        if self._misplaced < _DIAGNOSED_SPANS:
-            self._misplaced += 1
+        if self._misplaced_spans < _DIAGNOSED_SPANS:
+            self._misplaced_spans += 1
             self._drifts.update(explain())
 
     def finish(self) -> None:
-        for drift, spans in self._drifts.most_common(1):
-            if spans > 1 and 2 * spans > self._misplaced:
-                self.problems.warning(None, "offset-drift", f"Most spans that miss their text drift alike: {drift}")
+        """End the pass, with a warning if one miscount explains most of the misplaced spans."""
+        if not self._drifts:
+            return
+        drift, spans = self._drifts.most_common(1)[0]
+        if spans > 1 and 2 * spans > self._misplaced_spans:
+            self.problems.warning(None, "offset-drift", f"Most spans that miss their text drift alike: {drift}")
 
 
-def _nearest(word: str, labels: Collection[str]) -> str:
+def _suggest_label(word: str, labels: Collection[str]) -> str:
+    """Return a question that names the label closest to `word`, or "" if none is close."""
     import difflib
 
-    folded = {fold_label(label): label for label in labels}
-    close = difflib.get_close_matches(fold_label(word[:100]), folded, n=1)
-    return f"Did you mean “{clip(folded[close[0]])}”?" if close else ""
+    by_folded = {fold_label(label): label for label in labels}
+    close = difflib.get_close_matches(fold_label(word[:100]), by_folded, n=1)
+    if not close:
+        return ""
+    return f"Did you mean “{clip(by_folded[close[0]])}”?"

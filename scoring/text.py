@@ -1,4 +1,4 @@
-"""Bytes to text, however the file was saved."""
+"""Turns bytes into text however the file was saved, and compares texts and names as people would."""
 
 import codecs
 import re
@@ -8,36 +8,41 @@ from collections.abc import Iterator
 BOM = "\ufeff"
 
 # UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _STRAIGHT_QUOTES = str.maketrans("“”„‟‘’‚‛", "\"\"\"\"''''")
-_FILLED_LINE = re.compile(r"\S[^\n]*")
+NONBLANK_LINE = re.compile(r"\S[^\n]*")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")
 _LABEL_GAPS = re.compile(r"[\s_]+")
 
 
 def decode(data: bytes) -> str:
-    """Read UTF-8, UTF-16, UTF-32 or Windows-1252. A byte order mark and the line ends are kept."""
+    """Return the text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252. A byte order mark and line ends are kept."""
     head = data[:200]
     if 0 not in head and data.isascii():
         return data.decode()
-    for mark, encoding in _MARKS:
+    for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return data.decode(encoding, "replace")
+    # UTF-16 without a mark shows by its zero bytes: each Latin letter has one, last if it is little-endian.
     if head.count(0) * 4 > len(head):
-        return data.decode("utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be", "replace")
+        if head[1::2].count(0) > head[::2].count(0):
+            return data.decode("utf-16-le", "replace")
+        return data.decode("utf-16-be", "replace")
+    if data.startswith(codecs.BOM_UTF8):
+        return data.decode("utf-8", "replace")
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError:
-        return data.decode("utf-8" if data.startswith(codecs.BOM_UTF8) else "cp1252", "replace")
+        return data.decode("cp1252", "replace")
 
 
 def tidy(text: str) -> str:
-    """The text with line feeds for line ends, and without byte order marks, padding NULs and terminal colours."""
+    """Return the text with line feeds for line ends, and without byte order marks, NULs and terminal colours."""
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\x1b" in text:
@@ -46,9 +51,13 @@ def tidy(text: str) -> str:
 
 
 def nonblank_lines(content: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, stripped and numbered from 1. Millions of blank lines cost no memory."""
-    number, position = 1, 0
-    for found in _FILLED_LINE.finditer(content):
+    """Yield the number, from 1, and the stripped text of each line that is not blank.
+
+    The content is searched, not split, so millions of blank lines cost no memory.
+    """
+    number = 1
+    position = 0
+    for found in NONBLANK_LINE.finditer(content):
         start, end = found.span()
         number += content.count("\n", position, start)
         position = end
@@ -56,18 +65,28 @@ def nonblank_lines(content: str) -> Iterator[tuple[int, str]]:
 
 
 def straighten_quotes(text: str) -> str:
-    return text if text.isascii() else text.translate(_STRAIGHT_QUOTES)
+    """Return the text with straight quotation marks in place of curly ones."""
+    if text.isascii():
+        return text
+    return text.translate(_STRAIGHT_QUOTES)
 
 
 def fold(word: str) -> str:
-    """What is left of a name when letter case and the encoding of accents are set aside."""
-    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.casefold())
+    """Return the form in which names are compared: without letter case, and with accents encoded one way."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFC", word.casefold())
 
 
 def fold_label(label: str) -> str:
-    """Also sets aside full-width letters, a closing full stop, and spaces for underscores."""
+    """Return the form in which labels are compared, so that `With Family.` equals `with_family`.
+
+    Beyond what `fold` does, it evens out full-width letters, a closing full stop, and spaces for underscores.
+    """
     plain = unicodedata.normalize("NFKC", label).replace("\N{ZERO WIDTH SPACE}", "").strip()
-    return _LABEL_GAPS.sub("_", fold(plain.removesuffix(".") or plain))
+    if plain != ".":
+        plain = plain.removesuffix(".")
+    return _LABEL_GAPS.sub("_", fold(plain))
 
 
 def same_words(one: str, other: str) -> bool:
@@ -75,15 +94,20 @@ def same_words(one: str, other: str) -> bool:
     if one == other:
         return True
     # Spacing cannot explain a far greater length, and a wrong span may cover a whole note.
-    return max(len(one), len(other)) < 10 * min(len(one), len(other)) + 500 and squeeze(one) == squeeze(other)
+    shorter, longer = sorted((len(one), len(other)))
+    if longer >= 10 * shorter + 500:
+        return False
+    return squeeze(one) == squeeze(other)
 
 
 def squeeze(text: str) -> str:
+    """Return the form in which quotations are compared: folded, with straight quotes and no whitespace."""
     return "".join(fold(straighten_quotes(text)).split())
 
 
 def text_hash(text: str) -> str:
-    """Identifies a text whatever its encoding, byte order mark, line ends and surrounding whitespace."""
+    """Return a hash that identifies a text whatever its encoding, byte order mark, line ends and outer whitespace."""
     import hashlib
 
-    return hashlib.sha256(unicodedata.normalize("NFC", tidy(text).strip()).encode()).hexdigest()
+    normalized = unicodedata.normalize("NFC", tidy(text).strip())
+    return hashlib.sha256(normalized.encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""A file inside a source, and the rules that folders and archives share."""
+"""A file inside a source, and the rules on paths and limits that folders and archives share."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ _UNSAFE_IN_NAMES = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 class SourceFile:
-    """A file of a source. Its path is relative and safe, with forward slashes."""
+    """One file of a folder or an archive, which is read only when asked. Its path comes from `safe_path`."""
 
     __slots__ = ("_read", "extension", "name", "path", "size", "stem")
 
@@ -25,7 +25,13 @@ class SourceFile:
         self.size = size
         self.name = path.rpartition("/")[2]
         stem, _, extension = self.name.rpartition(".")
-        self.stem, self.extension = (stem, extension.lower()) if stem else (self.name, "")
+        if stem:
+            self.stem = stem
+            self.extension = extension.lower()
+        else:
+            # A name such as README or .hidden has no extension.
+            self.stem = self.name
+            self.extension = ""
         self._read = read
 
     @property
@@ -36,35 +42,43 @@ class SourceFile:
         try:
             return self._read()
         except OSError as error:
-            raise unreadable(self.path, error) from error
+            raise unreadable_error(self.path, error) from error
 
     def text(self) -> str:
+        """Return the decoded content, with its line ends and any byte order mark as they are."""
         return decode(self.read())
 
 
-def unreadable(name: str, error: OSError) -> FatalProblem:
+def unreadable_error(name: str, error: OSError) -> FatalProblem:
     return FatalProblem(name, "unreadable-file", f"This cannot be read: {error.strerror}. Check its permissions.")
 
 
 def safe_path(path: str) -> str:
+    """Return a path made relative, with forward slashes and without `..`, drive letters or control characters."""
     if _PLAIN_NAME.fullmatch(path):
         return path
     path = unicodedata.normalize("NFC", _UNSAFE_IN_NAMES.sub("_", path))
-    parts = path.replace("\\", "/").split("/")
-    return "/".join([part for part in parts if part not in ("", ".", "..") and not part.endswith(":")])
+    safe_parts = []
+    for part in path.replace("\\", "/").split("/"):
+        is_drive = part.endswith(":")
+        if part not in ("", ".", "..") and not is_drive:
+            safe_parts.append(part)
+    return "/".join(safe_parts)
 
 
-def skip_link(path: str, problems: ProblemCollector) -> None:
+def warn_of_link(path: str, problems: ProblemCollector) -> None:
     problems.warning(clip(path, 200), "link", "This is a link, and links are not followed. Put a copy in its place.")
 
 
-def check_count(name: str, files: int, limits: Limits) -> None:
+def check_file_count(name: str, files: int, limits: Limits) -> None:
+    """Refuse the source called `name` if that is too many files."""
     if files > limits.files:
         message = f"This holds more than the limit of {limits.files:,} files. Leave out all that are not asked for."
         raise FatalProblem(name, "too-many-files", message)
 
 
-def check_size(name: str, size: int, limits: Limits) -> None:
+def check_unpacked_size(name: str, size: int, limits: Limits) -> None:
+    """Refuse the source called `name` if that is too many bytes."""
     if size > limits.unpacked_bytes:
         message = f"Unpacked, this is larger than the limit of {size_in_words(limits.unpacked_bytes)}."
         raise FatalProblem(name, "too-large", f"{message} Leave out everything that is not asked for.")

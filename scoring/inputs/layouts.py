@@ -13,24 +13,30 @@ from scoring.reading import Reading
 from scoring.text import fold, tidy
 from scoring.wording import size_in_words
 
-_PAPERWORK = {"readme", "license", "licence", "sha256sums", "checksums", "requirements"}
+_ACCOMPANYING_STEMS = {"readme", "license", "licence", "sha256sums", "checksums", "requirements"}
 _STANDOFF_KINDS = frozenset(format.run_kind for format in BUILT_IN.values() if issubclass(format, StandoffFormat))
 
 
-def is_accompanying_file(entry: SourceFile) -> bool:
-    return entry.stem.lower() in _PAPERWORK
+def is_accompanying_file(file: SourceFile) -> bool:
+    """Whether this is a README, a licence or the like, which is no document even if it is a .txt file."""
+    return file.stem.lower() in _ACCOMPANYING_STEMS
 
 
-def kind_of(entry: SourceFile, standoff_kinds: Collection[str]) -> str:
-    """Its extension, except that 12.ann.txt is an annotation file: Notepad adds .txt to the name that was typed."""
-    if entry.extension == "txt":
-        _, dot, inner = entry.stem.lower().rpartition(".")
-        if dot and inner in standoff_kinds:
-            return inner
-    return entry.extension
+def kind_of(file: SourceFile, standoff_kinds: Collection[str]) -> str:
+    """Return a file's kind, which is its extension.
+
+    But 12.ann.txt is of the kind ann, since Notepad adds .txt to the name that was typed.
+    """
+    if file.extension == "txt":
+        _, dot, inner_extension = file.stem.lower().rpartition(".")
+        if dot and inner_extension in standoff_kinds:
+            return inner_extension
+    return file.extension
 
 
 class Layout(ABC):
+    """Finds a format's texts, gold and predictions among the files of a source."""
+
     #: The extensions of the files that are read from a run, and from a dataset.
     run_extensions: Collection[str]
     dataset_extensions: Collection[str]
@@ -41,39 +47,42 @@ class Layout(ABC):
 
     @abstractmethod
     def find_groups(
-        self, dataset: str, entries: Sequence[SourceFile], reading: Reading
+        self, dataset: str, files: Sequence[SourceFile], reading: Reading
     ) -> dict[DocumentGroup, SourceFile]:
-        """Each part of a dataset, and the file that its texts came from."""
+        """Return each group of documents in a dataset, with the file that its texts came from."""
 
     @abstractmethod
     def pair_gold(
-        self, parts: dict[DocumentGroup, SourceFile], entries: Sequence[SourceFile], problems: ProblemCollector
+        self, groups: dict[DocumentGroup, SourceFile], files: Sequence[SourceFile], problems: ProblemCollector
     ) -> dict[DocumentGroup, SourceFile]:
-        """The file that holds each part's gold."""
+        """Return the file that holds each group's gold. `groups` is what `find_groups` returned."""
 
     @abstractmethod
     def pair_run(
         self,
-        parts: Sequence[DocumentGroup],
-        directory: GroupIndex,
-        entries: Sequence[SourceFile],
+        groups: Sequence[DocumentGroup],
+        index: GroupIndex,
+        files: Sequence[SourceFile],
         limits: Limits,
         problems: ProblemCollector,
     ) -> Pairing:
-        """The file that holds each part's predictions."""
+        """Find the file that holds each group's predictions."""
 
     @abstractmethod
-    def document_name(self, part: DocumentGroup, document: str, alone: bool) -> str:
-        """A document's name among all those of a task. `alone` says that the task has just one part."""
+    def document_name(self, group: DocumentGroup, document: str, is_only_group: bool) -> str:
+        """Return a document's unique name in the task, given its name within its group."""
 
-    def content(self, entry: SourceFile, limits: Limits) -> str:
-        return tidy(entry.text())
+    def read_content(self, file: SourceFile, limits: Limits) -> str:
+        """Return the content of a gold or run file, ready for the format's reader."""
+        return tidy(file.text())
 
-    def fit_texts(self, part: DocumentGroup, gold: str) -> None:  # noqa: B027
-        """Read a part's texts the way that its gold does."""
+    def fit_texts(self, group: DocumentGroup, gold: str) -> None:  # noqa: B027
+        """Change a group's texts to the form in which its gold counts offsets. See `StandoffFormat.fit_text`."""
 
 
 class StandoffLayout(Layout):
+    """Each document is a .txt file, and its annotations are in a file with the same stem."""
+
     input_description = ".txt files"
 
     def __init__(self, format: StandoffFormat) -> None:
@@ -84,129 +93,158 @@ class StandoffLayout(Layout):
         self.dataset_extensions = ("txt", format.run_kind)
 
     def find_groups(
-        self, dataset: str, entries: Sequence[SourceFile], reading: Reading
+        self, dataset: str, files: Sequence[SourceFile], reading: Reading
     ) -> dict[DocumentGroup, SourceFile]:
-        notes = [entry for entry in self._of_kind("txt", entries) if not is_accompanying_file(entry)]
-        return find_notes(dataset, notes, reading.problems)
+        notes = [file for file in self._of_kind("txt", files) if not is_accompanying_file(file)]
+        return read_notes(dataset, notes, reading.problems)
 
     def pair_gold(
-        self, parts: dict[DocumentGroup, SourceFile], entries: Sequence[SourceFile], problems: ProblemCollector
+        self, groups: dict[DocumentGroup, SourceFile], files: Sequence[SourceFile], problems: ProblemCollector
     ) -> dict[DocumentGroup, SourceFile]:
-        pairing = GroupIndex(list(parts)).pair(self._of_kind(self.extension, entries), problems)
-        for entry in pairing.unknown:
-            problems.error(entry.path, "missing-text", f"This file has no text. Add {entry.stem}.txt, or remove it.")
+        index = GroupIndex(list(groups))
+        pairing = index.pair(self._of_kind(self.extension, files), problems)
+        for file in pairing.unknown:
+            problems.error(file.path, "missing-text", f"This file has no text. Add {file.stem}.txt, or remove it.")
         return pairing.files
 
     def pair_run(
         self,
-        parts: Sequence[DocumentGroup],
-        directory: GroupIndex,
-        entries: Sequence[SourceFile],
+        groups: Sequence[DocumentGroup],
+        index: GroupIndex,
+        files: Sequence[SourceFile],
         limits: Limits,
         problems: ProblemCollector,
     ) -> Pairing:
-        return directory.pair(self._of_kind(self.extension, entries), problems)
+        return index.pair(self._of_kind(self.extension, files), problems)
 
-    def _of_kind(self, kind: str, entries: Sequence[SourceFile]) -> list[SourceFile]:
-        return [entry for entry in entries if kind_of(entry, self._kinds) == kind]
+    def _of_kind(self, kind: str, files: Sequence[SourceFile]) -> list[SourceFile]:
+        return [file for file in files if kind_of(file, self._kinds) == kind]
 
-    def document_name(self, part: DocumentGroup, document: str, alone: bool) -> str:
-        return part.name
+    def document_name(self, group: DocumentGroup, document: str, is_only_group: bool) -> str:
+        return group.name
 
-    def content(self, entry: SourceFile, limits: Limits) -> str:
-        if entry.size > limits.annotation_file_bytes:
+    def read_content(self, file: SourceFile, limits: Limits) -> str:
+        if file.size > limits.annotation_file_bytes:
             message = (
-                f"At {size_in_words(entry.size)}, this file is too large for the limit of "
+                f"At {size_in_words(file.size)}, this file is too large for the limit of "
                 f"{limits.annotations_per_document:,} annotations in a document. Look for repeated output."
             )
-            raise FatalProblem(entry.path, "too-many-annotations", message)
-        return super().content(entry, limits)
+            raise FatalProblem(file.path, "too-many-annotations", message)
+        return super().read_content(file, limits)
 
-    def fit_texts(self, part: DocumentGroup, gold: str) -> None:
-        part.texts[part.stem] = self._format.fit_text(part.texts[part.stem], gold)
+    def fit_texts(self, group: DocumentGroup, gold: str) -> None:
+        text = group.texts[group.stem]
+        group.texts[group.stem] = self._format.fit_text(text, gold)
 
 
-def find_notes(
-    dataset: str, entries: Sequence[SourceFile], problems: ProblemCollector
+def read_notes(
+    dataset: str, files: Sequence[SourceFile], problems: ProblemCollector
 ) -> dict[DocumentGroup, SourceFile]:
-    notes: dict[tuple[str, ...], tuple[DocumentGroup, SourceFile]] = {}
-    for entry in entries:
-        part = DocumentGroup(dataset, entry.folders, entry.stem, {entry.stem: entry.text()})
-        earlier = notes.setdefault((*part.folders, part.stem), (part, entry))[1]
-        if earlier is not entry:
-            message = f"{earlier.path} and {entry.path} are both the text of {part.stem}. Keep one of them."
-            problems.error(entry.path, "duplicate-file", message)
-    return dict(notes.values())
+    """Read each file as the text of one document. Return a group for each, with its file."""
+    notes = {}
+    by_path: dict[tuple[str, ...], SourceFile] = {}
+    for file in files:
+        group = DocumentGroup(dataset, file.folders, file.stem, texts={file.stem: file.text()})
+        path = (*group.folders, group.stem)
+        if path in by_path:
+            message = f"{by_path[path].path} and {file.path} are both the text of {group.stem}. Keep one of them."
+            problems.error(file.path, "duplicate-file", message)
+            continue
+        by_path[path] = file
+        notes[group] = file
+    return notes
 
 
 class OneFileLayout(Layout):
+    """A file holds many documents, with or without their answers. Its content shows which, not its name."""
+
     def __init__(self, format: OneFileFormat) -> None:
         self._format = format
-        self.run_extensions = self.dataset_extensions = format.extensions
+        self.run_extensions = format.extensions
+        self.dataset_extensions = format.extensions
         self.input_description = format.input_description
         self.extension = format.extensions[0]
 
-    def _candidates(self, entries: Sequence[SourceFile]) -> list[SourceFile]:
-        if len(entries) == 1 and entries[0].extension not in ARCHIVE_EXTENSIONS:
-            return list(entries)
-        return [
-            entry for entry in entries if entry.extension in self._format.extensions and not is_accompanying_file(entry)
-        ]
+    def _candidates(self, files: Sequence[SourceFile]) -> list[SourceFile]:
+        """Return the files that could be of this format. A file that comes alone may have any name."""
+        if len(files) == 1 and files[0].extension not in ARCHIVE_EXTENSIONS:
+            return list(files)
+        return [file for file in files if file.extension in self._format.extensions and not is_accompanying_file(file)]
+
+    def _has_answers(self, file: SourceFile) -> bool:
+        return self._format.has_answers(tidy(file.text()))
 
     def find_groups(
-        self, dataset: str, entries: Sequence[SourceFile], reading: Reading
+        self, dataset: str, files: Sequence[SourceFile], reading: Reading
     ) -> dict[DocumentGroup, SourceFile]:
-        format = self._format
-        contents = {entry: tidy(entry.text()) for entry in self._candidates(entries)}
-        files = [entry for entry, content in contents.items() if format.has_answers(content)]
-        files = files or [entry for entry, content in contents.items() if format.is_input(content)]
-        parts: dict[DocumentGroup, SourceFile] = {}
-        taken: dict[tuple[str, ...], SourceFile] = {}
-        for entry in files:
-            reading.file = entry.path
-            earlier = taken.setdefault((*entry.folders, fold(entry.stem)), entry)
-            if earlier is entry:
-                parts[
-                    DocumentGroup(dataset, entry.folders, entry.stem, format.read_texts(contents[entry], reading))
-                ] = entry
-            else:
-                reading.error(None, "duplicate-file", f"{earlier.path} has the same name. Rename or remove one.")
-        return parts
+        contents = {file: tidy(file.text()) for file in self._candidates(files)}
+        # Gold files hold the texts too, so a copy of the input beside them is not needed.
+        text_files = [file for file in contents if self._format.has_answers(contents[file])]
+        if not text_files:
+            text_files = [file for file in contents if self._format.is_input(contents[file])]
+        groups = {}
+        by_path: dict[tuple[str, ...], SourceFile] = {}
+        for file in text_files:
+            reading.file = file.path
+            path = (*file.folders, fold(file.stem))
+            if path in by_path:
+                reading.error(None, "duplicate-file", f"{by_path[path].path} has the same name. Rename or remove one.")
+                continue
+            by_path[path] = file
+            texts = self._format.read_texts(contents[file], reading)
+            group = DocumentGroup(dataset, file.folders, file.stem, texts)
+            groups[group] = file
+        return groups
 
     def pair_gold(
-        self, parts: dict[DocumentGroup, SourceFile], entries: Sequence[SourceFile], problems: ProblemCollector
+        self, groups: dict[DocumentGroup, SourceFile], files: Sequence[SourceFile], problems: ProblemCollector
     ) -> dict[DocumentGroup, SourceFile]:
-        return {part: entry for part, entry in parts.items() if self._format.has_answers(tidy(entry.text()))}
+        return {group: file for group, file in groups.items() if self._has_answers(file)}
 
     def pair_run(
         self,
-        parts: Sequence[DocumentGroup],
-        directory: GroupIndex,
-        entries: Sequence[SourceFile],
+        groups: Sequence[DocumentGroup],
+        index: GroupIndex,
+        files: Sequence[SourceFile],
         limits: Limits,
         problems: ProblemCollector,
     ) -> Pairing:
-        files = self._candidates(entries)
-        # Such a file is read whole. Answers, however wordy, are not that much larger than what they are about.
-        most = limits.annotation_file_bytes + sum(
-            20 * len(text) + 500 for part in parts for text in part.texts.values()
-        )
-        for entry in files:
-            if entry.size > most:
-                message = f"At {size_in_words(entry.size)}, this is far too large for the test set."
-                raise FatalProblem(entry.path, "too-large", f"{message} Leave out repeated rows and further columns.")
-        if len(files) > 1:
+        candidates = self._candidates(files)
+        most_bytes = _largest_plausible_run(groups, limits)
+        for file in candidates:
+            if file.size > most_bytes:
+                message = f"At {size_in_words(file.size)}, this is far too large for the test set."
+                raise FatalProblem(file.path, "too-large", f"{message} Leave out repeated rows and further columns.")
+        if len(candidates) > 1:
             # Copies of the input and stray notes have the same extensions as the answers.
-            files = [entry for entry in files if self._format.has_answers(tidy(entry.text()))] or files
-        # A file may have any name, as long as no other is named after a part.
-        named = any(directory.candidates(entry) for entry in files)
-        return directory.pair(files, problems, fallback=() if named else parts)
+            with_answers = [file for file in candidates if self._has_answers(file)]
+            if with_answers:
+                candidates = with_answers
+        if any(index.candidates(file) for file in candidates):
+            return index.pair(candidates, problems)
+        # No file is named after a group, so a file of any name may answer one.
+        return index.pair(candidates, problems, fallback=groups)
 
-    def document_name(self, part: DocumentGroup, document: str, alone: bool) -> str:
-        return document if alone else f"{part.name}/{document}"
+    def document_name(self, group: DocumentGroup, document: str, is_only_group: bool) -> str:
+        if is_only_group:
+            return document
+        return f"{group.name}/{document}"
+
+
+def _largest_plausible_run(groups: Sequence[DocumentGroup], limits: Limits) -> int:
+    """Return the most bytes that a run's file may have in a one-file format, where it is read whole.
+
+    Answers, however wordy, are not that much larger than what they are about.
+    """
+    size = limits.annotation_file_bytes
+    for group in groups:
+        for text in group.texts.values():
+            size += 20 * len(text) + 500
+    return size
 
 
 def layout_of(format: Format) -> Layout:
+    """Return the layout in which a format stores its documents."""
     if isinstance(format, OneFileFormat):
         return OneFileLayout(format)
     if isinstance(format, StandoffFormat):

@@ -12,90 +12,125 @@ from scoring.wording import listing
 
 @dataclass(slots=True, eq=False)
 class DocumentGroup:
-    """What one annotation file is about: a note, or all the documents of a one-file format."""
+    """The documents that one annotation file is about: a single note, or all those in a file of a one-file format.
+
+    `folders` and `stem` are those of the file that the texts came from.
+    """
 
     dataset: str
     folders: list[str]
     stem: str
     #: The text of each document, by the name that files call it.
     texts: dict[str, str] = field(default_factory=dict)
-    #: Unique among the task's parts: the stem, with folders where they are needed.
+    #: Unique among the task's groups: the stem, with folders where they are needed. `name_groups` sets it.
     name: str = ""
 
 
-def name_groups(parts: list[DocumentGroup]) -> None:
-    """Give each part its unique name, and put them in an order that does not depend on how they were packed."""
-    several_datasets = len({part.dataset for part in parts}) > 1
-    namesakes: dict[tuple[str, str], list[DocumentGroup]] = {}
-    for part in parts:
-        namesakes.setdefault((part.dataset, part.stem), []).append(part)
-    for group in namesakes.values():
-        shared = len(group[0].folders) if len(group) == 1 else _shared_depth(group)
-        for part in group:
-            part.name = "/".join([part.dataset] * several_datasets + part.folders[shared:] + [part.stem])
-    parts.sort(key=lambda part: (part.dataset, part.name))
+def name_groups(groups: list[DocumentGroup]) -> None:
+    """Give each group its unique name, and sort them in an order that does not depend on how they were packed."""
+    has_several_datasets = len({group.dataset for group in groups}) > 1
+    by_stem: dict[tuple[str, str], list[DocumentGroup]] = {}
+    for group in groups:
+        by_stem.setdefault((group.dataset, group.stem), []).append(group)
+    for namesakes in by_stem.values():
+        shared = _count_shared_folders(namesakes)
+        for group in namesakes:
+            path = [*group.folders[shared:], group.stem]
+            if has_several_datasets:
+                path.insert(0, group.dataset)
+            group.name = "/".join(path)
+    groups.sort(key=lambda group: (group.dataset, group.name))
 
 
-def _shared_depth(parts: Sequence[DocumentGroup]) -> int:
-    levels = list(zip(*(part.folders for part in parts), strict=False))
-    return next((depth for depth, names in enumerate(levels) if len(set(names)) > 1), len(levels))
+def _count_shared_folders(groups: Sequence[DocumentGroup]) -> int:
+    """Return how many leading folders all these groups have in common. Those do not help to tell them apart."""
+    if len(groups) == 1:
+        return len(groups[0].folders)
+    paths = [group.folders for group in groups]
+    shared = 0
+    for folders_at_depth in zip(*paths, strict=False):
+        if len(set(folders_at_depth)) > 1:
+            break
+        shared += 1
+    return shared
 
 
 @dataclass
 class Pairing:
+    """The file that answers each group, and the files that are named after none."""
+
     files: dict[DocumentGroup, SourceFile]
     unknown: list[SourceFile]
 
 
 class GroupIndex:
-    """Finds the part that a file is named after."""
+    """Finds the group of documents that a file is named after."""
 
-    def __init__(self, parts: Sequence[DocumentGroup]) -> None:
-        self._exact: dict[str, list[DocumentGroup]] = {}
-        self._folded: dict[str, list[DocumentGroup]] = {}
-        for part in parts:
-            self._exact.setdefault(part.stem, []).append(part)
-            self._folded.setdefault(fold(part.stem.strip()), []).append(part)
+    def __init__(self, groups: Sequence[DocumentGroup]) -> None:
+        self._by_stem: dict[str, list[DocumentGroup]] = {}
+        self._by_folded_stem: dict[str, list[DocumentGroup]] = {}
+        for group in groups:
+            self._by_stem.setdefault(group.stem, []).append(group)
+            self._by_folded_stem.setdefault(fold(group.stem.strip()), []).append(group)
 
-    def candidates(self, entry: SourceFile) -> list[DocumentGroup]:
-        stem = entry.stem
-        if stem in self._exact:
-            return self._exact[stem]
+    def candidates(self, file: SourceFile) -> list[DocumentGroup]:
+        """Return the groups with this file's stem. An exact match wins over one that differs in case."""
+        found = self._by_stem.get(file.stem) or self._by_folded_stem.get(fold(file.stem.strip()))
+        if found:
+            return found
         # 12.txt.con and 12.con.txt both answer 12.txt.
-        bare = stem.rpartition(".")[0] if stem.lower().endswith(".txt") or entry.extension == "txt" else ""
-        folded = self._folded
-        return folded.get(fold(stem.strip())) or self._exact.get(bare) or folded.get(fold(bare)) or []
+        inner_stem = ""
+        if file.stem.lower().endswith(".txt") or file.extension == "txt":
+            inner_stem = file.stem.rpartition(".")[0]
+        return self._by_stem.get(inner_stem) or self._by_folded_stem.get(fold(inner_stem), [])
 
     def pair(
-        self, entries: Sequence[SourceFile], problems: ProblemCollector, fallback: Sequence[DocumentGroup] = ()
+        self, files: Sequence[SourceFile], problems: ProblemCollector, fallback: Sequence[DocumentGroup] = ()
     ) -> Pairing:
-        """Each part's file, in the order of `entries`. A file named after no part may answer one of `fallback`."""
-        pairing = Pairing({}, [])
-        for entry in entries:
-            candidates = self.candidates(entry) or fallback
-            if len(candidates) > 1:
-                candidates = _by_folder(entry, candidates)
+        """Find each group's file, in the order of `files`. A file named after no group may answer one of `fallback`."""
+        pairing = Pairing(files={}, unknown=[])
+        for file in files:
+            candidates = self.candidates(file) or fallback
             if not candidates:
-                pairing.unknown.append(entry)
-            elif len(candidates) > 1:
-                names = listing(part.name for part in candidates)
+                pairing.unknown.append(file)
+                continue
+            if len(candidates) > 1:
+                candidates = _best_fits_by_folder(file, candidates)
+            if len(candidates) > 1:
+                names = listing(candidate.name for candidate in candidates)
                 message = f"This file could be for any of: {names}. Give it one of those names, folder included."
-                problems.error(entry.path, "ambiguous-file", message)
-            elif (earlier := pairing.files.get(candidates[0])) is not None:
-                message = f"{earlier.path} and {entry.path} are both for {candidates[0].name}. Keep one of them."
-                problems.error(entry.path, "duplicate-file", message)
-            else:
-                pairing.files[candidates[0]] = entry
+                problems.error(file.path, "ambiguous-file", message)
+                continue
+            group = candidates[0]
+            if group in pairing.files:
+                earlier = pairing.files[group]
+                message = f"{earlier.path} and {file.path} are both for {group.name}. Keep one of them."
+                problems.error(file.path, "duplicate-file", message)
+                continue
+            pairing.files[group] = file
         return pairing
 
 
-def _by_folder(entry: SourceFile, parts: Sequence[DocumentGroup]) -> Sequence[DocumentGroup]:
-    """The parts whose dataset and folders fit the file's path best."""
-    path = Counter(map(fold, [*entry.folders, entry.stem]))
-    homes = [Counter(fold(name) for name in (part.dataset, *part.folders) if name) for part in parts]
-    common = homes[0].copy()
-    for home in homes:
-        common &= home
-    fits = [((home & path).total(), not home - common - path) for home in homes]
+def _best_fits_by_folder(file: SourceFile, groups: Sequence[DocumentGroup]) -> Sequence[DocumentGroup]:
+    """Return the groups whose dataset and folders fit the file's path best.
+
+    The best fit has most of its names in that path, in any order. Among equals, one wins if the path holds every
+    name that sets it apart from the other groups.
+    """
+    file_names = Counter(fold(name) for name in [*file.folders, file.stem])
+    names_of_groups = [_location_names(group) for group in groups]
+    shared_by_all = names_of_groups[0].copy()
+    for names in names_of_groups:
+        shared_by_all &= names
+    fits = []
+    for names in names_of_groups:
+        in_path = names & file_names
+        not_in_path = names - shared_by_all - file_names
+        fits.append((in_path.total(), not not_in_path))
     best = max(fits)
-    return [part for part, fit in zip(parts, fits, strict=True) if fit == best]
+    return [group for group, fit in zip(groups, fits, strict=True) if fit == best]
+
+
+def _location_names(group: DocumentGroup) -> Counter[str]:
+    """Return the folded names of a group's dataset and folders."""
+    return Counter(fold(name) for name in (group.dataset, *group.folders) if name)

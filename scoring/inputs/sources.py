@@ -6,7 +6,14 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import IO, NamedTuple
 
-from scoring.inputs.files import SourceFile, check_count, check_size, safe_path, skip_link, unreadable
+from scoring.inputs.files import (
+    SourceFile,
+    check_file_count,
+    check_unpacked_size,
+    safe_path,
+    unreadable_error,
+    warn_of_link,
+)
 from scoring.limits import Limits
 from scoring.problems import FatalProblem, ProblemCollector
 
@@ -20,10 +27,13 @@ class NamedFile(NamedTuple):
 
 Source = str | os.PathLike[str] | NamedFile
 
+# What operating systems and editors leave among people's files.
+_JUNK_PREFIXES = ("._", "~$", ".~lock")
 _JUNK_NAMES = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".ipynb_checkpoints", ".git"}
 
 
 def source_name(source: Source) -> str:
+    """Return the name of a source's file or folder, without the path to it."""
     path = source.name if isinstance(source, NamedFile) else os.path.abspath(source)
     return safe_path(path).rpartition("/")[2]
 
@@ -32,25 +42,28 @@ def source_name(source: Source) -> str:
 def open_source(
     source: Source, limits: Limits, problems: ProblemCollector, extensions: Collection[str]
 ) -> Iterator[list[SourceFile]]:
-    """The files of a source without the litter of operating systems, in the order that is quickest to read.
+    """Give the files of a source, without junk, in the order that is quickest to read. Raises FatalProblem.
 
-    In a folder only files with one of `extensions` count against the size limit, since no other is ever read.
+    They can be read until the block ends. In a folder only files with one of `extensions` count against the size
+    limit, since no other is ever read.
     """
     name = source_name(source)
     with ExitStack() as stack:
         try:
             if isinstance(source, NamedFile):
-                entries = _list_file(name, source.file, limits, problems)
+                files = _list_file(name, source.file, limits, problems)
             elif os.path.isdir(source):
-                entries = _list_folder(name, os.fspath(source), limits, problems)
-                check_size(name, sum(entry.size for entry in entries if entry.extension in extensions), limits)
+                files = _list_folder(name, os.fspath(source), limits, problems)
+                size = sum(file.size for file in files if file.extension in extensions)
+                check_unpacked_size(name, size, limits)
             elif os.path.isfile(source):
-                entries = _list_file(name, stack.enter_context(open(source, "rb")), limits, problems)
+                opened = stack.enter_context(open(source, "rb"))
+                files = _list_file(name, opened, limits, problems)
             else:
                 raise FatalProblem(name, "not-found", "There is no such file or folder. Check the path.")
         except OSError as error:
-            raise unreadable(name, error) from error
-        yield [entry for entry in entries if entry.path and not _is_junk(entry.path)]
+            raise unreadable_error(name, error) from error
+        yield [file for file in files if file.path and not _is_junk(file.path)]
 
 
 def _list_file(name: str, file: IO[bytes], limits: Limits, problems: ProblemCollector) -> list[SourceFile]:
@@ -61,7 +74,8 @@ def _list_file(name: str, file: IO[bytes], limits: Limits, problems: ProblemColl
 
 
 def _list_folder(name: str, root: str, limits: Limits, problems: ProblemCollector) -> list[SourceFile]:
-    entries = []
+    """Return the files in a folder and its subfolders, sorted by path. Links are not followed."""
+    files = []
     pending = [(root, "")]
     while pending:
         folder, prefix = pending.pop()
@@ -69,22 +83,25 @@ def _list_folder(name: str, root: str, limits: Limits, problems: ProblemCollecto
             for child in children:
                 path = safe_path(prefix + child.name)
                 if child.is_symlink():
-                    skip_link(path, problems)
+                    warn_of_link(path, problems)
                 elif child.is_dir() and not _is_junk(path):
                     pending.append((child.path, path + "/"))
                 elif child.is_file():
                     size = child.stat().st_size
-                    entries.append(SourceFile(path, size, partial(_read_path, child.path, size)))
-                    check_count(name, len(entries), limits)
-    return sorted(entries, key=lambda entry: entry.path)
+                    files.append(SourceFile(path, size, partial(_read_path, child.path, size)))
+                    check_file_count(name, len(files), limits)
+    return sorted(files, key=lambda file: file.path)
 
 
 def _read_path(path: str, size: int) -> bytes:
-    # With thousands of small files, open() costs more than the reading.
+    """Return the first `size` bytes of a file. With thousands of small files, open() costs more than the reading."""
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
     try:
         data = os.read(descriptor, size)
-        while len(data) < size and (more := os.read(descriptor, size - len(data))):
+        while len(data) < size:
+            more = os.read(descriptor, size - len(data))
+            if not more:
+                break
             data += more
         return data
     finally:
@@ -93,4 +110,6 @@ def _read_path(path: str, size: int) -> bytes:
 
 def _is_junk(path: str) -> bool:
     parts = path.lower().split("/")
-    return parts[-1].startswith(("._", "~$", ".~lock")) or not _JUNK_NAMES.isdisjoint(parts)
+    if parts[-1].startswith(_JUNK_PREFIXES):
+        return True
+    return not _JUNK_NAMES.isdisjoint(parts)
