@@ -111,7 +111,7 @@ def _best_bid(free: list[tuple[int, int]], item: Annotation, gold_position: int)
 
 def match_most_overlaps(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_label) -> list[tuple[A, A]]:
     """Pair as many overlapping spans as possible, so that the order of lines does not matter."""
-    pairs = []
+    pairs: list[tuple[A, A]] = []
     for gold_group, predicted_group in _groups_with_both_sides(gold, predicted, key):
         pairs += _sweep_overlaps(gold_group, predicted_group)
     return pairs

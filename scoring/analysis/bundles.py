@@ -1,4 +1,14 @@
-"""Reads an edition's bundle, and recomputes its published figures from the counts in it."""
+"""Reads an edition's bundle, and recomputes its published figures from the counts in it.
+
+A bundle is a zip of `counts/KEY.json` for each run, as `Counts.to_json` writes it, and the manifest `results.json`.
+Beside its `version` and the comparison's `method`, `repetitions` and `seed`, the manifest has:
+
+- `runs`: each run's `key`, `team`, `run`, `track`, whether it is `ranked`, its `rank`, `precision`, `recall`, `f1`
+  and `interval`, and its metrics under `secondary` criteria. A run that is not listed has no team.
+- `tracks`: for each track, the `mean`, `median` and `deviation` of its ranked runs, their rank distributions in
+  `ranks`, and their `pairs`.
+- `differences`: the interval and p of each pair of listed runs, such as `{"KEY:KEY": [low, high, p]}`.
+"""
 
 import json
 import statistics
@@ -18,6 +28,7 @@ _MOST_BYTES = 2 * 1024**3
 
 
 def counts_file(key: str) -> str:
+    """Return the path in a bundle of the counts of the run with this key."""
     return f"counts/{key}.json"
 
 
@@ -34,6 +45,7 @@ class Figure(NamedTuple):
 
 
 def _same(one: Any, other: Any) -> bool:
+    """Whether two figures are equal, numbers to nine decimal places and lists item by item."""
     if isinstance(one, list | tuple) and isinstance(other, list | tuple):
         return len(one) == len(other) and all(map(_same, one, other))
     if isinstance(one, int | float) and isinstance(other, int | float):
@@ -42,6 +54,8 @@ def _same(one: Any, other: Any) -> bool:
 
 
 class Bundle:
+    """A bundle, read whole. `runs` and `counts` are by run key, and `tracks` has each track's comparison made anew."""
+
     def __init__(self, path: str) -> None:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
@@ -50,54 +64,83 @@ class Bundle:
             if self.manifest["version"] != VERSION:
                 raise UsageError(f"this release reads version {VERSION}, not {self.manifest['version']!r}")
             self.runs = {run["key"]: run for run in self.manifest["runs"]}
-            self.counts = {key: Counts.from_json(json.loads(archive.read(counts_file(key)))) for key in self.runs}
-        self.tracks = {
-            track: self._compare([key for key, run in self.runs.items() if run["ranked"] and run["track"] == track])
-            for track in self.manifest["tracks"]
-        }
+            self.counts: dict[str, Counts] = {}
+            for key in self.runs:
+                stored = json.loads(archive.read(counts_file(key)))
+                self.counts[key] = Counts.from_json(stored)
+        self.tracks: dict[str, Comparison] = {}
+        for track in self.manifest["tracks"]:
+            ranked = [key for key, run in self.runs.items() if run["ranked"] and run["track"] == track]
+            self.tracks[track] = self._compare(ranked)
 
     def _compare(self, keys: Sequence[str]) -> Comparison:
-        settings = (self.manifest[name] for name in ("method", "repetitions", "seed"))
-        return compare_counts({key: self.counts[key] for key in keys}, *settings)
+        """Compare these runs with the published settings. The comparison calls each by its key."""
+        runs = {key: self.counts[key] for key in keys}
+        return compare_counts(runs, self.manifest["method"], self.manifest["repetitions"], self.manifest["seed"])
+
+    def is_listed(self, key: str) -> bool:
+        """Whether a run is published with a team's name. One that is not still takes its place in the ranking."""
+        return bool(self.runs[key]["team"])
 
     def name(self, key: str) -> str:
+        """Return a run's team and name, made safe to print."""
+        if not self.is_listed(key):
+            return "(not listed)"
         run = self.runs[key]
-        name = f"{run['team']} ({run['run']})" if run["team"] else "(not listed)"
+        name = f"{run['team']} ({run['run']})"
         return "".join(character if character.isprintable() else " " for character in name)
 
     def figures(self) -> Iterator[Figure]:
-        listed = {key: run for key, run in self.runs.items() if run["team"]}
-        for key, run in listed.items():
-            for published in [run, *run["secondary"]]:
-                criterion = published.get("criterion")
-                metrics = self.counts[key].overall(criterion)
-                for name in ("precision", "recall", "f1"):
-                    title = " ".join(filter(None, [f"{self.name(key)}:", criterion, name]))
-                    yield Figure(title, published[name], getattr(metrics, name))
-        if resampled := [key for key, run in listed.items() if run["interval"]]:
-            everyone = self._compare(resampled)
-            for ranked in everyone.runs:
-                yield Figure(f"{self.name(ranked.name)}: interval", listed[ranked.name]["interval"], ranked.interval)
-            for pair in everyone.pairs:
-                published = self.manifest["differences"].get(f"{pair.a}:{pair.b}")
-                yield Figure(f"{self.name(pair.a)} against {self.name(pair.b)}", published, [*pair.interval, pair.p])
+        """Yield every published figure beside what the counts give."""
+        listed = [key for key in self.runs if self.is_listed(key)]
+        for key in listed:
+            yield from self._metric_figures(key)
+        with_interval = [key for key in listed if self.runs[key]["interval"]]
+        if with_interval:
+            yield from self._interval_figures(with_interval)
         for track in self.tracks:
             yield from self._track_figures(track)
 
+    def _metric_figures(self, key: str) -> Iterator[Figure]:
+        """Yield a run's precision, recall and F1 under each criterion."""
+        run = self.runs[key]
+        for published in [run, *run["secondary"]]:
+            criterion = published.get("criterion")
+            metrics = self.counts[key].overall(criterion)
+            title = f"{self.name(key)}:"
+            if criterion:
+                title += f" {criterion}"
+            for metric in ("precision", "recall", "f1"):
+                yield Figure(f"{title} {metric}", published[metric], getattr(metrics, metric))
+
+    def _interval_figures(self, keys: Sequence[str]) -> Iterator[Figure]:
+        """Yield the interval of each of these runs, and the interval and p of each pair of them."""
+        comparison = self._compare(keys)
+        for run in comparison.runs:
+            yield Figure(f"{self.name(run.name)}: interval", self.runs[run.name]["interval"], run.interval)
+        for pair in comparison.pairs:
+            published = self.manifest["differences"].get(f"{pair.a}:{pair.b}")
+            yield Figure(f"{self.name(pair.a)} against {self.name(pair.b)}", published, [*pair.interval, pair.p])
+
     def _track_figures(self, track: str) -> Iterator[Figure]:
-        published, comparison = self.manifest["tracks"][track], self.tracks[track]
+        """Yield a track's summary statistics, the ranks of its listed runs, and its published pairs."""
+        published = self.manifest["tracks"][track]
+        comparison = self.tracks[track]
         scores = [run.f1 for run in comparison.runs]
+        deviation = statistics.stdev(scores) if len(scores) > 1 else None
         yield Figure(f"{track}: mean", published["mean"], statistics.fmean(scores))
         yield Figure(f"{track}: median", published["median"], statistics.median(scores))
-        yield Figure(f"{track}: deviation", published["deviation"], statistics.stdev(scores) if scores[1:] else None)
+        yield Figure(f"{track}: deviation", published["deviation"], deviation)
+
         for run in comparison.runs:
-            if self.runs[run.name]["team"]:
-                yield Figure(f"{self.name(run.name)}: rank", self.runs[run.name]["rank"], run.rank)
-                yield Figure(f"{self.name(run.name)}: ranks", published["ranks"][run.name], run.rank_distribution)
-        pairs = {(pair.a, pair.b): asdict(pair) for pair in comparison.pairs}
+            key = run.name
+            if self.is_listed(key):
+                yield Figure(f"{self.name(key)}: rank", self.runs[key]["rank"], run.rank)
+                yield Figure(f"{self.name(key)}: ranks", published["ranks"][key], run.rank_distribution)
+
+        recomputed_pairs = {(pair.a, pair.b): asdict(pair) for pair in comparison.pairs}
         for pair in published["pairs"]:
-            again = pairs.get((pair["a"], pair["b"]), {})
-            for name in ("difference", "interval", "p", "p_holm"):
-                yield Figure(
-                    f"{self.name(pair['a'])} against {self.name(pair['b'])}: {name}", pair[name], again.get(name)
-                )
+            recomputed = recomputed_pairs.get((pair["a"], pair["b"]), {})
+            title = f"{self.name(pair['a'])} against {self.name(pair['b'])}"
+            for field in ("difference", "interval", "p", "p_holm"):
+                yield Figure(f"{title}: {field}", pair[field], recomputed.get(field))

@@ -12,8 +12,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Confusion:
-    """`cells[g][p]` counts gold label g predicted as p in the same place. With `missed`, a row sums to its gold
-    count; with `spurious`, a column sums to its predicted count."""
+    """A confusion matrix: `cells[g][p]` counts how often label p was predicted in the place of gold label g.
+
+    Both are indices in `labels`. With its number in `missed`, a row sums to that label's gold count. With its number
+    in `spurious`, a column sums to that label's predicted count.
+    """
 
     labels: list[str]
     cells: list[list[int]]
@@ -24,31 +27,39 @@ class Confusion:
         return asdict(self)
 
     def as_frame(self) -> "pandas.DataFrame":
-        """Gold labels down, predicted labels across, and `(none)` last on both."""
+        """Return a frame with gold labels down, predicted labels across, and `(none)` last on both."""
         import pandas
 
         names = [*self.labels, "(none)"]
-        rows = [[*row, missed] for row, missed in zip(self.cells, self.missed, strict=True)] + [[*self.spurious, 0]]
-        return pandas.DataFrame(rows, pandas.Index(names, name="gold"), pandas.Index(names, name="predicted"))
+        rows = [[*row, missed] for row, missed in zip(self.cells, self.missed, strict=True)]
+        rows.append([*self.spurious, 0])
+        return pandas.DataFrame(
+            rows, index=pandas.Index(names, name="gold"), columns=pandas.Index(names, name="predicted")
+        )
 
 
 def confusion(runs: Runs) -> Confusion | None:
-    """The confusion matrix, if the format has one."""
-    every = comparable_runs(runs)
-    if every[0].confusions is None:
+    """Return the confusion matrix of the runs' summed counts, or None if the format has none."""
+    all_runs = comparable_runs(runs)
+    if all_runs[0].confusions is None:
         return None
     cells: Counter[tuple[str, str]] = Counter()
     missed: Counter[str] = Counter()
     spurious: Counter[str] = Counter()
-    for counts in every:
+    for counts in all_runs:
         for label, metrics in counts.by_label().items():
             cells[label, label] += metrics.correct
             missed[label] += metrics.gold - metrics.correct
             spurious[label] += metrics.predicted - metrics.correct
-        for gold, predicted, times in counts.confusions or ():
-            cells[counts.labels[gold], counts.labels[predicted]] += times
-            missed[counts.labels[gold]] -= times
-            spurious[counts.labels[predicted]] -= times
+        # A confusion was counted above as one missed and one spurious item, and now moves into its cell.
+        for gold_index, predicted_index, times in counts.confusions or ():
+            gold = counts.labels[gold_index]
+            predicted = counts.labels[predicted_index]
+            cells[gold, predicted] += times
+            missed[gold] -= times
+            spurious[predicted] -= times
     labels = sorted(missed)
-    matrix = [[cells[gold, predicted] for predicted in labels] for gold in labels]
+    matrix = []
+    for gold in labels:
+        matrix.append([cells[gold, predicted] for predicted in labels])
     return Confusion(labels, matrix, [missed[label] for label in labels], [spurious[label] for label in labels])

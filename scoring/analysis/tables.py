@@ -1,7 +1,7 @@
 """Tables of results, from the counts of one run or the sum of several. Nothing here knows a format."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -14,15 +14,21 @@ from scoring.format import Breakdown
 if TYPE_CHECKING:
     import pandas
 
+#: The cells that name a row, such as ("Alcohol", "trigger").
 Keys = tuple[str, ...]
 
+#: The key of the row that gathers the labels which `Breakdown.only` leaves out.
 REST = "(all other)"
+# How many units a document has.
 _DENSITIES = ("0", "1", "2", "3+")
 
 
 @dataclass(frozen=True)
 class Row:
-    """`metrics` add up over runs. `documents` and `units` describe the gold, and do not."""
+    """One row of a table, named by its `keys`.
+
+    `metrics` are summed over the runs. `documents` and `units` describe the gold, which counts once.
+    """
 
     keys: Keys
     metrics: Metrics
@@ -31,12 +37,17 @@ class Row:
 
     @property
     def units_per_document(self) -> float | None:
-        return None if self.units is None else self.units / max(self.documents, 1)
+        if self.units is None:
+            return None
+        return self.units / max(self.documents, 1)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Its rows' counts sum to `overall`. `columns` head the rows' keys, and `units` names what they also count."""
+    """One breakdown of results. The counts of its `rows` sum to those of `overall`.
+
+    `columns` are the headings of the rows' keys. `units` is a noun, such as "events", if the rows also count those.
+    """
 
     name: str
     title: str
@@ -47,113 +58,186 @@ class Table:
     overall: Row
 
     def as_dict(self) -> dict[str, Any]:
-        """Flat rows, as in `as_frame`, with the overall row apart."""
-        columns = self._columns()
+        """Return plain lists and dicts. Each row is flat, with the columns of `as_frame`."""
         return {
             **vars(self),
             "columns": list(self.columns),
-            "rows": [dict(zip(columns, self._cells(row), strict=True)) for row in self.rows],
-            "overall": dict(zip(columns, self._cells(self.overall), strict=True)),
+            "rows": [self._row_as_dict(row) for row in self.rows],
+            "overall": self._row_as_dict(self.overall),
         }
 
     def as_frame(self) -> "pandas.DataFrame":
-        return Rows(self._columns(), map(self._cells, self.rows)).as_frame()
+        """Return a frame of the rows, without the overall one."""
+        return Rows(self._headings(), map(self._cells, self.rows)).as_frame()
 
-    def _columns(self) -> list[str]:
-        return [*self.columns, "documents", *(("units", "units_per_document") if self.units else ()), *METRIC_COLUMNS]
+    def _row_as_dict(self, row: Row) -> dict[str, Any]:
+        return dict(zip(self._headings(), self._cells(row), strict=True))
+
+    def _headings(self) -> list[str]:
+        headings = [*self.columns, "documents"]
+        if self.units:
+            headings += ["units", "units_per_document"]
+        return headings + METRIC_COLUMNS
 
     def _cells(self, row: Row) -> list[Any]:
-        units = (row.units, row.units_per_document) if self.units else ()
-        return [*row.keys, row.documents, *units, *astuple(row.metrics)]
+        cells: list[Any] = [*row.keys, row.documents]
+        if self.units:
+            cells += [row.units, row.units_per_document]
+        return [*cells, *astuple(row.metrics)]
 
 
 def breakdowns(runs: Runs) -> list[Table]:
-    """The format's own tables, one by label unless it has that, and one by dataset if there are several."""
-    every = comparable_runs(runs)
-    declared = list(every[0].breakdowns)
-    by_label = Breakdown("label", "By label", tuple(every[0].label_columns))
-    if not any(replace(each, name="label", title=by_label.title, order=()) == by_label for each in declared):
-        declared.append(by_label)
-    tables = [(_by_density if each.density else _by_facets)(every, each) for each in declared]
-    if len(set(every[0].datasets)) > 1:
-        tables.append(_by_dataset(every))
+    """Return the format's own tables, then one by label if it has none, and one by dataset if there are several."""
+    all_runs = comparable_runs(runs)
+    first = all_runs[0]
+    wanted = list(first.breakdowns)
+    by_label = Breakdown("label", "By label", tuple(first.label_columns))
+    if not any(_has_same_rows(breakdown, by_label) for breakdown in wanted):
+        wanted.append(by_label)
+    tables = []
+    for breakdown in wanted:
+        if breakdown.density:
+            tables.append(_table_by_density(all_runs, breakdown))
+        else:
+            tables.append(_table_by_facets(all_runs, breakdown))
+    if len(set(first.datasets)) > 1:
+        tables.append(_table_by_dataset(all_runs))
     return tables
 
 
-def _by_facets(runs: list[Counts], breakdown: Breakdown) -> Table:
-    def keys(_: int, facets: dict[str, str]) -> Keys:
-        if breakdown.only and facets[breakdown.only[0]] != breakdown.only[1]:
-            return (REST, *[""] * (len(breakdown.by) - 1))
+def _has_same_rows(one: Breakdown, other: Breakdown) -> bool:
+    """Whether two breakdowns differ in nothing but their names and the order of their rows."""
+    return replace(one, name=other.name, title=other.title, order=other.order) == other
+
+
+def _table_by_facets(runs: list[Counts], breakdown: Breakdown) -> Table:
+    """Return a table with a row for each combination of the facets in `breakdown.by`."""
+
+    def row_keys(_document: int, facets: dict[str, str]) -> Keys:
+        if breakdown.only:
+            facet, value = breakdown.only
+            if facets[facet] != value:
+                return _padded_keys(REST, len(breakdown.by))
         return tuple([facets[name] for name in breakdown.by])
 
-    units: Counter[str] = Counter()
-    for (_, group), number in _gold_units(runs[0], breakdown).items():
-        units[group] += number
-    documents = len(runs[0].documents)
-    rows = [
-        Row(keys, metrics, documents, units[keys[0]] if breakdown.units else None)
-        for keys, metrics in _sums(runs, breakdown, keys).items()
-    ]
-    return _table(runs, breakdown, breakdown.by, rows, units.total())
+    units_by_group: Counter[str] = Counter()
+    for (_document, group), number in _count_gold_units(runs[0], breakdown).items():
+        units_by_group[group] += number
+    rows = []
+    for keys, metrics in _metrics_by_row(runs, breakdown, row_keys).items():
+        units = units_by_group[keys[0]] if breakdown.units else None
+        rows.append(Row(keys, metrics, len(runs[0].documents), units))
+    return _finish_table(runs, breakdown, breakdown.by, rows, units_by_group.total())
 
 
-def _by_density(runs: list[Counts], breakdown: Breakdown) -> Table:
-    """The row for 0 holds what was predicted where the gold has no such unit, so that the rows still add up."""
+def _table_by_density(runs: list[Counts], breakdown: Breakdown) -> Table:
+    """Return a table that splits each value of the first facet by how many of its units a document's gold has.
+
+    The row ("Drug", "2") is about the Drug labels in documents with two Drug events. The row for 0 holds what was
+    predicted where the gold has no such unit, so that the rows still add up.
+    """
     facet = breakdown.by[0]
-    found = _gold_units(runs[0], breakdown)
+    gold_units = _count_gold_units(runs[0], breakdown)
+
+    def row_keys(document: int, facets: dict[str, str]) -> Keys:
+        group = facets[facet]
+        return group, _density(gold_units.get((document, group), 0))
+
     documents: Counter[Keys] = Counter()
     units: Counter[Keys] = Counter()
-
-    def keys(document: int, facets: dict[str, str]) -> Keys:
-        return facets[facet], _DENSITIES[min(found.get((document, facets[facet]), 0), 3)]
-
-    for (document, group), number in found.items():
-        documents[keys(document, {facet: group})] += 1
-        units[keys(document, {facet: group})] += number
-    sums = _sums(runs, breakdown, keys)
-    for group, _ in sums:
-        documents[group, "0"] = len(runs[0].documents) - sum(documents[group, each] for each in _DENSITIES[1:])
-    rows = [Row(keys, metrics, documents[keys], units[keys]) for keys, metrics in sums.items()]
-    return _table(runs, breakdown, (facet, "density"), rows, units.total())
+    for (_document, group), number in gold_units.items():
+        documents[group, _density(number)] += 1
+        units[group, _density(number)] += number
+    metrics_by_row = _metrics_by_row(runs, breakdown, row_keys)
+    for group, _ in metrics_by_row:
+        documents_with_units = sum(documents[group, density] for density in _DENSITIES[1:])
+        documents[group, "0"] = len(runs[0].documents) - documents_with_units
+    rows = [Row(keys, metrics, documents[keys], units[keys]) for keys, metrics in metrics_by_row.items()]
+    return _finish_table(runs, breakdown, (facet, "density"), rows, units.total())
 
 
-def _by_dataset(runs: list[Counts]) -> Table:
+def _density(units: int) -> str:
+    return _DENSITIES[min(units, 3)]
+
+
+def _table_by_dataset(runs: list[Counts]) -> Table:
+    """Return a table with a row for each dataset, even one in which nothing was annotated."""
     datasets = runs[0].datasets
+
+    def row_keys(document: int, _facets: dict[str, str]) -> Keys:
+        return (datasets[document],)
+
     breakdown = Breakdown("dataset", "By dataset", ("dataset",))
-    sums = _sums(runs, breakdown, lambda document, _: (datasets[document],))
-    rows = [Row((name,), sums.get((name,), Metrics.of(0, 0, 0)), size) for name, size in Counter(datasets).items()]
-    return _table(runs, breakdown, breakdown.by, rows, 0)
+    metrics_by_row = _metrics_by_row(runs, breakdown, row_keys)
+    rows = []
+    for name, documents in Counter(datasets).items():
+        metrics = metrics_by_row.get((name,), Metrics.of(0, 0, 0))
+        rows.append(Row((name,), metrics, documents))
+    return _finish_table(runs, breakdown, breakdown.by, rows, total_units=0)
 
 
-def _gold_units(counts: Counts, breakdown: Breakdown) -> Counter[tuple[int, str]]:
-    """By document and value of the first facet."""
+def _count_gold_units(counts: Counts, breakdown: Breakdown) -> Counter[tuple[int, str]]:
+    """Return how many of the breakdown's units the gold has, by document index and value of the first facet."""
     found: Counter[tuple[int, str]] = Counter()
-    if units := breakdown.units:
-        for document, label, gold, _, _ in counts.rows():
-            facets = counts.facets[label]
-            if gold and facets[units.facet] == units.value:
-                found[document, facets[breakdown.by[0]]] += gold
+    units = breakdown.units
+    if not units:
+        return found
+    for document, label, gold, _predicted, _correct in counts.rows():
+        facets = counts.facets[label]
+        if gold and facets[units.facet] == units.value:
+            group = facets[breakdown.by[0]]
+            found[document, group] += gold
     return found
 
 
-def _sums(runs: list[Counts], breakdown: Breakdown, keys: Callable[[int, dict[str, str]], Keys]) -> dict[Keys, Metrics]:
-    groups: dict[Keys, dict[str, list[int]]] = {}
+def _metrics_by_row(
+    runs: list[Counts], breakdown: Breakdown, row_keys: Callable[[int, dict[str, str]], Keys]
+) -> dict[Keys, Metrics]:
+    """Sum the runs' counts into rows. `row_keys` names the row for a document's index and a label's facets."""
+    # Within a row the labels stay apart, for a macro average.
+    rows: dict[Keys, dict[str, list[int]]] = {}
     for counts in runs:
         for document, label, gold, predicted, correct in counts.rows(breakdown.criterion):
-            labels = groups.setdefault(keys(document, counts.facets[label]), {})
-            total = labels.setdefault(counts.labels[label], [0, 0, 0])
+            keys = row_keys(document, counts.facets[label])
+            by_label = rows.setdefault(keys, {})
+            total = by_label.setdefault(counts.labels[label], [0, 0, 0])
             total[0] += gold
             total[1] += predicted
             total[2] += correct
-    return {keys: Metrics.over(labels.values(), runs[0].average) for keys, labels in groups.items()}
+    return {keys: Metrics.over(by_label.values(), runs[0].average) for keys, by_label in rows.items()}
 
 
-def _table(runs: list[Counts], breakdown: Breakdown, columns: Keys, rows: list[Row], units: int) -> Table:
-    places = {key: at - len(breakdown.order) for at, key in enumerate(breakdown.order)} | {REST: 1}
-    rows.sort(key=lambda row: [(places.get(key, 0), key) for key in row.keys])
-    keys = ("Overall", *[""] * (len(columns) - 1))
-    metrics = overall(runs, breakdown.criterion)
-    total = Row(keys, metrics, len(runs[0].documents), units if breakdown.units else None)
-    criterion = breakdown.criterion or runs[0].criteria[0]
-    noun = breakdown.units.noun if breakdown.units else None
-    return Table(breakdown.name, breakdown.title, columns, criterion, noun, rows, total)
+def _finish_table(runs: list[Counts], breakdown: Breakdown, columns: Keys, rows: list[Row], total_units: int) -> Table:
+    """Return the table of these rows, sorted and with the overall row."""
+    overall_row = Row(
+        keys=_padded_keys("Overall", len(columns)),
+        metrics=overall(runs, breakdown.criterion),
+        documents=len(runs[0].documents),
+        units=total_units if breakdown.units else None,
+    )
+    return Table(
+        name=breakdown.name,
+        title=breakdown.title,
+        columns=columns,
+        criterion=breakdown.criterion or runs[0].criteria[0],
+        units=breakdown.units.noun if breakdown.units else None,
+        rows=_sort_rows(rows, breakdown.order),
+        overall=overall_row,
+    )
+
+
+def _sort_rows(rows: list[Row], order: Sequence[str]) -> list[Row]:
+    """Sort by each key in turn: those in `order` first, then the others alphabetically, and `REST` last."""
+    places = {key: place for place, key in enumerate(order)}
+    unlisted = len(order)
+    places[REST] = unlisted + 1
+
+    def sort_key(row: Row) -> list[tuple[int, str]]:
+        return [(places.get(key, unlisted), key) for key in row.keys]
+
+    return sorted(rows, key=sort_key)
+
+
+def _padded_keys(first: str, columns: int) -> Keys:
+    """Return the keys of a row that has a name only in the first of its columns."""
+    return (first,) + ("",) * (columns - 1)

@@ -1,4 +1,7 @@
-"""The commands score, validate and compare. Exit 0, or 1 for input with errors, or 2 for wrong usage."""
+"""The commands score, validate and compare. They exit with 0, or 1 for input with errors, or 2 for wrong usage.
+
+`terminal` is imported only where it is used, since it loads rich, which `--json` does not need.
+"""
 
 import argparse
 import gc
@@ -25,8 +28,10 @@ def main(argv: Sequence[str]) -> int:
         # A Windows pipe cannot encode every name.
         sys.stdout.reconfigure(errors="replace")
     try:
-        return _run(*parse_arguments(list(argv)))
+        arguments, options = parse_arguments(list(argv))
+        return _run(arguments, options)
     except SystemExit as stop:
+        # argparse has printed the help or a fault in the usage.
         return int(stop.code or 0)
     except UsageError as error:
         print(f"sharedtask: error: {error}", file=sys.stderr)
@@ -38,6 +43,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _run(arguments: argparse.Namespace, options: dict[str, Any]) -> int:
+    """Compute the command's result, write and print it, and return the exit status."""
     try:
         with _progress() as progress, _without_cycle_collection():
             result = _compute(arguments, options, progress)
@@ -58,7 +64,9 @@ def _run(arguments: argparse.Namespace, options: dict[str, Any]) -> int:
         _print_json(result.as_dict())
     else:
         _show(result)
-    return 1 if isinstance(result, Check) and not result.ok else 0
+    if isinstance(result, Check) and not result.ok:
+        return 1
+    return 0
 
 
 def _compute(
@@ -68,8 +76,9 @@ def _compute(
     if arguments.command == "compare":
         settings |= {"test": arguments.test, "repetitions": arguments.repetitions, "seed": arguments.seed}
         return api.compare(arguments.format, arguments.data, arguments.runs, **settings)
-    function = api.score if arguments.command == "score" else api.validate
-    return function(arguments.format, arguments.data, arguments.runs[0], **settings)
+    if arguments.command == "score":
+        return api.score(arguments.format, arguments.data, arguments.runs[0], **settings)
+    return api.validate(arguments.format, arguments.data, arguments.runs[0], **settings)
 
 
 def _show(result: Score | Check | Comparison) -> None:
@@ -85,6 +94,7 @@ def _show(result: Score | Check | Comparison) -> None:
 
 @contextmanager
 def _progress() -> Iterator[Progress | None]:
+    """Give a function that draws a progress bar, or None if there is no terminal to draw it on."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -96,7 +106,7 @@ def _progress() -> Iterator[Progress | None]:
 
 @contextmanager
 def _without_cycle_collection() -> Iterator[None]:
-    """Annotations form no cycles, so searching them for garbage again and again only costs time."""
+    """Turn the garbage collector off for a block. Annotations form no cycles, so searching them only costs time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -11,10 +11,12 @@ _CSV_HEADINGS = {"gold": "NT", "predicted": "NP", "correct": "TP", "precision": 
 
 
 def write_csv(path: str, table: Rows) -> None:
+    """Write a table to a file, with its text guarded against spreadsheets. Raises UsageError if that fails."""
     try:
         with open(path, "w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(_CSV_HEADINGS.get(column, column) for column in table.columns)
-            writer.writerows([guard_cell(cell) for cell in row] for row in table.rows)
+            for row in table.rows:
+                writer.writerow([guard_cell(cell) for cell in row])
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from error

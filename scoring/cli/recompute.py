@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 from scoring.analysis import bundles
 from scoring.analysis.bundles import Bundle, Figure
+from scoring.analysis.significance import Comparison
 from scoring.problems import UsageError
 
-_LISTED = 20
+_MOST_DIFFERENCES_SHOWN = 20
 
 # The site still imports these from here.
 MANIFEST = bundles.MANIFEST
@@ -19,20 +20,15 @@ VERSION = bundles.VERSION
 counts_file = bundles.counts_file
 
 
-def _report(bundle: Bundle, figures: list[Figure]) -> None:
+def _print_report(bundle: Bundle, figures: list[Figure]) -> None:
+    """Print each track's recomputed ranking, then the figures that differ from the published ones."""
     manifest = bundle.manifest
     print(f"{manifest['challenge']}, task {manifest['task']}, edition {manifest['edition'] or 'in preparation'}")
     for track, comparison in bundle.tracks.items():
-        print(f"\nTrack {track}: rank, {comparison.metric} with its 95% interval, p against the first")
-        for run in comparison.runs:
-            if bundle.runs[run.name]["team"]:
-                first = comparison.runs[0].name
-                p = "" if run.name == first else f"{comparison.pair(first, run.name).p:.4f}"
-                low, high = run.interval
-                print(f"{run.rank:>4}  {run.f1:.4f}  {low:.4f}-{high:.4f}  {p:6}  {bundle.name(run.name)}")
+        _print_track(bundle, track, comparison)
     wrong = [figure for figure in figures if not figure.agrees]
     print()
-    for figure in wrong[:_LISTED]:
+    for figure in wrong[:_MOST_DIFFERENCES_SHOWN]:
         print(f"{figure.name}: published {figure.published}, recomputed {figure.recomputed}")
     if wrong:
         print(f"{len(wrong):,} of {len(figures):,} published figures differ from what the counts give.")
@@ -40,7 +36,21 @@ def _report(bundle: Bundle, figures: list[Figure]) -> None:
         print(f"All {len(figures):,} published figures follow from the counts.")
 
 
+def _print_track(bundle: Bundle, track: str, comparison: Comparison) -> None:
+    print(f"\nTrack {track}: rank, {comparison.metric} with its 95% interval, p against the first")
+    first = comparison.runs[0]
+    for run in comparison.runs:
+        if not bundle.is_listed(run.name):
+            continue
+        p = ""
+        if run is not first:
+            p = f"{comparison.pair(first.name, run.name).p:.4f}"
+        low, high = run.interval
+        print(f"{run.rank:>4}  {run.f1:.4f}  {low:.4f}-{high:.4f}  {p:6}  {bundle.name(run.name)}")
+
+
 def main(argv: Sequence[str]) -> int:
+    """Run the command, whose name `argv` starts with. Return 0 if every figure agrees, and otherwise 1."""
     parser = argparse.ArgumentParser(
         prog="sharedtask recompute",
         description="Recompute every published score, interval, rank and p-value from an edition's bundle. "
@@ -63,5 +73,5 @@ def main(argv: Sequence[str]) -> int:
     if arguments.json:
         print(json.dumps({"agrees": agrees, "figures": [figure._asdict() for figure in figures]}))
     else:
-        _report(bundle, figures)
+        _print_report(bundle, figures)
     return 0 if agrees else 1

@@ -1,4 +1,4 @@
-"""Results as tables for people. Names and messages come from users' files, so nothing is read as markup."""
+"""Prints results as tables for people. Names and messages come from users' files, so nothing is read as markup."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from scoring.progress import Progress
 from scoring.wording import clip, pluralize
 
 _METRIC_HEADINGS = ("Gold", "Predicted", "Correct", "Precision", "Recall", "F1")
-_ALPHA = 0.05
+_SIGNIFICANCE_LEVEL = 0.05
 
 
 def _console(stderr: bool = False) -> Console:
@@ -30,28 +30,33 @@ def _console(stderr: bool = False) -> Console:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
+    """Show a progress bar on standard error during a block, and give the function that moves it."""
     with ProgressBar(console=_console(stderr=True), transient=True) as bar:
         task = bar.add_task("Working", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _table(words: Sequence[str], numbers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+def _table(text_headings: Sequence[str], number_headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    """Return a table with columns of text, which may wrap, and then columns of numbers, aligned right."""
     table = Table(box=SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for heading in words:
+    for heading in text_headings:
         table.add_column(heading, overflow="fold")
-    for heading in numbers:
+    for heading in number_headings:
         table.add_column(heading, justify="right", no_wrap=True)
     for row in rows:
-        table.add_row(*(Text(clip(cell, 200)) for cell in row))
+        cells = [Text(clip(cell, 200)) for cell in row]
+        table.add_row(*cells)
     return table
 
 
-def _numbers(metrics: Metrics) -> list[str]:
+def _metric_cells(metrics: Metrics) -> list[str]:
     counts = [f"{count:,}" for count in (metrics.gold, metrics.predicted, metrics.correct)]
-    return counts + [f"{ratio:.4f}" for ratio in (metrics.precision, metrics.recall, metrics.f1)]
+    ratios = [f"{ratio:.4f}" for ratio in (metrics.precision, metrics.recall, metrics.f1)]
+    return counts + ratios
 
 
 def show_problems(problems: Sequence[Problem], stderr: bool = True) -> None:
+    """Print each problem on a line, after its severity."""
     console = _console(stderr)
     for problem in problems:
         style = "bold red" if problem.severity == "error" else "yellow"
@@ -59,6 +64,7 @@ def show_problems(problems: Sequence[Problem], stderr: bool = True) -> None:
 
 
 def show_check(check: Check) -> None:
+    """Print a run's problems, and whether it can be scored."""
     show_problems(check.problems, stderr=False)
     if check.ok:
         _console().print(f"The run is valid, and answers {pluralize(check.documents, 'document')}.")
@@ -67,10 +73,12 @@ def show_check(check: Check) -> None:
 
 
 def show_score(score: Score) -> None:
-    console, counts = _console(), score.counts
+    """Print a table by label for each criterion, then the primary metric and any warnings."""
+    console = _console()
+    counts = score.counts
     for criterion in counts.criteria:
-        rows = [[label, *_numbers(metrics)] for label, metrics in counts.by_label(criterion).items()]
-        rows.append([f"Overall ({counts.average})", *_numbers(counts.overall(criterion))])
+        rows = [[label, *_metric_cells(metrics)] for label, metrics in counts.by_label(criterion).items()]
+        rows.append([f"Overall ({counts.average})", *_metric_cells(counts.overall(criterion))])
         heading = "Label" if len(counts.criteria) == 1 else f"Label ({criterion})"
         table = _table([heading], _METRIC_HEADINGS, rows)
         table.rows[-1].style = "bold"
@@ -81,26 +89,38 @@ def show_score(score: Score) -> None:
 
 
 def show_comparison(comparison: Comparison) -> None:
+    """Print the ranking, the test of each pair, the settings and any warnings."""
     console = _console()
-    runs = (
-        [str(run.rank), run.name, f"{run.f1:.4f}", _interval(run.interval), f"{run.rank_distribution[0]:.1%}"]
-        for run in comparison.runs
-    )
-    console.print(_table(["Rank", "Run"], [comparison.metric, "95% interval", "Ranked first"], runs), soft_wrap=False)
-    pairs = (
-        [pair.a, pair.b, f"{pair.difference:.4f}", _interval(pair.interval), _p(pair.p), _p(pair.p_holm)]
-        for pair in comparison.pairs
-    )
-    console.print(_table(["A", "B"], ["A - B", "95% interval", "p  ", "Holm p  "], pairs), soft_wrap=False)
+    console.print(_ranking_table(comparison), soft_wrap=False)
+    console.print(_pair_table(comparison), soft_wrap=False)
     settings = f"{comparison.repetitions:,} repetitions, seed {comparison.seed}"
-    console.print(f"* p < {_ALPHA}. Two-sided paired {comparison.method} over documents, {settings}.")
+    console.print(f"* p < {_SIGNIFICANCE_LEVEL}. Two-sided paired {comparison.method} over documents, {settings}.")
     console.print(comparison.signature)
     show_problems(comparison.problems)
 
 
-def _interval(interval: tuple[float, float]) -> str:
+def _ranking_table(comparison: Comparison) -> Table:
+    rows = []
+    for run in comparison.runs:
+        ranked_first = f"{run.rank_distribution[0]:.1%}"
+        rows.append([str(run.rank), run.name, f"{run.f1:.4f}", _interval_cell(run.interval), ranked_first])
+    return _table(["Rank", "Run"], [comparison.metric, "95% interval", "Ranked first"], rows)
+
+
+def _pair_table(comparison: Comparison) -> Table:
+    rows = []
+    for pair in comparison.pairs:
+        difference = f"{pair.difference:.4f}"
+        rows.append([pair.a, pair.b, difference, _interval_cell(pair.interval), _p_cell(pair.p), _p_cell(pair.p_holm)])
+    # The spaces after p stand over the stars.
+    return _table(["A", "B"], ["A - B", "95% interval", "p  ", "Holm p  "], rows)
+
+
+def _interval_cell(interval: tuple[float, float]) -> str:
     return f"{interval[0]:.4f} to {interval[1]:.4f}"
 
 
-def _p(p: float) -> str:
-    return f"{max(p, 0.0001):.4f} {'*' if p < _ALPHA else ' '}"
+def _p_cell(p: float) -> str:
+    """Return a p-value, never rounded down to 0, with a star if it is significant."""
+    star = "*" if p < _SIGNIFICANCE_LEVEL else " "
+    return f"{max(p, 0.0001):.4f} {star}"

@@ -12,7 +12,10 @@ Status = Literal["correct", "missed", "spurious"]
 
 @dataclass(frozen=True)
 class Mark:
-    """An annotation at code-point offsets, the end exclusive. A label for a whole document has 0 for both."""
+    """An annotation with its status, at code-point offsets with the end exclusive.
+
+    A label for a whole document has 0 for both offsets. Ids start with g for gold and p for predicted.
+    """
 
     id: str
     label: str
@@ -28,6 +31,8 @@ class Mark:
 
 @dataclass(frozen=True)
 class Alignment:
+    """A document's text, with the gold and the predicted marks in the order of their offsets."""
+
     document: str
     dataset: str
     text: str
@@ -39,24 +44,48 @@ class Alignment:
 
 
 def align(format: Format, document: Document, predicted: Sequence[Annotation]) -> Alignment:
-    sides = {"g": document.gold, "p": predicted}
-    ids = {
-        item: f"{side}{number}"
-        for side, annotations in sides.items()
-        for number, item in enumerate(format.counted(annotations), 1)
-    }
-    pairs = format.criteria[0].match(document.gold, predicted)
-    partners = {one: ids[other] for pair in pairs for one, other in (pair, pair[::-1])}
-    locate = format.locator(document.text)
+    """Match a document's gold with the predictions under the primary criterion, and mark both sides."""
+    marker = _Marker(format, document, predicted)
+    gold_marks = marker.mark_side(document.gold, "g", unmatched="missed")
+    predicted_marks = marker.mark_side(predicted, "p", unmatched="spurious")
+    return Alignment(document.name, document.dataset, document.text, gold_marks, predicted_marks)
 
-    def mark(item: Annotation, name: str, otherwise: Status, unmatched: Status) -> Mark:
-        status = otherwise if item not in ids else "correct" if item in partners else unmatched
-        name = ids.get(item, name)
-        arguments = [mark(each, f"{name}.{at}", status, unmatched) for at, each in enumerate(item.arguments, 1)]
-        return Mark(name, item.label, *locate(item), status, partners.get(item), item in ids, arguments)
 
-    def marks(side: str, unmatched: Status) -> list[Mark]:
-        marked = [mark(item, f"{side}.{at}", unmatched, unmatched) for at, item in enumerate(sides[side], 1)]
-        return sorted(marked, key=lambda each: (each.start, each.end))
+class _Marker:
+    """Turns the annotations of one document into marks."""
 
-    return Alignment(document.name, document.dataset, document.text, marks("g", "missed"), marks("p", "spurious"))
+    def __init__(self, format: Format, document: Document, predicted: Sequence[Annotation]) -> None:
+        # The id of each annotation that is scored, and of the partner of each that was matched.
+        self._ids: dict[Annotation, str] = {}
+        self._partners: dict[Annotation, str] = {}
+        for prefix, annotations in (("g", document.gold), ("p", predicted)):
+            for number, item in enumerate(format.counted(annotations), 1):
+                self._ids[item] = f"{prefix}{number}"
+        for gold_item, prediction in format.criteria[0].match(document.gold, predicted):
+            self._partners[gold_item] = self._ids[prediction]
+            self._partners[prediction] = self._ids[gold_item]
+        self._locate = format.locator(document.text)
+
+    def mark_side(self, annotations: Sequence[Annotation], prefix: str, unmatched: Status) -> list[Mark]:
+        """Return the marks of the gold or of the predictions. `unmatched` is the status of those with no partner."""
+        marks = self._mark_all(annotations, prefix, unmatched, unmatched)
+        return sorted(marks, key=lambda mark: (mark.start, mark.end))
+
+    def _mark_all(
+        self, items: Sequence[Annotation], parent_id: str, parent_status: Status, unmatched: Status
+    ) -> list[Mark]:
+        """Mark these items and their arguments. One that is not scored takes its status and id from its parent."""
+        marks = []
+        for number, item in enumerate(items, 1):
+            is_scored = item in self._ids
+            if not is_scored:
+                status = parent_status
+            elif item in self._partners:
+                status = "correct"
+            else:
+                status = unmatched
+            mark_id = self._ids.get(item, f"{parent_id}.{number}")
+            arguments = self._mark_all(item.arguments, mark_id, status, unmatched)
+            start, end = self._locate(item)
+            marks.append(Mark(mark_id, item.label, start, end, status, self._partners.get(item), is_scored, arguments))
+        return marks

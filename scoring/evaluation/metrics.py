@@ -10,7 +10,7 @@ from scoring.format import Average
 
 @dataclass(frozen=True)
 class Metrics:
-    """A ratio whose denominator is 0 is 0."""
+    """Three counts, and the precision, recall and F1 that they give. A ratio whose denominator is 0 is 0."""
 
     gold: int
     predicted: int
@@ -21,6 +21,7 @@ class Metrics:
 
     @classmethod
     def of(cls, gold: int, predicted: int, correct: int) -> "Metrics":
+        """Return the metrics of one set of counts."""
         precision = correct / predicted if predicted else 0.0
         recall = correct / gold if gold else 0.0
         # One division, so that runs with equal F1 get the very same number and share a rank.
@@ -29,14 +30,21 @@ class Metrics:
 
     @classmethod
     def over(cls, labels: Iterable[Sequence[int]], average: Average = "micro") -> "Metrics":
-        """Over the gold, predicted and correct counts of several labels. Macro leaves out labels that never occur."""
-        present = [counts for counts in labels if any(counts)]
-        gold, predicted, correct = (sum(counts[column] for counts in present) for column in range(3))
-        if average == "micro" or not present:
+        """Return the metrics over several labels, each given as its gold, predicted and correct counts.
+
+        Micro takes the ratios of the summed counts. Macro takes the mean of each ratio over the labels that occur.
+        """
+        occurring = [counts for counts in labels if any(counts)]
+        gold = sum(counts[0] for counts in occurring)
+        predicted = sum(counts[1] for counts in occurring)
+        correct = sum(counts[2] for counts in occurring)
+        if average == "micro" or not occurring:
             return cls.of(gold, predicted, correct)
-        each = [cls.of(*counts) for counts in present]
-        means = (fsum(getattr(one, name) for one in each) / len(each) for name in ("precision", "recall", "f1"))
-        return cls(gold, predicted, correct, *means)
+        by_label = [cls.of(*counts) for counts in occurring]
+        precision = fsum(metrics.precision for metrics in by_label) / len(by_label)
+        recall = fsum(metrics.recall for metrics in by_label) / len(by_label)
+        f1 = fsum(metrics.f1 for metrics in by_label) / len(by_label)
+        return cls(gold, predicted, correct, precision, recall, f1)
 
     @property
     def errors(self) -> int:

@@ -1,14 +1,16 @@
-"""Turns matchings into counts."""
+"""Matches a run with the gold, and turns the pairs into counts."""
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from scoring.evaluation.counts import ANY_LABEL, Counts
 from scoring.format import Annotation, Format, Pairs
 from scoring.inputs.corpus import Document
-from scoring.matching import match_equal
+from scoring.matching import match_equal, same_label
 
-_Cells = dict[str | None, list[int]]
+#: Gold, predicted and correct by label, for one document under one criterion. The label None stands for all.
+_LabelCounts = dict[str | None, list[int]]
 
 
 class Tally:
@@ -18,75 +20,115 @@ class Tally:
         self._format = format
         self._criteria = format.criteria
         self._documents = documents
-        self._cells: dict[Document, list[_Cells]] = {}
+        # For each document, its counts under each criterion.
+        self._counts: dict[Document, list[_LabelCounts]] = {}
         self._confusions: Counter[tuple[str, str]] = Counter()
 
     def add(self, document: Document, predicted: Sequence[Annotation]) -> None:
-        wanted, offered = self._format.counted(document.gold), self._format.counted(predicted)
-        tables = self._cells[document] = []
-        for criterion in self._criteria:
-            pairs = criterion.match(document.gold, predicted) if wanted and offered else ()
-            if not tables:
-                self._add_confusions(wanted, offered, pairs)
+        """Match one document's predictions under every criterion, and count the result."""
+        gold_items = self._format.counted(document.gold)
+        predicted_items = self._format.counted(predicted)
+        by_criterion = []
+        for position, criterion in enumerate(self._criteria):
+            pairs: Pairs = ()
+            if gold_items and predicted_items:
+                pairs = criterion.match(document.gold, predicted)
+            is_primary = position == 0
+            if is_primary and self._format.has_confusions:
+                self._add_confusions(gold_items, predicted_items, pairs)
             if criterion.by_label:
-                tables.append(_by_label(wanted, offered, pairs))
+                by_criterion.append(_count_by_label(gold_items, predicted_items, pairs))
             else:
-                tables.append({None: [len(wanted), len(offered), len(pairs)]} if wanted or offered else {})
+                by_criterion.append(_count_together(gold_items, predicted_items, pairs))
+        self._counts[document] = by_criterion
 
-    def _add_confusions(self, wanted: Sequence[Annotation], offered: Sequence[Annotation], pairs: Pairs) -> None:
-        if self._format.has_confusions and len(pairs) < min(len(wanted), len(offered)):
-            matched = {item for pair in pairs for item in pair}
-            # Sorted, so that the tally does not depend on the order of lines.
-            missed, spurious = (
-                sorted((item for item in side if item not in matched), key=lambda item: item.label)
-                for side in (wanted, offered)
-            )
-            swaps = match_equal(missed, spurious, self._format.place)
-            self._confusions.update((gold.label, other.label) for gold, other in swaps if gold.label != other.label)
+    def _add_confusions(self, gold: Sequence[Annotation], predicted: Sequence[Annotation], pairs: Pairs) -> None:
+        """Count each missed annotation that has a spurious one with another label in its place."""
+        if len(pairs) >= min(len(gold), len(predicted)):
+            return
+        matched = set(chain.from_iterable(pairs))
+        missed = [item for item in gold if item not in matched]
+        spurious = [item for item in predicted if item not in matched]
+        # Sorted, so that the tally does not depend on the order of lines.
+        missed.sort(key=same_label)
+        spurious.sort(key=same_label)
+        for gold_item, prediction in match_equal(missed, spurious, self._format.place):
+            if gold_item.label != prediction.label:
+                self._confusions[gold_item.label, prediction.label] += 1
 
     def counts(self) -> Counts:
-        format, documents = self._format, self._documents
-        for document in documents:
-            if document not in self._cells:
+        """Return the run's counts. A document that was never added has no predictions."""
+        for document in self._documents:
+            if document not in self._counts:
                 self.add(document, ())
-        names = {label for tables in self._cells.values() for table in tables for label in table if label is not None}
-        facets = {label: format.facets(label) for label in names}
-        labels = sorted(names, key=lambda label: ([facets[label][column] for column in format.label_columns], label))
-        index: dict[str | None, int] = {None: ANY_LABEL, **{label: at for at, label in enumerate(labels)}}
-        confusions = sorted([index[gold], index[other], times] for (gold, other), times in self._confusions.items())
+        facets = self._facets_by_label()
+        indices: dict[str | None, int] = {None: ANY_LABEL}
+        for index, label in enumerate(facets):
+            indices[label] = index
+        cells = {}
+        for position, criterion in enumerate(self._criteria):
+            cells[criterion.name] = [
+                _flatten(self._counts[document][position], indices) for document in self._documents
+            ]
         return Counts(
-            signature=format.signature,
-            average=format.average,
-            documents=[document.name for document in documents],
-            datasets=[document.dataset for document in documents],
-            labels=labels,
-            facets=[facets[label] for label in labels],
-            label_columns=list(format.label_columns),
-            cells={
-                criterion.name: [_flat(self._cells[document][at], index) for document in documents]
-                for at, criterion in enumerate(self._criteria)
-            },
-            confusions=confusions if format.has_confusions else None,
-            breakdowns=list(format.breakdowns),
+            signature=self._format.signature,
+            average=self._format.average,
+            documents=[document.name for document in self._documents],
+            datasets=[document.dataset for document in self._documents],
+            labels=list(facets),
+            facets=list(facets.values()),
+            label_columns=list(self._format.label_columns),
+            cells=cells,
+            confusions=self._confusion_rows(indices),
+            breakdowns=list(self._format.breakdowns),
         )
 
+    def _facets_by_label(self) -> dict[str, dict[str, str]]:
+        """Return the facets of each label that occurs, in the order of the format's label columns."""
+        labels: set[str | None] = set()
+        for by_criterion in self._counts.values():
+            for label_counts in by_criterion:
+                labels.update(label_counts)
+        facets = {label: self._format.facets(label) for label in labels if label is not None}
 
-def _by_label(wanted: Sequence[Annotation], offered: Sequence[Annotation], pairs: Pairs) -> _Cells:
-    cells: _Cells = {}
-    for column, items in enumerate((wanted, offered)):
+        def sort_key(label: str) -> tuple[list[str], str]:
+            return [facets[label][column] for column in self._format.label_columns], label
+
+        return {label: facets[label] for label in sorted(facets, key=sort_key)}
+
+    def _confusion_rows(self, indices: dict[str | None, int]) -> list[list[int]] | None:
+        """Return the confusions in the form of `Counts.confusions`."""
+        if not self._format.has_confusions:
+            return None
+        rows = []
+        for (gold_label, predicted_label), times in self._confusions.items():
+            rows.append([indices[gold_label], indices[predicted_label], times])
+        return sorted(rows)
+
+
+def _count_by_label(gold: Sequence[Annotation], predicted: Sequence[Annotation], pairs: Pairs) -> _LabelCounts:
+    label_counts: _LabelCounts = {}
+    for column, items in enumerate((gold, predicted)):
         for item in items:
-            cell = cells.get(item.label)
-            if cell is None:
-                cell = cells[item.label] = [0, 0, 0]
-            cell[column] += 1
-    for item, _ in pairs:
-        cells[item.label][2] += 1
-    return cells
+            counts = label_counts.get(item.label)
+            if counts is None:
+                counts = label_counts[item.label] = [0, 0, 0]
+            counts[column] += 1
+    for gold_item, _prediction in pairs:
+        label_counts[gold_item.label][2] += 1
+    return label_counts
 
 
-def _flat(cells: _Cells, index: dict[str | None, int]) -> list[int]:
-    flat = []
-    for label in sorted(cells, key=index.__getitem__):
-        flat.append(index[label])
-        flat += cells[label]
-    return flat
+def _count_together(gold: Sequence[Annotation], predicted: Sequence[Annotation], pairs: Pairs) -> _LabelCounts:
+    if not gold and not predicted:
+        return {}
+    return {None: [len(gold), len(predicted), len(pairs)]}
+
+
+def _flatten(label_counts: _LabelCounts, indices: dict[str | None, int]) -> list[int]:
+    """Return one document's counts in the form of `Counts.cells`."""
+    numbers = []
+    for label in sorted(label_counts, key=indices.__getitem__):
+        numbers.append(indices[label])
+        numbers += label_counts[label]
+    return numbers

@@ -9,7 +9,7 @@ from scoring.evaluation.results import Check, Score
 from scoring.evaluation.tally import Tally
 from scoring.format import Annotation
 from scoring.formats import get_format
-from scoring.inputs.corpus import Corpus, Datasets
+from scoring.inputs.corpus import Corpus, Datasets, Document
 from scoring.inputs.sources import Source
 from scoring.limits import Limits
 from scoring.problems import ProblemCollector, UsageError
@@ -17,23 +17,26 @@ from scoring.progress import Progress
 
 
 class Texts:
-    """Checks runs. It never reads the gold, so no message can give it away."""
+    """A task's texts, loaded to check runs against. It never reads the gold, so no message can give that away."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self.format = corpus.format
 
     def expected_files(self) -> list[str]:
+        """Return the path of each file that a complete run has."""
         return self._corpus.expected_files()
 
     def check(self, run: Source, limits: Limits | None = None, *, progress: Progress | None = None) -> Check:
+        """Return a run's problems and how many documents it answers. It never raises on a bad run."""
         problems = ProblemCollector()
-        documents = sum(1 for _ in self._corpus.read_run(run, limits or Limits(), problems, progress))
+        answers = self._corpus.read_run(run, limits or Limits(), problems, progress)
+        documents = sum(1 for _ in answers)
         return Check(problems.as_list(), documents)
 
 
 class Gold:
-    """Scores runs. `problems` are the warnings about the gold itself."""
+    """A task's gold, loaded to score runs against. `problems` are the warnings about the gold itself."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
@@ -43,10 +46,11 @@ class Gold:
 
     @property
     def documents(self) -> list[str]:
+        """The unique name of each document."""
         return [document.name for document in self._corpus.documents]
 
     def score(self, run: Source, limits: Limits | None = None, *, progress: Progress | None = None) -> Score:
-        """Raises InputError if the run has errors, which are those that `Texts.check` reports."""
+        """Score a run. Raises InputError if it has errors, which are those that `Texts.check` reports."""
         problems = ProblemCollector()
         tally = Tally(self.format, self._corpus.documents)
         for document, predicted in self._corpus.read_run(run, limits or Limits(), problems, progress):
@@ -56,7 +60,7 @@ class Gold:
         return Score(tally.counts(), problems.as_list())
 
     def score_itself(self) -> Score:
-        """The gold as if it were a run, which also gives the corpus's counts by label."""
+        """Score the gold as if it were a run, which also gives the corpus's counts by label."""
         tally = Tally(self.format, self._corpus.documents)
         for document in self._corpus.documents:
             # Matchings tell annotations apart by identity.
@@ -64,29 +68,35 @@ class Gold:
         return Score(tally.counts(), self.problems)
 
     def align(self, run: Source, document: str, limits: Limits | None = None) -> Alignment:
-        """One document, named as in `Counts.documents`, with what the run got right and wrong in it."""
-        wanted = next((each for each in self._corpus.documents if each.name == document), None)
-        if wanted is None:
-            raise UsageError(f"The gold has no document {document!r}.")
+        """Return one document, named as in `Counts.documents`, with what the run got right and wrong in it."""
+        wanted = self._find_document(document)
         problems = ProblemCollector()
         predicted: Sequence[Annotation] = ()
-        for each, annotations in self._corpus.read_run(run, limits or Limits(), problems):
-            if each is wanted:
+        for answered, annotations in self._corpus.read_run(run, limits or Limits(), problems):
+            if answered is wanted:
                 predicted = annotations
                 break
         problems.raise_errors()
         return align(self.format, wanted, predicted)
 
+    def _find_document(self, name: str) -> Document:
+        for document in self._corpus.documents:
+            if document.name == name:
+                return document
+        raise UsageError(f"The gold has no document {name!r}.")
+
 
 def load_texts(
     format_name: str, texts: Datasets, options: Mapping[str, Any] | None = None, limits: Limits | None = None
 ) -> Texts:
-    """Raises InputError if there are no readable texts."""
-    return Texts(Corpus(get_format(format_name, options), texts, limits or Limits(), with_gold=False))
+    """Load a task's texts, to check runs against. Raises InputError if there are no readable texts."""
+    format = get_format(format_name, options)
+    return Texts(Corpus(format, texts, limits or Limits(), with_gold=False))
 
 
 def load_gold(
     format_name: str, gold: Datasets, options: Mapping[str, Any] | None = None, limits: Limits | None = None
 ) -> Gold:
-    """Raises InputError if the gold has errors, or no annotation files for this format."""
-    return Gold(Corpus(get_format(format_name, options), gold, limits or Limits(), with_gold=True))
+    """Load a task's gold, to score runs against. Raises InputError if it has errors, or no files of this format."""
+    format = get_format(format_name, options)
+    return Gold(Corpus(format, gold, limits or Limits(), with_gold=True))
