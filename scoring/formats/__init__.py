@@ -31,14 +31,16 @@ BUILT_IN = {format.name: format for format in _CLASSES}
 
 
 def available_formats() -> dict[str, type[Format]]:
-    """Every format that can be used, by name."""
-    return BUILT_IN | _plug_ins()[0]
+    """Return the class of every format that can be used, by name."""
+    working, _broken = _load_plug_ins()
+    return BUILT_IN | working
 
 
 def format_class(name: str) -> type[Format]:
+    """Return the class of the format with this name. Raises UsageError if there is none, or it failed to load."""
     if name in BUILT_IN:
         return BUILT_IN[name]
-    working, broken = _plug_ins()
+    working, broken = _load_plug_ins()
     if name in working:
         return working[name]
     if name in broken:
@@ -47,30 +49,34 @@ def format_class(name: str) -> type[Format]:
 
 
 def get_format(name: str, options: Mapping[str, Any] | None = None) -> Format:
-    """A format with its options, which are named like its flags."""
+    """Return a format with its options, which are named like its flags."""
     return format_class(name)(options)
 
 
 @cache
-def _plug_ins() -> tuple[dict[str, type[Format]], dict[str, str]]:
-    """The installed formats, and why any could not be loaded. A broken package must not stop the others."""
+def _load_plug_ins() -> tuple[dict[str, type[Format]], dict[str, str]]:
+    """Return the installed formats by name, and by name the reason why each other one could not be loaded.
+
+    A broken package is logged, and must not stop the others.
+    """
     import logging
     from importlib.metadata import entry_points
 
     working: dict[str, type[Format]] = {}
     broken: dict[str, str] = {}
-    for point in entry_points(group=ENTRY_POINT_GROUP):
+    for entry_point in entry_points(group=ENTRY_POINT_GROUP):
         try:
-            format = point.load()
+            format = entry_point.load()
             if not (isinstance(format, type) and issubclass(format, StandoffFormat | OneFileFormat)):
                 raise TypeError("it is not a subclass of StandoffFormat or OneFileFormat")
-            if format.name != point.name:
+            if format.name != entry_point.name:
                 raise ValueError(f"its class is named {format.name!r}; give the entry point the same name")
-            if point.name in BUILT_IN or point.name in working:
+            if entry_point.name in BUILT_IN or entry_point.name in working:
                 raise ValueError("another format has that name")
+            # It must work with its default options, as datasets are described with those.
             format()
-            working[point.name] = format
+            working[entry_point.name] = format
         except Exception as error:
-            broken[point.name] = f"The format {point.name} ({point.value}) cannot be loaded: {error}."
-            logging.getLogger(__name__).warning(broken[point.name])
+            broken[entry_point.name] = f"The format {entry_point.name} ({entry_point.value}) cannot be loaded: {error}."
+            logging.getLogger(__name__).warning(broken[entry_point.name])
     return working, broken

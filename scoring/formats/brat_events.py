@@ -19,9 +19,10 @@ TRIGGER = "Trigger"
 NO_SUBTYPE = "N/A"
 
 # Stands for a slash in a type, where slashes separate the parts of a label.
-_SLASH = "\N{DIVISION SLASH}"
+_ESCAPED_SLASH = "\N{DIVISION SLASH}"
 _ROLES = ("trigger", "labelled argument", "span-only argument")
 _EVENTS = Units("events", "role", "trigger")
+# For each value of the option `trigger`: the matching, and what two triggers must share to be matched.
 _TRIGGER_MATCHINGS = {
     "overlap": (match_first_overlap, attrgetter("type")),
     "exact": (match_equal, attrgetter("type", "start", "end")),
@@ -30,10 +31,14 @@ _TRIGGER_MATCHINGS = {
 
 
 @dataclass(slots=True, eq=False)
-class Item(Annotation):
-    """A trigger or an argument, as one event uses it."""
+class EventItem(Annotation):
+    """A trigger or an argument, as one event uses it. A trigger stands for its event, and holds the arguments.
 
-    arguments: Sequence["Item"] = ()
+    Its label is `event/argument/subtype`, such as `Tobacco/StatusTime/past` or `Tobacco/Trigger/N/A`. `type` and
+    `value` are those of its own span.
+    """
+
+    arguments: Sequence["EventItem"] = ()
     type: str = ""
     value: str | None = None
 
@@ -83,88 +88,127 @@ Each trigger and each argument counts once. An argument can be correct only if i
         counts=(3, 3, 2),
     )
 
-    _labelled: frozenset[str] = frozenset()
+    # The argument types that are matched by their value. The others are span-only. `use_gold` sets them.
+    _labelled_types: frozenset[str] = frozenset()
 
-    def read(self, content: str, text: str, reading: Reading) -> list[Item]:
+    def read(self, content: str, text: str, reading: Reading) -> list[EventItem]:
         events = []
         for event in BratFile(content, text, reading).events:
             if self.scheme:
                 _check_event(event, self.scheme, reading)
-            trigger, *spans = event.spans
-            kind = trigger.type
+            trigger, *argument_spans = event.spans
+            event_type = trigger.type
             arguments = []
-            for span in spans:
-                label = _label(kind, span.type, span.value)
-                arguments.append(Item(label, span.start, span.end, (), span.type, span.value))
-            label = _label(kind, TRIGGER, trigger.value)
-            events.append(Item(label, trigger.start, trigger.end, arguments, kind, trigger.value))
+            for span in argument_spans:
+                label = _join_label(event_type, span.type, span.value)
+                arguments.append(EventItem(label, span.start, span.end, (), span.type, span.value))
+            label = _join_label(event_type, TRIGGER, trigger.value)
+            events.append(EventItem(label, trigger.start, trigger.end, arguments, event_type, trigger.value))
         return events
 
     def use_gold(self, documents: Iterable[Sequence[Annotation]]) -> None:
-        arguments = [
-            item for events in documents for event in events for item in event.arguments if isinstance(item, Item)
-        ]
-        types = self.scheme.types if self.scheme else {item.type for item in arguments}
-        spelled = {fold_label(name): name for name in types}
+        """Decide which argument types are labelled: by the option, or else the scheme, or else the gold's values."""
+        arguments = _arguments_in(documents)
+        if self.options["labeled-arguments"]:
+            self._labelled_types = self._named_labelled_types(arguments)
+        elif self.scheme and self.scheme.values:
+            self._labelled_types = frozenset(self.scheme.values)
+        else:
+            self._labelled_types = frozenset(item.type for item in arguments if item.value)
+
+    def _named_labelled_types(self, gold_arguments: Sequence[EventItem]) -> frozenset[str]:
+        """Return the types in the option `labeled-arguments` as the task spells them. Raises UsageError on a typo."""
         named = self.options["labeled-arguments"]
-        unknown = [name for name in named if fold_label(name) not in spelled]
+        types = self.scheme.types if self.scheme else {item.type for item in gold_arguments}
+        spellings = {fold_label(name): name for name in types}
+        unknown = [name for name in named if fold_label(name) not in spellings]
         # Without a scheme, a small gold may simply lack some of them.
         if unknown and (self.scheme or len(unknown) == len(named)):
             raise UsageError(
                 f"The option labeled-arguments names {listing(unknown)}, which this task does not have. "
                 f"Choose from: {listing(sorted(types), 30)}."
             )
-        self._labelled = frozenset(
-            [spelled.get(fold_label(name), name) for name in named]
-            or (self.scheme and self.scheme.values)
-            or [item.type for item in arguments if item.value]
-        )
+        return frozenset(spellings.get(fold_label(name), name) for name in named)
 
     def counted(self, annotations: Sequence[Annotation]) -> list[Annotation]:
-        return [*annotations, *[argument for event in annotations for argument in event.arguments]]
+        """Return the triggers and then all their arguments, since each is scored by itself."""
+        items = list(annotations)
+        for event in annotations:
+            items += event.arguments
+        return items
 
     @cached_property
     def criteria(self) -> list[Criterion]:
         return [Criterion("events", self._match)]
 
-    def _match(self, gold: Sequence[Item], predicted: Sequence[Item]) -> Pairs:
-        match, key = _TRIGGER_MATCHINGS[self.options["trigger"]]
-        events = match(gold, predicted, key)
-        pairs = list(events)
-        for wanted, offered in events:
-            pairs += self._match_arguments(wanted.arguments, offered.arguments)
+    def _match(self, gold: Sequence[EventItem], predicted: Sequence[EventItem]) -> Pairs:
+        """Pair the triggers, and then the arguments within each pair of events."""
+        match_triggers, key = _TRIGGER_MATCHINGS[self.options["trigger"]]
+        event_pairs = match_triggers(gold, predicted, key)
+        pairs = list(event_pairs)
+        for gold_event, predicted_event in event_pairs:
+            pairs += self._match_arguments(gold_event.arguments, predicted_event.arguments)
         return pairs
 
-    def _match_arguments(self, gold: Sequence[Item], predicted: Sequence[Item]) -> list[tuple[Item, Item]]:
-        if "overlap" not in (self.options["span"], self.options["labeled"]):
-            return match_equal(gold, predicted, self._argument_key)
-        loose = [item for item in gold if self._rule(item) == "overlap"]
-        tight = [item for item in gold if self._rule(item) != "overlap"]
+    def _match_arguments(
+        self, gold: Sequence[EventItem], predicted: Sequence[EventItem]
+    ) -> list[tuple[EventItem, EventItem]]:
         key = self._argument_key
-        return match_first_overlap(loose, predicted, key) + match_equal(tight, predicted, key)
+        if "overlap" not in (self.options["span"], self.options["labeled"]):
+            return match_equal(gold, predicted, key)
+        # An argument's type decides its rule and is part of its key, so the two matchings never take one prediction.
+        by_overlap = [item for item in gold if self._rule(item) == "overlap"]
+        by_key_alone = [item for item in gold if self._rule(item) != "overlap"]
+        return match_first_overlap(by_overlap, predicted, key) + match_equal(by_key_alone, predicted, key)
 
-    def _rule(self, item: Item) -> str:
-        return self.options["labeled" if item.type in self._labelled else "span"]
+    def _rule(self, argument: EventItem) -> str:
+        """Return how an argument is matched: exact, overlap or label."""
+        if argument.type in self._labelled_types:
+            return self.options["labeled"]
+        return self.options["span"]
 
-    def _argument_key(self, item: Item) -> Hashable:
-        value, rule = (item.value, "labeled") if item.type in self._labelled else (None, "span")
-        return (item.type, value, item.start, item.end) if self.options[rule] == "exact" else (item.type, value)
+    def _argument_key(self, argument: EventItem) -> Hashable:
+        """Return what two arguments must share to match: the type, a labelled one's value, and if exact the span."""
+        # This repeats `_rule`, since it is called for every argument.
+        if argument.type in self._labelled_types:
+            rule = self.options["labeled"]
+            value = argument.value
+        else:
+            rule = self.options["span"]
+            value = None
+        if rule == "exact":
+            return argument.type, value, argument.start, argument.end
+        return argument.type, value
 
     def facets(self, label: str) -> dict[str, str]:
         event, argument, subtype = label.split("/", 2)
-        event, argument = event.replace(_SLASH, "/"), argument.replace(_SLASH, "/")
-        role = "labelled argument" if argument in self._labelled else "span-only argument"
-        return {
-            "event": event,
-            "argument": argument,
-            "subtype": subtype,
-            "role": "trigger" if argument == TRIGGER else role,
-        }
+        event = event.replace(_ESCAPED_SLASH, "/")
+        argument = argument.replace(_ESCAPED_SLASH, "/")
+        if argument == TRIGGER:
+            role = "trigger"
+        elif argument in self._labelled_types:
+            role = "labelled argument"
+        else:
+            role = "span-only argument"
+        return {"event": event, "argument": argument, "subtype": subtype, "role": role}
 
 
 @lru_cache(maxsize=1000)
-def _label(event: str, argument: str, subtype: str | None) -> str:
-    return "/".join([event.replace("/", _SLASH), argument.replace("/", _SLASH), subtype or NO_SUBTYPE])
+def _join_label(event: str, argument: str, subtype: str | None) -> str:
+    """Return the label `event/argument/subtype`, which `BratEvents.facets` takes apart again."""
+    event = event.replace("/", _ESCAPED_SLASH)
+    argument = argument.replace("/", _ESCAPED_SLASH)
+    return "/".join([event, argument, subtype or NO_SUBTYPE])
+
+
+def _arguments_in(documents: Iterable[Sequence[Annotation]]) -> list[EventItem]:
+    """Return the arguments of every event in these documents."""
+    arguments: list[EventItem] = []
+    for events in documents:
+        for event in events:
+            if isinstance(event, EventItem):
+                arguments += event.arguments
+    return arguments
 
 
 def _check_event(event: Event, scheme: Scheme, reading: Reading) -> None:
@@ -191,5 +235,5 @@ def _check_event(event: Event, scheme: Scheme, reading: Reading) -> None:
         elif span.value is None:
             if values:
                 warn("missing-value", f"No A line gives this event's {span.type} argument a value.")
-        elif span.value not in values or (trigger.type, span.value) in scheme.misfits:
+        elif span.value not in values or (trigger.type, span.value) in scheme.forbidden_values:
             warn("misplaced-value", f"The {span.type} of {trigger.type} events cannot be “{clip(span.value)}”.")

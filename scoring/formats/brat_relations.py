@@ -11,7 +11,7 @@ from scoring.reading import Reading
 
 
 @dataclass(slots=True, eq=False)
-class Link(Annotation):
+class WrittenRelation(Annotation):
     """A relation with its ends as they were written. Their roles, not their order, give its direction."""
 
     roles: tuple[str, ...] = ()
@@ -51,59 +51,82 @@ A relation is correct if its label, its direction, and the type and offsets of b
         counts=(2, 2, 1),
     )
 
+    # For each label, the roles of its first and its second end. `use_gold` sets them.
     _role_orders: dict[str, tuple[str, ...]] = {}
 
-    def read(self, content: str, text: str, reading: Reading) -> list[Link]:
-        links = []
+    def read(self, content: str, text: str, reading: Reading) -> list[WrittenRelation]:
+        relations = []
         for relation in BratFile(content, text, reading).relations:
             label = reading.label("relation", relation.type, relation.line)
             ends = [Annotation(span.type, span.start, span.end) for span in relation.ends]
-            start, end = min(each.start for each in ends), max(each.end for each in ends)
-            links.append(Link(label, start, end, ends, tuple(role.lower() for role in relation.roles)))
-        return links
+            start = min(span.start for span in relation.ends)
+            end = max(span.end for span in relation.ends)
+            roles = tuple(role.lower() for role in relation.roles)
+            relations.append(WrittenRelation(label, start, end, ends, roles))
+        return relations
 
     def use_gold(self, documents: Iterable[Sequence[Annotation]]) -> None:
+        """Learn the order of each label's roles: from the scheme, or else from its first relation in the gold."""
         orders: dict[str, tuple[str, ...]] = {}
-        for links in documents:
-            for link in links:
-                if isinstance(link, Link) and link.roles != ("arg2", "arg1"):
-                    orders.setdefault(link.label, link.roles)
-        for label, roles in self.scheme.relations.items() if self.scheme else ():
-            orders[label] = tuple(role.lower() for role in roles)
+        for relations in documents:
+            for relation in relations:
+                if isinstance(relation, WrittenRelation) and relation.roles != ("arg2", "arg1"):
+                    orders.setdefault(relation.label, relation.roles)
+        if self.scheme:
+            for label, roles in self.scheme.relations.items():
+                orders[label] = tuple(role.lower() for role in roles)
         self._role_orders = orders
 
-    def _directions(self, link: Annotation) -> list[Sequence[Annotation]]:
-        """Its ends from first to second, and for a symmetric relation also from second to first."""
-        if self.scheme and link.label in self.scheme.symmetric:
-            return [link.arguments, link.arguments[::-1]]
-        backwards = (
-            isinstance(link, Link)
-            and link.roles[0] != link.roles[1]
-            and (link.roles[::-1] in (("arg1", "arg2"), self._role_orders.get(link.label)))
-        )
-        return [link.arguments[::-1] if backwards else link.arguments]
+    def _directions(self, relation: Annotation) -> list[Sequence[Annotation]]:
+        """Return a relation's ends from first to second, and if it is symmetric also from second to first."""
+        as_written = relation.arguments
+        if self.scheme and relation.label in self.scheme.symmetric:
+            return [as_written, as_written[::-1]]
+        if self._is_written_backwards(relation):
+            return [as_written[::-1]]
+        return [as_written]
+
+    def _is_written_backwards(self, relation: Annotation) -> bool:
+        """Whether its second end was written first, as in `Arg2:T1 Arg1:T2`."""
+        if not isinstance(relation, WrittenRelation):
+            return False
+        first_role, second_role = relation.roles
+        if first_role == second_role:
+            return False
+        turned_round = (second_role, first_role)
+        return turned_round == ("arg1", "arg2") or turned_round == self._role_orders.get(relation.label)
 
     def place(self, annotation: Annotation) -> Hashable:
-        return min(tuple(map(same_label_and_span, ends)) for ends in self._directions(annotation))
+        """Return the type and span of both ends, in order. A symmetric relation has one place for both orders."""
+        places = []
+        for first, second in self._directions(annotation):
+            places.append((same_label_and_span(first), same_label_and_span(second)))
+        return min(places)
 
     @cached_property
     def criteria(self) -> list[Criterion]:
         return [Criterion("exact", self._match_exact), Criterion("lenient", self._match_lenient)]
 
     def _match_exact(self, gold: Sequence[Annotation], predicted: Sequence[Annotation]) -> Pairs:
-        return match_equal(gold, predicted, lambda link: (link.label, self.place(link)))
+        return match_equal(gold, predicted, lambda relation: (relation.label, self.place(relation)))
 
     def _match_lenient(self, gold: Sequence[Annotation], predicted: Sequence[Annotation]) -> Pairs:
-        offers = [(link, ends) for link in predicted for ends in self._directions(link)]
-        firsts = SpanIndex([ends[0] for _, ends in offers])
+        """Pair as many relations as possible whose labels and end types are equal, and whose ends both overlap."""
+        # Each prediction with its first and second end, once for each direction that it may be read in.
+        directed = []
+        for prediction in predicted:
+            for first, second in self._directions(prediction):
+                directed.append((prediction, first, second))
+        first_ends = SpanIndex([first for _prediction, first, _second in directed])
 
-        def candidates(wanted: Annotation) -> list[Annotation]:
-            first, second = self._directions(wanted)[0]
-            return [
-                link
-                for link, (one, other) in (offers[at] for at in firsts.overlapping(first))
-                if (link.label, one.label, other.label) == (wanted.label, first.label, second.label)
-                and overlap(other, second)
-            ]
+        def candidates(gold_relation: Annotation) -> list[Annotation]:
+            gold_first, gold_second = self._directions(gold_relation)[0]
+            gold_labels = (gold_relation.label, gold_first.label, gold_second.label)
+            found = []
+            for position in first_ends.overlapping(gold_first):
+                prediction, first, second = directed[position]
+                if (prediction.label, first.label, second.label) == gold_labels and overlap(second, gold_second):
+                    found.append(prediction)
+            return found
 
         return match_most(gold, candidates)

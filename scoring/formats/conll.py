@@ -4,29 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import NamedTuple
 
 from scoring.format import Annotation, Breakdown, Criterion, OneFileFormat, Sample
+from scoring.formats.readers.columns import DOCSTART, TAG, TokenRow, token_rows
 from scoring.matching import match_equal
 from scoring.options import Option
 from scoring.reading import Reading
-from scoring.text import nonblank_lines, same_words
+from scoring.text import same_words
 
-DOCSTART = "-DOCSTART-"
 #: The label of the bare tags B and I.
 UNTYPED = "chunk"
 
-# Tags of other schemes are recognized as well, so that they are never released as text.
-_TAG = re.compile(r"O|([BIESLU])(?:[-_](.+))?", re.IGNORECASE)
-_SETTING = re.compile(r"# \S+ =")
-_HEADING = re.compile(r"(token|word)s?\s(.*\s)?(tag|label|ner|prediction)s?", re.IGNORECASE)
+# How many lines are looked at to recognize a file.
 _SAMPLED_LINES = 500
-
-
-class _Row(NamedTuple):
-    line: int
-    columns: list[str]
-    starts_sentence: bool
 
 
 class Conll(OneFileFormat):
@@ -63,107 +53,116 @@ A chunk is correct if its type and both of its ends are exact.
 
     @property
     def vocabulary(self) -> dict[str, tuple[str, ...]]:
-        return {"chunk type": self.options["types"]} if self.options["types"] else {}
+        if not self.options["types"]:
+            return {}
+        return {"chunk type": self.options["types"]}
 
     def has_answers(self, content: str) -> bool:
-        rows = [row.columns for row in islice(_rows(content), _SAMPLED_LINES) if row.columns[0] != DOCSTART]
-        tagged = [columns for columns in rows if len(columns) > 1 and _TAG.fullmatch(columns[-1])]
+        """Whether at least half of the first lines end in a tag."""
+        rows = [row.columns for row in islice(token_rows(content), _SAMPLED_LINES) if row.token != DOCSTART]
+        tagged = [columns for columns in rows if len(columns) > 1 and TAG.fullmatch(columns[-1])]
         if len(tagged) >= 3:
             return 2 * len(tagged) >= len(rows)
-        # A line or two of prose can end in "hepatitis B" or "vitamin B-12".
-        return tagged == rows and any(len(columns) == 2 and columns[1][2:].isalpha() for columns in tagged)
+        # A line or two of prose can end in "hepatitis B" or "vitamin B-12", so with so few tags more is asked:
+        # every line has one, and some line is just a token and a tag whose type is a word.
+        if len(tagged) < len(rows):
+            return False
+        return any(len(columns) == 2 and columns[1][2:].isalpha() for columns in tagged)
 
     def is_input(self, content: str) -> bool:
-        widths = Counter(len(row.columns) for row in islice(_rows(content), _SAMPLED_LINES))
+        """Whether most of the first lines have the same small number of columns, as prose does not."""
+        widths = Counter(len(row.columns) for row in islice(token_rows(content), _SAMPLED_LINES))
         return any(width <= 4 and 2 * rows > widths.total() for width, rows in widths.items())
 
     def without_answers(self, content: str) -> str:
-        # Any other column, and any comment, might repeat the answers in another form.
-        lines = ["\n" * row.starts_sentence + row.columns[0] + "\n" for row in _rows(content)]
+        """Return the tokens alone. Any other column, and any comment, might repeat the answers in another form."""
+        lines = []
+        for row in token_rows(content):
+            if row.starts_sentence:
+                lines.append("\n")
+            lines.append(row.token + "\n")
         return "".join(lines).lstrip("\n")
 
     def read_texts(self, content: str, reading: Reading) -> dict[str, str]:
-        """A text has spaces between its tokens, and a sentence on each line."""
-        documents: list[list[list[str]]] = [[]]
-        for row in _rows(content):
-            if row.columns[0] == DOCSTART:
-                documents.append([])
-                continue
-            if row.starts_sentence or not documents[-1]:
-                documents[-1].append([])
-            documents[-1][-1].append(row.columns[0])
+        """Return each document's text, with spaces between its tokens and a sentence on each line.
+
+        In a file without -DOCSTART- lines, each sentence is a document.
+        """
+        sentences: list[list[str]] = []
+        documents = [sentences]
+        for row in token_rows(content):
+            if row.token == DOCSTART:
+                sentences = []
+                documents.append(sentences)
+            elif row.starts_sentence or not sentences:
+                sentences.append([row.token])
+            else:
+                sentences[-1].append(row.token)
         if len(documents) == 1:
-            return {f"sentence {number}": " ".join(tokens) for number, tokens in enumerate(documents[0], 1)}
-        texts = ["\n".join(map(" ".join, sentences)) for sentences in documents if sentences]
+            return {f"sentence {number}": " ".join(tokens) for number, tokens in enumerate(sentences, 1)}
+        texts = ["\n".join(map(" ".join, document)) for document in documents if document]
         return {f"document {number}": text for number, text in enumerate(texts, 1)}
 
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> dict[str, list[Annotation]]:
-        # Sentences and documents end where the input says, so a run's blank lines change nothing.
-        rows = (row for row in _rows(content) if row.columns[0].upper() != DOCSTART)
+        """Return each document's chunks, by walking the file's rows and the input's tokens side by side.
+
+        Sentences and documents end where the input says, so a run's blank lines change nothing. Reading stops at the
+        first row that is not the input's next token.
+        """
+        rows = (row for row in token_rows(content) if row.token != DOCSTART)
         chunks: dict[str, list[Annotation]] = {name: [] for name in texts}
-        line = None
-        current = None
-        for name, start, token, number, starts_sentence in _tokens(texts):
+        last_line = None
+        open_chunk = None
+        for name, start, token, number, starts_sentence in _input_tokens(texts):
             row = next(rows, None)
-            if row is None or not same_words(row.columns[0], token):
-                fault = f"This token is not the input's next one, token {number} of {name}."
-                if row is None:
-                    fault = f"The file ends before token {number} of {name}."
-                message = f"{fault} Keep every token of the input, in order, in the first column."
-                reading.error(row.line if row else line, "misaligned-token", message)
+            if row is None:
+                _report_misaligned(last_line, f"The file ends before token {number} of {name}.", reading)
                 return chunks
-            line = row.line
+            if not same_words(row.token, token):
+                fault = f"This token is not the input's next one, token {number} of {name}."
+                _report_misaligned(row.line, fault, reading)
+                return chunks
+            last_line = row.line
             prefix, label = _read_tag(row, reading)
-            if prefix == "I" and current and current.label == label and not starts_sentence:
-                current.end = start + len(token)
+            if prefix == "I" and open_chunk and open_chunk.label == label and not starts_sentence:
+                open_chunk.end = start + len(token)
             elif prefix == "B" or (prefix == "I" and not self.options["strict"]):
-                current = Annotation(label, start, start + len(token))
-                chunks[name].append(current)
+                open_chunk = Annotation(label, start, start + len(token))
+                chunks[name].append(open_chunk)
             else:
-                current = None
-        if extra := next(rows, None):
+                open_chunk = None
+        extra = next(rows, None)
+        if extra:
             reading.error(extra.line, "misaligned-token", "The input has ended before this line. Remove the rest.")
         return chunks
 
 
-def _rows(content: str) -> Iterator[_Row]:
-    previous = -1
-    after_gap = True
-    for number, line in nonblank_lines(content):
-        after_gap = after_gap or number > previous + 1
-        is_heading = previous < 0 and _HEADING.fullmatch(line[:200])
-        previous = number
-        if "\t" in line:
-            columns = [column.strip() for column in line.split("\t") if column.strip()]
-            columns[0] = columns[0].replace(" ", "\N{NO-BREAK SPACE}")
-        else:
-            columns = [column for column in line.split(" ") if column]
-        is_comment = line.startswith("# ") and (_SETTING.match(line) or not _TAG.fullmatch(columns[-1]))
-        if not (is_heading or is_comment):
-            if columns[0].upper() == DOCSTART:
-                columns[0] = DOCSTART
-            yield _Row(number, columns, after_gap)
-            after_gap = False
-
-
-def _tokens(texts: Mapping[str, str]) -> Iterator[tuple[str, int, str, int, bool]]:
-    """Each token's document, offset, text and number, and whether it starts a sentence."""
+def _input_tokens(texts: Mapping[str, str]) -> Iterator[tuple[str, int, str, int, bool]]:
+    """Yield each token's document, offset, text and number in that document, and whether it starts a sentence."""
     for name, text in texts.items():
         for number, token in enumerate(re.finditer(r"[^ \n]+", text), 1):
             start = token.start()
-            yield name, start, token[0], number, start == 0 or text[start - 1] == "\n"
+            starts_sentence = start == 0 or text[start - 1] == "\n"
+            yield name, start, token[0], number, starts_sentence
 
 
-def _read_tag(row: _Row, reading: Reading) -> tuple[str, str]:
-    """O, B or I, and the chunk's type."""
-    tag = _TAG.fullmatch(row.columns[-1]) if len(row.columns) > 1 else None
-    prefix = (tag[1] or "O").upper() if tag else ""
-    if tag is None:
+def _report_misaligned(line: int | None, fault: str, reading: Reading) -> None:
+    reading.error(line, "misaligned-token", f"{fault} Keep every token of the input, in order, in the first column.")
+
+
+def _read_tag(row: TokenRow, reading: Reading) -> tuple[str, str]:
+    """Return a row's prefix, O, B or I, and its chunk type. A faulty tag is reported, and read as O."""
+    tag = TAG.fullmatch(row.columns[-1])
+    if tag is None or len(row.columns) == 1:
         message = "This line does not end in a tag. After the token write O, or B- or I- and a type, as in B-PER."
         reading.error(row.line, "unreadable-line", message)
-    elif prefix in "BI":
-        return prefix, reading.label("chunk type", tag[2] or UNTYPED, row.line)
-    elif prefix != "O":
+        return "O", ""
+    letter, chunk_type = tag.groups()
+    if letter is None:
+        return "O", ""
+    prefix = letter.upper()
+    if prefix not in ("B", "I"):
         message = f"{prefix}- tags are not BIO. Write B- for S- and U-, and I- for E- and L-."
         reading.error(row.line, "unreadable-line", message)
-    return "O", ""
+        return "O", ""
+    return prefix, reading.label("chunk type", chunk_type or UNTYPED, row.line)

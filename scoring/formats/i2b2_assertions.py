@@ -1,7 +1,7 @@
 """Assertion classification, the second task of the 2010 i2b2/VA challenge."""
 
 from scoring.format import Annotation, Breakdown, Criterion, Sample
-from scoring.formats.readers.i2b2 import CONCEPT_TYPES, I2b2Format, Note
+from scoring.formats.readers.i2b2 import CONCEPT_FIELDS, CONCEPT_TYPES, I2b2Format, Note
 from scoring.matching import match_equal
 from scoring.reading import Reading
 
@@ -45,6 +45,9 @@ An assertion is correct if its span and value are both exact.
         note = Note(text, reading)
         assertions = []
         for number, fields in self.fields(content, reading):
-            reading.label("concept type", fields[5], number)
-            assertions.append(note.concept(reading.label("assertion", fields[6], number), fields, number))
+            concept_type, assertion = fields[CONCEPT_FIELDS:]
+            # The type is checked, but not scored.
+            reading.label("concept type", concept_type, number)
+            label = reading.label("assertion", assertion, number)
+            assertions.append(note.concept(label, fields, number))
         return assertions

@@ -3,7 +3,7 @@
 from functools import partial
 
 from scoring.format import Annotation, Breakdown, Criterion, Sample
-from scoring.formats.readers.i2b2 import CONCEPT_TYPES, I2b2Format, Note
+from scoring.formats.readers.i2b2 import CONCEPT_FIELDS, CONCEPT_TYPES, I2b2Format, Note
 from scoring.matching import match_equal, match_most_overlaps, same_span
 from scoring.reading import Reading
 
@@ -49,7 +49,9 @@ A concept is correct if its span and type are both exact.
 
     def read(self, content: str, text: str, reading: Reading) -> list[Annotation]:
         note = Note(text, reading)
-        return [
-            note.concept(reading.label("concept type", fields[5], number), fields, number)
-            for number, fields in self.fields(content, reading)
-        ]
+        concepts = []
+        for number, fields in self.fields(content, reading):
+            concept_type = fields[CONCEPT_FIELDS]
+            label = reading.label("concept type", concept_type, number)
+            concepts.append(note.concept(label, fields, number))
+        return concepts

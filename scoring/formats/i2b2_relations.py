@@ -4,20 +4,30 @@ from collections.abc import Hashable
 from functools import partial
 
 from scoring.format import Annotation, Breakdown, Criterion, Sample
-from scoring.formats.readers.i2b2 import I2b2Format, Note
+from scoring.formats.readers.i2b2 import CONCEPT_FIELDS, I2b2Format, Note
 from scoring.matching import match_equal, same_span
 from scoring.reading import Reading
 
+#: The kinds of concept that each relation joins, in the order of the result tables.
 GROUPS = {
-    **dict.fromkeys(("TrIP", "TrWP", "TrCP", "TrAP", "TrNAP"), "treatment–problem"),
-    **dict.fromkeys(("TeRP", "TeCP"), "test–problem"),
+    "TrIP": "treatment–problem",
+    "TrWP": "treatment–problem",
+    "TrCP": "treatment–problem",
+    "TrAP": "treatment–problem",
+    "TrNAP": "treatment–problem",
+    "TeRP": "test–problem",
+    "TeCP": "test–problem",
     "PIP": "problem–problem",
 }
 
 
 def _ends(relation: Annotation) -> Hashable:
-    # The official program takes the two concepts in either order.
+    """Return the spans of a relation's two concepts as a set: the official program takes them in either order."""
     return frozenset(map(same_span, relation.arguments))
+
+
+def _label_and_ends(relation: Annotation) -> Hashable:
+    return relation.label, _ends(relation)
 
 
 class I2b2Relations(I2b2Format):
@@ -25,7 +35,7 @@ class I2b2Relations(I2b2Format):
     title = "Relations (i2b2/VA 2010)"
     run_kind = "rel"
     vocabulary = {"relation": tuple(GROUPS)}
-    criteria = (Criterion("exact", partial(match_equal, key=lambda relation: (relation.label, _ends(relation)))),)
+    criteria = (Criterion("exact", partial(match_equal, key=_label_and_ends)),)
     breakdowns = (
         Breakdown("type", "By relation type", ("label",), order=tuple(GROUPS)),
         Breakdown("group", "By relation group", ("group",), order=tuple(GROUPS.values())),
@@ -59,9 +69,12 @@ A relation is correct if its label and both spans are exact, in either order. Le
         note = Note(text, reading)
         relations = []
         for number, fields in self.fields(content, reading):
-            one, other = note.concept("concept", fields, number), note.concept("concept", fields[6:], number)
-            label = reading.label("relation", fields[5], number)
-            relations.append(Annotation(label, min(one.start, other.start), max(one.end, other.end), (one, other)))
+            first = note.concept("concept", fields[:CONCEPT_FIELDS], number)
+            second = note.concept("concept", fields[-CONCEPT_FIELDS:], number)
+            label = reading.label("relation", fields[CONCEPT_FIELDS], number)
+            start = min(first.start, second.start)
+            end = max(first.end, second.end)
+            relations.append(Annotation(label, start, end, (first, second)))
         return relations
 
     def place(self, annotation: Annotation) -> Hashable:

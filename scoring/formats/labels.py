@@ -5,9 +5,10 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from scoring.format import Annotation, Average, Breakdown, Criterion, OneFileFormat, Sample
-from scoring.formats.readers.table import assume_header, find_header, read_rows
+from scoring.formats.readers.table import Header, assume_header, find_header, read_rows
 from scoring.matching import match_equal
 from scoring.options import Option
 from scoring.reading import Reading
@@ -15,6 +16,14 @@ from scoring.text import fold, fold_label
 from scoring.wording import clip, listing, pluralize
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+
+
+class _Answer(NamedTuple):
+    """The label that one row gives a document."""
+
+    line: int
+    document: str
+    label: str
 
 
 class Labels(OneFileFormat):
@@ -58,99 +67,162 @@ A document without a row counts as missed.
 
     @property
     def vocabulary(self) -> dict[str, tuple[str, ...]]:
-        return {"label": self.options["classes"]} if self.options["classes"] else {}
+        if not self.options["classes"]:
+            return {}
+        return {"label": self.options["classes"]}
 
     def has_answers(self, content: str) -> bool:
-        columns = find_header(content)
-        return columns is not None and bool(columns.labels)
+        header = find_header(content)
+        return header is not None and bool(header.label_columns)
 
     def is_input(self, content: str) -> bool:
         return find_header(content) is not None
 
     def without_answers(self, content: str) -> str:
+        """Return the table with only its id and text columns, sorted by id."""
+        header = find_header(content)
+        if header is None:
+            return ""
+        released_columns = [header.id_column, *header.text_columns]
+        rows = []
+        for _line, cells in read_rows(content, header, reading=None):
+            rows.append([cells[column] for column in released_columns])
+        # Gold files are often sorted by label, so even their order is an answer.
+        rows.sort()
         output = io.StringIO()
-        if columns := find_header(content):
-            kept = [columns.id, *columns.texts]
-            writer = csv.writer(output, delimiter="\t" if columns.separator == "\t" else ",", lineterminator="\n")
-            writer.writerow(columns.names[at] for at in kept)
-            # Gold files are often sorted by label, so even their order is an answer.
-            writer.writerows(sorted([cells[at] for at in kept] for _, cells in read_rows(content, columns, None)))
+        separator = "\t" if header.separator == "\t" else ","
+        writer = csv.writer(output, delimiter=separator, lineterminator="\n")
+        writer.writerow(header.names[column] for column in released_columns)
+        writer.writerows(rows)
         return output.getvalue()
 
     def read_texts(self, content: str, reading: Reading) -> dict[str, str]:
+        """Return each document's text by its id, sorted. A text has a line for each text column, and may be empty."""
+        header = find_header(content)
+        if header is None:
+            return {}
         texts = {}
-        if columns := find_header(content):
-            for _, cells in read_rows(content, columns, reading):
-                texts[cells[columns.id]] = "\n".join(cells[at] for at in columns.texts).strip()
+        for _line, cells in read_rows(content, header, reading):
+            text = "\n".join(cells[column] for column in header.text_columns)
+            texts[cells[header.id_column]] = text.strip()
         return dict(sorted(texts.items()))
 
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> dict[str, list[Annotation]]:
-        ids = _Ids(texts)
-        columns = find_header(content) or assume_header(content, ids.find)
-        if columns is None or not columns.labels:
-            message = "The columns id and label were not found. Start the table with the row: id,label"
-            reading.error(columns.line(content) if columns else 1, "missing-column", message)
+        ids = _DocumentIds(texts)
+        header = _find_answer_header(content, ids, reading)
+        if header is None:
             return {}
-        if len(columns.labels) > 1:
-            names = listing(columns.names[at] for at in columns.labels)
-            message = f"Any of these columns could be the label: {names}. Keep one."
-            reading.error(columns.line(content), "ambiguous-column", message)
-            return {}
-        rows = []
-        unknown: dict[str, int] = {}
-        for line, cells in read_rows(content, columns, reading):
-            name, word = ids.find(cells[columns.id]), cells[columns.labels[0]]
-            if name is None:
-                unknown.setdefault(cells[columns.id], line)
-            elif not word:
-                reading.error(line, "missing-label", "This row has no label. Give it one, or remove the row.")
-            else:
-                # A column of whole numbers with one gap in it is written by pandas as 1.0, 2.0.
-                number = _WHOLE_NUMBER.fullmatch(word)
-                rows.append((line, name, number[1] if number else word))
-        usual = _usual_spellings(word for _, _, word in rows)
-        answers: dict[str, tuple[int, str]] = {}
-        for line, name, word in rows:
-            _answer(answers, name, reading.label("label", usual[word], line), line, reading)
-        _report_unknown(unknown, [name for name in texts if name not in answers], reading)
-        return {name: [Annotation(label)] for name, (_, label) in answers.items()}
+        answers, unknown_ids = _read_answers(content, header, ids, reading)
+        labels = _label_of_each_document(answers, reading)
+        unanswered = [name for name in texts if name not in labels]
+        _report_unknown_ids(unknown_ids, unanswered, reading)
+        return {name: [Annotation(label)] for name, label in labels.items()}
 
 
-class _Ids:
+class _DocumentIds:
+    """Finds the document that an id names. Letter case may differ, unless that alone tells two documents apart."""
+
     def __init__(self, texts: Mapping[str, str]) -> None:
         self._texts = texts
-        self._folded: dict[str, str | None] = {}
+        self._by_folded: dict[str, str | None] = {}
         for name in texts:
-            self._folded[fold(name)] = None if fold(name) in self._folded else name
+            folded = fold(name)
+            if folded in self._by_folded:
+                self._by_folded[folded] = None
+            else:
+                self._by_folded[folded] = name
 
-    def find(self, word: str) -> str | None:
-        return word if word in self._texts else self._folded.get(fold(word))
+    def find(self, written_id: str) -> str | None:
+        if written_id in self._texts:
+            return written_id
+        return self._by_folded.get(fold(written_id))
+
+
+def _find_answer_header(content: str, ids: _DocumentIds, reading: Reading) -> Header | None:
+    """Return the header of a table with exactly one label column. For any other, report why and return None."""
+    header = find_header(content) or assume_header(content, ids.find)
+    if header is None or not header.label_columns:
+        line = header.line(content) if header else 1
+        message = "The columns id and label were not found. Start the table with the row: id,label"
+        reading.error(line, "missing-column", message)
+        return None
+    if len(header.label_columns) > 1:
+        names = listing(header.names[column] for column in header.label_columns)
+        message = f"Any of these columns could be the label: {names}. Keep one."
+        reading.error(header.line(content), "ambiguous-column", message)
+        return None
+    return header
+
+
+def _read_answers(
+    content: str, header: Header, ids: _DocumentIds, reading: Reading
+) -> tuple[list[_Answer], dict[str, int]]:
+    """Return the rows about known documents, with their labels as written, and the first line of each unknown id."""
+    answers = []
+    unknown_ids: dict[str, int] = {}
+    for line, cells in read_rows(content, header, reading):
+        written_id = cells[header.id_column]
+        word = cells[header.label_columns[0]]
+        document = ids.find(written_id)
+        if document is None:
+            unknown_ids.setdefault(written_id, line)
+            continue
+        if not word:
+            reading.error(line, "missing-label", "This row has no label. Give it one, or remove the row.")
+            continue
+        # A column of whole numbers with one gap in it is written by pandas as 1.0, 2.0.
+        whole_number = _WHOLE_NUMBER.fullmatch(word)
+        if whole_number:
+            word = whole_number[1]
+        answers.append(_Answer(line, document, word))
+    return answers, unknown_ids
+
+
+def _label_of_each_document(answers: list[_Answer], reading: Reading) -> dict[str, str]:
+    """Return each document's label as the task spells it. Its first row counts, and any further one is reported."""
+    spellings = _usual_spellings(answer.label for answer in answers)
+    labels: dict[str, str] = {}
+    first_lines: dict[str, int] = {}
+    for line, document, word in answers:
+        label = reading.label("label", spellings[word], line)
+        if document not in labels:
+            labels[document] = label
+            first_lines[document] = line
+        elif label != labels[document]:
+            message = f"Line {first_lines[document]} gives {clip(document)} another label. Keep one of the rows."
+            reading.error(line, "conflicting-id", message)
+        else:
+            message = f"This repeats line {first_lines[document]} and is read once. Remove it."
+            reading.warning(line, "repeated-line", message)
+    return labels
 
 
 def _usual_spellings(words: Iterable[str]) -> dict[str, str]:
-    """Each word's most frequent spelling, so that a class is not named by whichever row comes first."""
+    """Return each word's most frequent spelling, so that a class is not named by whichever row comes first."""
     uses = Counter(words)
-    usual = {fold_label(word): word for word in sorted(uses, key=lambda word: (uses[word], word))}
+    rarest_first = sorted(uses, key=lambda word: (uses[word], word))
+    # Each spelling overwrites the rarer ones of the same label.
+    usual = {fold_label(word): word for word in rarest_first}
     return {word: usual[fold_label(word)] for word in uses}
 
 
-def _answer(answers: dict[str, tuple[int, str]], name: str, label: str, line: int, reading: Reading) -> None:
-    first, earlier = answers.setdefault(name, (line, label))
-    if earlier != label:
-        reading.error(line, "conflicting-id", f"Line {first} gives {clip(name)} another label. Keep one of the rows.")
-    elif first != line:
-        reading.warning(line, "repeated-line", f"This repeats line {first} and is read once. Remove it.")
+def _report_unknown_ids(unknown_ids: dict[str, int], unanswered: list[str], reading: Reading) -> None:
+    """Report the ids that name no document.
 
-
-def _report_unknown(unknown: dict[str, int], unanswered: list[str], reading: Reading) -> None:
-    numbers = {name.lstrip("0"): name for name in unanswered if name.isdecimal()}
-    strangers = []
-    for word, line in unknown.items():
-        if meant := numbers.get(word.removesuffix(".0").lstrip("0")):
-            message = f"The id {clip(word)} looks like {clip(meant)} turned into a number. Keep ids as text."
+    One that a spreadsheet has evidently altered, such as 7 or 7.0 for an unanswered 007, is an error. The rest share
+    one warning.
+    """
+    unanswered_by_number = {name.lstrip("0"): name for name in unanswered if name.isdecimal()}
+    ignored = []
+    for written_id, line in unknown_ids.items():
+        number = written_id.removesuffix(".0").lstrip("0")
+        meant = unanswered_by_number.get(number)
+        if meant:
+            message = f"The id {clip(written_id)} looks like {clip(meant)} turned into a number. Keep ids as text."
             reading.error(line, "altered-id", message)
         else:
-            strangers.append(word)
-    if strangers:
-        message = f"Ignored {pluralize(len(strangers), 'row')} for no known document: {listing(strangers)}."
-        reading.warning(unknown[strangers[0]], "unknown-documents", f"{message} Check the ids and the test set.")
+            ignored.append(written_id)
+    if ignored:
+        first_line = unknown_ids[ignored[0]]
+        message = f"Ignored {pluralize(len(ignored), 'row')} for no known document: {listing(ignored)}."
+        reading.warning(first_line, "unknown-documents", f"{message} Check the ids and the test set.")

@@ -1,11 +1,13 @@
-"""Why a span's offsets miss its text: the usual ways of miscounting."""
+"""Explains why a span's offsets miss its quoted text, by trying the usual ways of miscounting."""
 
 from collections.abc import Iterator, Sequence
 
 from scoring.text import BOM, same_words
 
+#: The start and end of each piece of a span. Most spans have one.
 Fragments = Sequence[tuple[int, int]]
 
+# What to add to a span's start and end to correct it, and the miscount that this undoes.
 _SHIFTS = {
     (-1, -1): "they are off by one, too high. Count from 0, not from 1.",
     (1, 1): "they are off by one, too low. Add 1 to each start and end.",
@@ -16,16 +18,19 @@ _SHIFTS = {
 
 
 def quotation(text: str, fragments: Fragments) -> str:
+    """Return the text at these offsets as BRAT quotes it, with a space between fragments."""
     return " ".join([text[start:end] for start, end in fragments])
 
 
 def explain_drift(text: str, fragments: Fragments, quote: str) -> Iterator[str]:
-    """Each miscount under which the offsets would hold the quoted text, the more telling ones first."""
+    """Yield each miscount under which the offsets would hold the quoted text, the more telling ones first."""
 
-    def fits(counted: str) -> bool:
-        return counted != text and same_words(quotation(counted, fragments), quote)
+    def fits(variant: str) -> bool:
+        """Whether the offsets are right for this other form of the text."""
+        return variant != text and same_words(quotation(variant, fragments), quote)
 
     def fits_units(encoding: str, width: int) -> bool:
+        """Whether the offsets are right if they count units of `width` bytes in this encoding."""
         data = text.encode(encoding)
         pieces = [data[start * width : end * width].decode(encoding, "replace") for start, end in fragments]
         return same_words(" ".join(pieces), quote)
@@ -40,6 +45,7 @@ def explain_drift(text: str, fragments: Fragments, quote: str) -> Iterator[str]:
         yield 'they count the note\'s CRLF line ends as one character. Count two; in Python, open it with newline="".'
     elif "\r" not in text and fits(text.replace("\n", "\r\n")):
         yield "they count each line end as two characters, CRLF. Read the note with its own line ends."
-    for (at_start, at_end), cause in _SHIFTS.items():
-        if quotation(text, [(start + at_start, end + at_end) for start, end in fragments]) == quote:
+    for (start_shift, end_shift), cause in _SHIFTS.items():
+        shifted = [(start + start_shift, end + end_shift) for start, end in fragments]
+        if quotation(text, shifted) == quote:
             yield cause

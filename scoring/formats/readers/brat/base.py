@@ -28,9 +28,12 @@ class BratFormat(StandoffFormat):
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return self.scheme.vocabulary() if self.scheme else {}
+        if self.scheme is None:
+            return {}
+        return self.scheme.vocabulary()
 
     def use_scheme(self, content: str, reading: Reading) -> None:
+        """Take the scheme from an annotation.conf beside the gold, unless the option `scheme` has named one."""
         if self.options["scheme"]:
             return
         scheme = parse_scheme(content)
@@ -44,11 +47,23 @@ class BratFormat(StandoffFormat):
             self.scheme = scheme
 
     def fit_text(self, text: str, gold: str) -> str:
-        # Tools disagree on whether a byte order mark and carriage returns count, and files get converted.
+        """Return the note with or without its byte order mark and carriage returns, whichever fits most gold spans.
+
+        Tools disagree on whether those count, and files get converted.
+        """
         if "\r" not in text and not text.startswith(BOM):
             return text
-        unmarked = text.removeprefix(BOM)
-        readings = (text, unmarked, text.replace("\r\n", "\n"), unmarked.replace("\r\n", "\n"))
-        spans = [found for line in gold.split("\n") if (found := TABBED_SPAN.fullmatch(line))]
-        best = max(readings, key=lambda note: sum(note[int(span[3]) : int(span[4])] == span[6] for span in spans))
+        spans = []
+        for line in gold.split("\n"):
+            found = TABBED_SPAN.fullmatch(line)
+            if found:
+                _id, _type, start, end, _more, quote = found.groups()
+                spans.append((int(start), int(end), quote))
+
+        def fitting_spans(variant: str) -> int:
+            return sum(variant[start:end] == quote for start, end, quote in spans)
+
+        without_mark = text.removeprefix(BOM)
+        variants = (text, without_mark, text.replace("\r\n", "\n"), without_mark.replace("\r\n", "\n"))
+        best = max(variants, key=fitting_spans)
         return best.ljust(len(text))

@@ -1,7 +1,8 @@
-"""BRAT standoff files (.ann), checked against their note."""
+"""Reads a BRAT standoff file (.ann), and checks it against its note."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from scoring.formats.readers.brat import syntax
 from scoring.formats.readers.drift import explain_drift, quotation
@@ -12,6 +13,8 @@ from scoring.wording import clip
 
 @dataclass(slots=True)
 class Span:
+    """A T line, with the value that an A line gave it. A span in fragments reaches from its first to its last."""
+
     line: int
     type: str
     start: int
@@ -21,6 +24,8 @@ class Span:
 
 @dataclass(slots=True)
 class Event:
+    """An E line."""
+
     line: int
     #: The trigger, then the arguments.
     spans: list[Span]
@@ -28,64 +33,96 @@ class Event:
 
 @dataclass(slots=True)
 class Relation:
+    """An R line, with its roles and ends in the order in which they were written."""
+
     line: int
     type: str
     roles: tuple[str, str]
     ends: tuple[Span, Span]
 
 
+class _RelationLine(NamedTuple):
+    """An R line whose ids have not been looked up yet."""
+
+    line: int
+    type: str
+    first_role: str
+    first_id: str
+    second_role: str
+    second_id: str
+
+
 class BratFile:
-    """The spans, events and relations of one file, in its order. Faulty lines are reported and left out."""
+    """The `spans`, `events` and `relations` of one file, in its order. Faulty lines are reported and left out.
+
+    A line may name an id that is defined further down, so all lines are read first, and linked afterwards.
+    Throughout, `number` is a line's number, `name` its id, and `target` an id that it refers to.
+    """
 
     def __init__(self, content: str, text: str, reading: Reading) -> None:
         self.spans: dict[str, Span] = {}
         self._text = text
         self._reading = reading
+        # By id: the number and text of its line, even if that line is faulty.
         self._lines: dict[str, tuple[int, str]] = {}
-        self._events: dict[str, tuple[int, list[str]]] = {}
-        self._relations: list[tuple[int, tuple[str, ...]]] = []
-        self._attributes: list[tuple[int, str, str, str]] = []
+        # By id: the line's number and its targets, the trigger first. Plain tuples are the quickest to make.
+        self._event_lines: dict[str, tuple[int, list[str]]] = {}
+        # The line's number, the attribute's name, its target and its value.
+        self._attribute_lines: list[tuple[int, str, str, str]] = []
+        self._relation_lines: list[_RelationLine] = []
+        # The last span's quotation so far, squeezed, while it may go on in the next line.
         self._unfinished_quote = ""
-        self._links = 0
+        # How many triggers and arguments the events have, since those count against the limit of annotations.
+        self._link_count = 0
         self._read_lines(content)
         self._attach_values()
         self.events = self._link_events()
         self.relations = self._link_relations()
 
     def _read_lines(self, content: str) -> None:
-        """Tidy, faultless lines are nearly all there are, so they are taken here without further calls."""
-        text, spans, lines, label = self._text, self.spans, self._lines, self._reading.label
-        types = self._reading.spellings("type")
-        for row in self._reading.lines(content):
-            number, line = row
-            found = syntax.TIDY_LINE.fullmatch(line)
+        """Read every line. This is the engine's hottest loop.
+
+        Nearly all lines are tidy and faultless, and those are taken here, without further calls. Any other goes to
+        `_read_line`, which would read a tidy one in the same way.
+        """
+        text = self._text
+        spans = self.spans
+        lines = self._lines
+        known_types = self._reading.spellings("type")
+        match_tidy = syntax.TIDY_LINE.fullmatch
+        for numbered_line in self._reading.lines(content):
+            number, line = numbered_line
+            found = match_tidy(line)
             if found is None or self._unfinished_quote:
                 self._read_line(number, line)
                 continue
-            name, kind, first, last, quote, attribute, target, value, links = found.groups()
+            name, span_type, start_digits, end_digits, quote, attribute, target, value, links = found.groups()
             if name in lines:
                 self._read_line(number, line)
-            elif (
-                quote
-                and name[0] == "T"
-                and text[(start := int(first)) : (end := int(last))] == quote
-                and end - start == len(quote)
-            ):
-                lines[name] = row
-                spans[name] = Span(number, types.get(kind) or label("type", kind, number), start, end)
+            elif quote and name[0] == "T":
+                start = int(start_digits)
+                end = int(end_digits)
+                if text[start:end] != quote or end - start != len(quote):
+                    self._read_line(number, line)
+                    continue
+                lines[name] = numbered_line
+                label = known_types.get(span_type) or self._reading.label("type", span_type, number)
+                spans[name] = Span(number, label, start, end)
             elif value and name[0] == "A":
-                lines[name] = row
-                self._attributes.append((number, attribute, target, value))
+                lines[name] = numbered_line
+                self._attribute_lines.append((number, attribute, target, value))
             elif links and name[0] == "E":
-                lines[name] = row
-                self._events[name] = (number, links.replace(":", " ").split()[1::2])
-                self._links += links.count(":")
+                lines[name] = numbered_line
+                roles_and_targets = links.replace(":", " ").split()
+                self._event_lines[name] = (number, roles_and_targets[1::2])
+                self._link_count += links.count(":")
             else:
                 self._read_line(number, line)
-        self._reading.check_size(self._links)
+        self._reading.check_size(self._link_count)
 
     def _read_line(self, number: int, line: str) -> None:
-        if self._unfinished_quote and self._continues_quote(line):
+        """Read one line of any kind, however untidy, and report its faults."""
+        if self._unfinished_quote and self._continue_quote(line):
             return
         letter = line[0]
         if letter not in syntax.EXAMPLES:
@@ -95,9 +132,9 @@ class BratFile:
                 )
                 self._reading.error(number, "unreadable-line", message)
             return
-        name = line.split(None, 1)[0]
+        name = line.split(maxsplit=1)[0]
         if name in self._lines:
-            self._report_repeat(name, number, line)
+            self._report_repeated_id(name, number, line)
             return
         self._lines[name] = (number, line)
         if letter == "T":
@@ -109,34 +146,37 @@ class BratFile:
         else:
             understood = self._read_relation(number, line)
         if not understood:
-            self._reading.error(
-                number, "unreadable-line", f"This line cannot be read. Write it as: {syntax.EXAMPLES[letter]}"
-            )
+            message = f"This line cannot be read. Write it as: {syntax.EXAMPLES[letter]}"
+            self._reading.error(number, "unreadable-line", message)
 
-    def _continues_quote(self, line: str) -> bool:
-        """Systems often write a span's text with the note's line breaks still in it.
+    def _continue_quote(self, line: str) -> bool:
+        """Take this line as more of the last span's quotation if the note goes on that way, and say whether it does.
 
-        Offsets play no part here, so that a run reads the same whichever way `fit_text` counts the note.
+        Systems often write a span's text with the note's line breaks still in it. Offsets play no part here, so that
+        a run reads the same whichever way `fit_text` counts the note.
         """
         longer = self._unfinished_quote + squeeze(line)
-        self._unfinished_quote = (
-            longer if not syntax.TIDY_LINE.fullmatch(line) and longer in self._squeezed_text else ""
-        )
-        return bool(self._unfinished_quote)
+        if syntax.TIDY_LINE.fullmatch(line) or longer not in self._squeezed_text:
+            self._unfinished_quote = ""
+            return False
+        self._unfinished_quote = longer
+        return True
 
     @cached_property
     def _squeezed_text(self) -> str:
         return squeeze(self._text)
 
-    def _report_repeat(self, name: str, number: int, line: str) -> None:
-        first, earlier = self._lines[name]
-        if earlier.split() == line.split():
-            self._reading.warning(number, "repeated-line", f"This repeats line {first} and is read once. Remove it.")
+    def _report_repeated_id(self, name: str, number: int, line: str) -> None:
+        first_number, first_line = self._lines[name]
+        if first_line.split() == line.split():
+            message = f"This repeats line {first_number} and is read once. Remove it."
+            self._reading.warning(number, "repeated-line", message)
         else:
-            message = f"The id {clip(name)} is already used on line {first}. Give each annotation its own id."
+            message = f"The id {clip(name)} is already used on line {first_number}. Give each annotation its own id."
             self._reading.error(number, "conflicting-id", message)
 
     def _read_span(self, number: int, line: str) -> bool:
+        """Read a T line, and return whether it has the form of one."""
         self._reading.check_size(line.count(";"))
         found = syntax.TABBED_SPAN.fullmatch(line)
         # With both tabs there, surplus numbers between them are faulty offsets, not the start of the text.
@@ -144,71 +184,94 @@ class BratFile:
             found = syntax.SPACED_SPAN.fullmatch(" ".join(line.split()))
         if not found:
             return False
-        name, kind, first, last, more, quote = found.groups()
-        fragments = [(int(first), int(last))]
-        for fragment in more.split(";")[1:]:
-            first, last = fragment.split()
-            fragments.append((int(first), int(last)))
-        start, end = min(fragments)[0], max([end for _, end in fragments])
+        name, span_type, start_digits, end_digits, more_fragments, quote = found.groups()
+        fragments = [(int(start_digits), int(end_digits))]
+        for fragment in more_fragments.split(";")[1:]:
+            start_digits, end_digits = fragment.split()
+            fragments.append((int(start_digits), int(end_digits)))
+        starts, ends = zip(*fragments, strict=True)
+        start = min(starts)
+        end = max(ends)
         self._check_span(number, fragments, end, quote)
         if quote and len(quote) < end - start:
             self._unfinished_quote = squeeze(quote)
-        self.spans[name] = Span(number, self._reading.label("type", kind, number), start, end)
+        label = self._reading.label("type", span_type, number)
+        self.spans[name] = Span(number, label, start, end)
         return True
 
     def _check_span(self, number: int, fragments: list[tuple[int, int]], end: int, quote: str | None) -> None:
-        text, reading = self._text, self._reading
-        lengths = [last - first for first, last in fragments]
+        """Report a span that is reversed, lies outside the note, or quotes other text than is at its offsets."""
+        reading = self._reading
+        lengths = [fragment_end - fragment_start for fragment_start, fragment_end in fragments]
         if min(lengths) < 0 or max(lengths) == 0:
             message = "This span does not end after its start. Write the start, then the position after its end."
             reading.error(number, "reversed-span", message)
             return
         # Many fragments over the same text would make a quotation far larger than the file.
-        quotable = len(fragments) == 1 or sum(lengths) <= 2 * len(text)
-        if end > len(text):
+        can_compare = len(fragments) == 1 or sum(lengths) <= 2 * len(self._text)
+        if end > len(self._text):
             message = f"This span ends at {end:,}, outside the note. Count characters from 0 in this document's text."
             reading.error(number, "span-outside-note", message)
-        elif not quote or (quotable and self._is_quoted(fragments, quote)):
+        elif not quote or (can_compare and self._quote_fits(fragments, quote)):
             return
         else:
             message = "The text on this line differs from the note at its offsets. The offsets are scored; check them."
             reading.warning(number, "text-differs", message)
-        if quote and quotable:
-            reading.misplaced(partial(explain_drift, text, fragments, quote))
+        if quote and can_compare:
+            reading.misplaced(partial(explain_drift, self._text, fragments, quote))
 
-    def _is_quoted(self, fragments: list[tuple[int, int]], quote: str) -> bool:
-        there = quotation(self._text, fragments)
-        if same_words(there, quote) or same_words(there.partition("\n")[0], quote):
+    def _quote_fits(self, fragments: list[tuple[int, int]], quote: str) -> bool:
+        """Whether the quotation is the text at these offsets, in any of the ways in which systems write it."""
+        at_offsets = quotation(self._text, fragments)
+        if same_words(at_offsets, quote):
             return True
-        ordered = sorted(fragments)
-        return len(fragments) > 1 and (
-            same_words(quotation(self._text, ordered), quote)
-            or same_words(self._text[ordered[0][0] : ordered[-1][1]], quote)
-        )
+        first_line = at_offsets.partition("\n")[0]
+        if same_words(first_line, quote):
+            return True
+        if len(fragments) == 1:
+            return False
+        in_order = sorted(fragments)
+        if same_words(quotation(self._text, in_order), quote):
+            return True
+        start = in_order[0][0]
+        end = in_order[-1][1]
+        with_gaps = self._text[start:end]
+        return same_words(with_gaps, quote)
 
     def _read_event(self, name: str, number: int, line: str) -> bool:
-        self._links += line.count(":")
-        self._reading.check_size(self._links)
+        """Read an E line, and return whether it has the form of one."""
+        self._link_count += line.count(":")
+        self._reading.check_size(self._link_count)
         if not syntax.EVENT.fullmatch(line):
             return False
-        self._events[name] = (number, [target for _, target in syntax.EVENT_LINK.findall(line)])
+        targets = [target for _role, target in syntax.EVENT_LINK.findall(line)]
+        self._event_lines[name] = (number, targets)
         return True
 
     def _read_attribute(self, number: int, line: str) -> bool:
+        """Read an A line, and return whether it has the form of one. An attribute without a value is not scored."""
         found = syntax.NUMBERED_ATTRIBUTE.fullmatch(line) or syntax.ATTRIBUTE.fullmatch(line)
-        if found and found[4]:
-            self._attributes.append((number, found[2], found[3], found[4]))
-        return bool(found)
+        if not found:
+            return False
+        _name, attribute, target, value = found.groups()
+        if value:
+            self._attribute_lines.append((number, attribute, target, value))
+        return True
 
     def _read_relation(self, number: int, line: str) -> bool:
+        """Read an R line, and return whether it has the form of one."""
         found = syntax.RELATION.fullmatch(" ".join(line.split()))
-        if found:
-            self._relations.append((number, found.groups()[1:]))
-        return bool(found)
+        if not found:
+            return False
+        _name, *fields = found.groups()
+        self._relation_lines.append(_RelationLine(number, *fields))
+        return True
 
     def _attach_values(self) -> None:
-        givers: dict[str, tuple[int, str]] = {}
-        for number, attribute, target, word in self._attributes:
+        """Give each span the value of the first attribute that names it, and report later ones that differ."""
+        # By span id: the line's number and the name of the attribute that gave the value.
+        given_by: dict[str, tuple[int, str]] = {}
+        for number, attribute, target, word in self._attribute_lines:
             span = self.spans.get(target)
             if span is None:
                 self._check_defined(target, number)
@@ -216,40 +279,58 @@ class BratFile:
             value = self._reading.label("value", word, number)
             if span.value is None:
                 span.value = value
-                givers[target] = (number, attribute)
+                given_by[target] = (number, attribute)
             elif span.value != value:
-                first, earlier = givers[target]
-                message = f"{clip(target)} already has a value from line {first}."
-                if earlier.lower() == attribute.lower():
+                first_number, first_attribute = given_by[target]
+                message = f"{clip(target)} already has a value from line {first_number}."
+                if first_attribute.lower() == attribute.lower():
                     self._reading.error(number, "conflicting-value", f"{message} Keep one of the two.")
                 else:
                     self._reading.warning(number, "second-value", f"{message} Only that one is read; put it first.")
 
     def _link_events(self) -> list[Event]:
+        """Return the events whose targets can all be found."""
         events = []
-        for number, targets in self._events.values():
+        span_with_id = self.spans.__getitem__
+        for number, targets in self._event_lines.values():
             try:
-                events.append(Event(number, list(map(self.spans.__getitem__, targets))))
+                # Nearly always, every target is a span.
+                spans = list(map(span_with_id, targets))
             except KeyError:
-                if targets[0] in self._events:
-                    self._reading.error(number, "dangling-id", "A trigger must be a span. Name a T line first.")
-                spans = [span for target in targets if (span := self._resolve(target, number))]
-                if len(spans) == len(targets):
-                    events.append(Event(number, spans))
+                spans = self._resolve_event_targets(targets, number)
+                if len(spans) < len(targets):
+                    continue
+            events.append(Event(number, spans))
         return events
 
+    def _resolve_event_targets(self, targets: list[str], number: int) -> list[Span]:
+        """Return the spans of those of an event's targets that have one, and report the others."""
+        trigger = targets[0]
+        if trigger in self._event_lines:
+            self._reading.error(number, "dangling-id", "A trigger must be a span. Name a T line first.")
+        spans = []
+        for target in targets:
+            span = self._resolve(target, number)
+            if span:
+                spans.append(span)
+        return spans
+
     def _link_relations(self) -> list[Relation]:
+        """Return the relations whose two ends can be found."""
         relations = []
-        for number, (kind, first_role, first, second_role, second) in self._relations:
-            one, other = self._resolve(first, number), self._resolve(second, number)
-            if one and other:
-                relations.append(Relation(number, kind, (first_role, second_role), (one, other)))
+        for written in self._relation_lines:
+            first = self._resolve(written.first_id, written.line)
+            second = self._resolve(written.second_id, written.line)
+            if first and second:
+                roles = (written.first_role, written.second_role)
+                relations.append(Relation(written.line, written.type, roles, (first, second)))
         return relations
 
     def _resolve(self, target: str, number: int) -> Span | None:
-        """The span that an id stands for, which for an event is its trigger."""
-        if target in self._events:
-            return self.spans.get(self._events[target][1][0])
+        """Return the span that an id stands for, which for an event is its trigger. Report an id that is neither."""
+        if target in self._event_lines:
+            _event_number, event_targets = self._event_lines[target]
+            return self.spans.get(event_targets[0])
         if target[0] not in "TE":
             self._reading.error(number, "dangling-id", f"{clip(target)} is not a span or an event. Name a T or E line.")
         else:
@@ -257,6 +338,7 @@ class BratFile:
         return self.spans.get(target)
 
     def _check_defined(self, target: str, number: int) -> None:
+        """Report an id that no line has. One whose line is faulty has been reported there."""
         if target not in self._lines:
             message = f"No line of this file defines {clip(target)}. Add that line, or correct the id."
             self._reading.error(number, "dangling-id", message)

@@ -4,11 +4,14 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scoring.limits import MB
 from scoring.problems import UsageError
 from scoring.text import decode, nonblank_lines, tidy
 
+# The parts of an annotation.conf: `[events]`, `<USE>=Amount|Method`, `Status:StatusTime`, and the ending of a role
+# that may be absent, as in `Detail*`.
 _SECTION = re.compile(r"\[(\w+)\]")
 _MACRO = re.compile(r"(<[^<>\s]+>)\s*=\s*(.*)")
 _ROLE = re.compile(r"(?<![^\s,])([^\s:,]+)\s*:\s*([^\s,]+)")
@@ -39,36 +42,47 @@ StatusEmployVal  Arg:StatusEmploy, Value:employed|unemployed|retired|on_disabili
 TypeLivingVal    Arg:TypeLiving, Value:alone|with_family|with_others|homeless
 """
 # An annotation.conf cannot tie a value to an event.
-_SDOH_MISFITS = frozenset({("Alcohol", "future"), ("Drug", "future"), ("Tobacco", "future"), ("LivingStatus", "none")})
+_SDOH_FORBIDDEN_VALUES = frozenset(
+    {("Alcohol", "future"), ("Drug", "future"), ("Tobacco", "future"), ("LivingStatus", "none")}
+)
 
 
 @dataclass
 class Scheme:
+    """The types, roles and values that a task's annotations may have."""
+
     entities: list[str] = field(default_factory=list)
-    #: The argument types that each event type takes, and the sets of which it needs one.
+    #: The argument types that each event type takes.
     events: dict[str, set[str]] = field(default_factory=dict)
+    #: For each event type, a set of argument types for each role that it needs. One type of each set must be there.
     required: dict[str, list[set[str]]] = field(default_factory=dict)
     #: Each relation type's role names, in order.
     relations: dict[str, list[str]] = field(default_factory=dict)
+    #: The relation types whose direction does not matter.
     symmetric: set[str] = field(default_factory=set)
     #: The values that a span of each type can carry.
     values: dict[str, list[str]] = field(default_factory=dict)
     #: Pairs of an event type and a value that do not go together.
-    misfits: frozenset[tuple[str, str]] = frozenset()
+    forbidden_values: frozenset[tuple[str, str]] = frozenset()
 
     @property
     def types(self) -> list[str]:
+        """The types that a span may have: those of entities, then those of events."""
         return list(dict.fromkeys([*self.entities, *self.events]))
 
     def vocabulary(self) -> dict[str, list[str]]:
-        values = list(dict.fromkeys(value for values in self.values.values() for value in values))
-        return {"type": self.types, "value": values, "relation": list(self.relations)}
+        """Return the labels that exist, by category, as `Format.vocabulary` gives them."""
+        all_values = []
+        for values in self.values.values():
+            all_values += values
+        return {"type": self.types, "value": list(dict.fromkeys(all_values)), "relation": list(self.relations)}
 
 
 def load_scheme(name_or_path: str) -> Scheme:
+    """Return the built-in scheme `sdoh`, or the one in a file. Raises UsageError if that defines no types."""
     if name_or_path == "sdoh":
         scheme = parse_scheme(_SDOH)
-        scheme.misfits = _SDOH_MISFITS
+        scheme.forbidden_values = _SDOH_FORBIDDEN_VALUES
         return scheme
     scheme = Scheme()
     if os.path.isfile(name_or_path):
@@ -79,46 +93,89 @@ def load_scheme(name_or_path: str) -> Scheme:
     return scheme
 
 
+class _Definition(NamedTuple):
+    """A line of an annotation.conf. `Drug Status:A|B` has the name Drug and the roles [("Status", "A|B")]."""
+
+    name: str
+    roles: list[tuple[str, str]]
+
+
+#: The names that each macro, such as <ANY>, stands for.
+_Macros = dict[str, list[str]]
+
+
 def parse_scheme(content: str) -> Scheme:
+    """Return the scheme in an annotation.conf. Whatever scoring has no use for is skipped."""
     sections, macros = _read_sections(content)
-    scheme = Scheme(entities=[name for name, _ in sections["entities"] + sections["spans"]])
-    events = [name for name, _ in sections["events"]]
-    macros |= {"<ENTITY>": scheme.entities, "<EVENT>": events, "<ANY>": scheme.entities + events}
-
-    def expand(choices: str) -> list[str]:
-        return [name for choice in choices.split("|") for name in macros.get(choice, [choice])]
-
-    for name, roles in sections["events"]:
-        scheme.events.setdefault(name, set()).update(kind for _, choices in roles for kind in expand(choices))
-        scheme.required[name] = [set(expand(choices)) for role, choices in roles if not _OPTIONAL.search(role)]
-    for name, roles in sections["relations"]:
-        scheme.relations[name] = [role for role, _ in roles if not role.startswith("<")]
-        if "symmetric" in dict(roles).get("<REL-TYPE>", "").split("-"):
-            scheme.symmetric.add(name)
-    for _, roles in sections["attributes"]:
-        settings = dict(roles)
-        if "Value" in settings:
-            for kind in expand(settings.get("Arg", "<ANY>")):
-                scheme.values.setdefault(kind, []).extend(expand(settings["Value"]))
+    entities = [definition.name for definition in sections["entities"] + sections["spans"]]
+    events = [definition.name for definition in sections["events"]]
+    macros |= {"<ENTITY>": entities, "<EVENT>": events, "<ANY>": entities + events}
+    scheme = Scheme(entities=entities)
+    for definition in sections["events"]:
+        _add_event(scheme, definition, macros)
+    for definition in sections["relations"]:
+        _add_relation(scheme, definition)
+    for definition in sections["attributes"]:
+        _add_attribute(scheme, definition, macros)
     return scheme
 
 
-_Definitions = list[tuple[str, list[tuple[str, str]]]]
+def _add_event(scheme: Scheme, event: _Definition, macros: _Macros) -> None:
+    allowed = scheme.events.setdefault(event.name, set())
+    required = []
+    for role, choices in event.roles:
+        types = set(_expand(choices, macros))
+        allowed.update(types)
+        if not _OPTIONAL.search(role):
+            required.append(types)
+    scheme.required[event.name] = required
 
 
-def _read_sections(content: str) -> tuple[dict[str, _Definitions], dict[str, list[str]]]:
-    sections: dict[str, _Definitions] = {
-        name: [] for name in ("entities", "spans", "events", "relations", "attributes")
+def _add_relation(scheme: Scheme, relation: _Definition) -> None:
+    # A name in angle brackets is a setting, as in `<REL-TYPE>:symmetric-transitive`.
+    scheme.relations[relation.name] = [role for role, _choices in relation.roles if not role.startswith("<")]
+    properties = dict(relation.roles).get("<REL-TYPE>", "")
+    if "symmetric" in properties.split("-"):
+        scheme.symmetric.add(relation.name)
+
+
+def _add_attribute(scheme: Scheme, attribute: _Definition, macros: _Macros) -> None:
+    settings = dict(attribute.roles)
+    if "Value" not in settings:
+        return
+    values = _expand(settings["Value"], macros)
+    for span_type in _expand(settings.get("Arg", "<ANY>"), macros):
+        scheme.values.setdefault(span_type, []).extend(values)
+
+
+def _expand(choices: str, macros: _Macros) -> list[str]:
+    """Return the names in `A|<MACRO>|B`, with each macro replaced by those that it stands for."""
+    names = []
+    for choice in choices.split("|"):
+        names += macros.get(choice, [choice.strip()])
+    return names
+
+
+def _read_sections(content: str) -> tuple[dict[str, list[_Definition]], _Macros]:
+    """Return the definitions in each section that scoring uses, and the file's macros."""
+    sections: dict[str, list[_Definition]] = {
+        "entities": [],
+        "spans": [],
+        "events": [],
+        "relations": [],
+        "attributes": [],
     }
-    macros: dict[str, list[str]] = {}
-    current: _Definitions = []
-    for _, line in nonblank_lines(content):
+    macros: _Macros = {}
+    current: list[_Definition] = []
+    for _number, line in nonblank_lines(content):
         if heading := _SECTION.fullmatch(line):
             current = sections.get(heading[1].lower(), [])
         elif macro := _MACRO.fullmatch(line):
-            macros[macro[1]] = [name for part in macro[2].split("|") for name in macros.get(part, [part.strip()])]
-        # The rest are comments, headings that cannot be chosen, separators, and rules on overlap.
+            name, choices = macro.groups()
+            macros[name] = _expand(choices, macros)
+        # These starts are comments, headings that cannot be chosen, separators, and rules on overlap.
         elif not line.startswith(("#", "!", "-", "<", "ENTITY-NESTING")):
             name = line.split()[0]
-            current.append((name, _ROLE.findall(line[len(name) :])))
+            roles = _ROLE.findall(line.removeprefix(name))
+            current.append(_Definition(name, roles))
     return sections, macros
