@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from scoring.evaluation.counts import NUMBERS_PER_LABEL, Counts
 from scoring.progress import Progress
+from scoring.ranking import TOLERANCE
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
-#: Differences that are equal on paper can differ in their last bits.
-TOLERANCE = 1e-12
+
 # Repetitions are drawn in chunks of about this many numbers, to bound the memory used.
 _CHUNK_CELLS = 1_000_000
 

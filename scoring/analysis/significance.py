@@ -8,6 +8,7 @@ from scoring.evaluation.counts import Counts, require_comparable
 from scoring.evaluation.results import Rows
 from scoring.problems import Problem, UsageError
 from scoring.progress import Progress
+from scoring.ranking import TOLERANCE, rank_of
 
 if TYPE_CHECKING:
     import pandas
@@ -167,17 +168,18 @@ def _rank_runs(names: Sequence[str], observed: "Floats", draws: "Floats") -> lis
     """Return each run's rank and interval. `observed` has each run's metric, and `draws` a row of its resamples."""
     import numpy as np
 
-    from scoring.analysis.resampling import TOLERANCE, percentile_intervals
+    from scoring.analysis.resampling import percentile_intervals
 
     intervals = percentile_intervals(draws)
     repetitions = draws.shape[1]
+    scores = observed.tolist()
     ranked = []
     for at, name in enumerate(names):
-        better_runs = int((observed > observed[at] + TOLERANCE).sum())
+        rank = rank_of(scores[at], scores)
         better_runs_by_draw = (draws > draws[at] + TOLERANCE).sum(axis=0)
         rank_shares = np.bincount(better_runs_by_draw, minlength=len(names)) / repetitions
         low, high = intervals[at]
-        ranked.append(RankedRun(name, 1 + better_runs, float(observed[at]), (low, high), rank_shares.tolist()))
+        ranked.append(RankedRun(name, rank, scores[at], (low, high), rank_shares.tolist()))
     return ranked
 
 
@@ -186,7 +188,7 @@ def _bootstrap_pairs(observed: "Floats", draws: "Floats") -> tuple[list[list[flo
 
     A draw is extreme if it lies at least as far from the real difference as 0 does.
     """
-    from scoring.analysis.resampling import TOLERANCE, percentile_intervals
+    from scoring.analysis.resampling import percentile_intervals
 
     intervals = []
     extreme_counts = []
