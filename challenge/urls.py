@@ -1,3 +1,5 @@
+"""The URLs of the participants' pages. Those about tasks, runs and results are in `submissions.urls`."""
+
 from django.urls import include, path
 
 from challenge.views import account, agreements, challenges, releases, resources, teams, timeline

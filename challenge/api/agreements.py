@@ -1,3 +1,5 @@
+"""Routes for reading and signing agreements."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -5,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.api.base import ApiView, SignedInView, named
+from challenge.api.base import ApiView, SignedInView, get_by_name
 from challenge.api.serializers import Attachment, Serializer, SetupItemSerializer, Text, VerdictSerializer
 from challenge.models import Agreement, Signature
 from challenge.policy import agreements as policy
@@ -39,16 +41,20 @@ class AgreementSerializer(SetupItemSerializer):
 
     @extend_schema_field(VerdictSerializer)
     def get_standing(self, agreement: Agreement) -> Any:
-        return VerdictSerializer(policy.holds(self.context["view"].person, agreement)).data
+        person = self.context["view"].person
+        return VerdictSerializer(policy.holds(person, agreement)).data
 
     @extend_schema_field(VerdictSerializer)
     def get_can_sign(self, agreement: Agreement) -> Any:
-        return VerdictSerializer(policy.can_sign(self.context["view"].person, agreement)).data
+        person = self.context["view"].person
+        return VerdictSerializer(policy.can_sign(person, agreement)).data
 
     @extend_schema_field(SignatureSerializer(many=True))
     def get_signatures(self, agreement: Agreement) -> Any:
         person = self.context["view"].person
-        own = policy.history(person.signatures, agreement, person.user.pk if person.user else 0)
+        if person.user is None:
+            return []
+        own = policy.history(person.signatures, agreement, person.user.pk)
         return SignatureSerializer(own, many=True).data
 
 
@@ -64,7 +70,8 @@ class Agreements(ApiView):
 class OneAgreement(ApiView):
     @extend_schema("get_agreement", summary="One agreement", responses=AgreementSerializer)
     def get(self, request: Request, slug: str, name: str) -> Response:
-        return self.answer(AgreementSerializer, named(self.person.challenge.agreements.all(), name))
+        agreement = get_by_name(self.person.challenge.agreements.all(), name)
+        return self.respond(AgreementSerializer, agreement)
 
 
 @extend_schema(tags=["Agreements"])
@@ -74,6 +81,7 @@ class Signatures(SignedInView):
     )
     def post(self, request: Request, slug: str, name: str) -> Response:
         """Each person signs for themselves. With evidence, the signature is `pending` until a reviewer accepts it."""
-        agreement, body = named(self.person.challenge.agreements.all(), name), self.body(NewSignatureSerializer)
+        agreement = get_by_name(self.person.challenge.agreements.all(), name)
+        body = self.body(NewSignatureSerializer)
         signature = sign(self.user, agreement, body["name"], self.now, body.get("evidence"), body.get("version"))
-        return self.answer(SignatureSerializer, signature, 201)
+        return self.respond(SignatureSerializer, signature, 201)

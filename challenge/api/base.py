@@ -1,6 +1,5 @@
-"""What every route shares: sign-in, paging, the throttle and the one shape of a refusal."""
+"""The base views of every route: sign-in, the throttle, and reading and writing through serializers."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
@@ -9,12 +8,13 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.db.models import QuerySet
 from django.http import Http404
-from rest_framework import authentication, exceptions, negotiation, pagination, parsers, serializers, throttling
-from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework import authentication, exceptions, parsers, serializers, throttling
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from challenge.api.protocol import FirstRenderer, JsonParser, Pagination
 from challenge.api.schema import RouteSchema
 from challenge.api.tokens import TokenAuthentication
 from challenge.models import Task, User
@@ -24,30 +24,12 @@ from challenge.presenters.requests import ip_address_of, now_of, person_in, sign
 from challenge.refusals import Invalid
 from scoring.problems import clip, listing
 
-P = TypeVar("P", bound=SetupItem)
-
-
-class Pages(pagination.PageNumberPagination):
-    page_size = 100
-    page_size_query_param = "page_size"
-    max_page_size = 500
-    invalid_page_message = "This list has no such page. Start at page 1 and follow “next”."
-
-    def get_page_size(self, request: Request) -> int | None:
-        wanted = request.query_params.get(self.page_size_query_param, str(self.page_size))
-        if not re.fullmatch(r"[1-9][0-9]{0,99}", wanted):
-            raise Invalid(f"page_size: Give a whole number from 1 to {self.max_page_size}.")
-        return min(int(wanted), self.max_page_size)
-
-    def get_schema_operation_parameters(self, view: APIView) -> list[Any]:
-        parameters = super().get_schema_operation_parameters(view)
-        for parameter in parameters:
-            parameter["schema"]["minimum"] = 1
-        return parameters
+Item = TypeVar("Item", bound=SetupItem)
+SerializerClass = type[serializers.Serializer[Any]]
 
 
 class Throttle(throttling.SimpleRateThrottle):
-    """One allowance for each account, or for each address that is not signed in."""
+    """One allowance of requests for each account, or for each IP address that is not signed in."""
 
     def get_rate(self) -> str | None:
         return settings.API_RATE or None
@@ -56,29 +38,18 @@ class Throttle(throttling.SimpleRateThrottle):
         return f"api-rate:{request.user.pk or ip_address_of(request)}"
 
     def allow_request(self, request: Request, view: APIView) -> bool:
-        return super().allow_request(request, view) or (isinstance(view, ApiView) and view.cannot_wait())
+        if super().allow_request(request, view):
+            return True
+        return isinstance(view, ApiView) and view.cannot_wait()
 
 
-class AnyAccept(negotiation.DefaultContentNegotiation):
-    """A route has one kind of answer, so neither the Accept header nor `?format=` can make it fail."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> tuple[BaseRenderer, str]:
-        return renderers[0], renderers[0].media_type
-
-
-class JsonParser(parsers.JSONParser):
-    def parse(self, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return super().parse(*args, **kwargs)
-        except RecursionError:
-            raise exceptions.ParseError("The JSON is nested too deeply.") from None
-
-
-def named(parts: QuerySet[P], name: str) -> P:
-    """A challenge's task, release or agreement. Their names are public, so a refusal lists them."""
-    if part := parts.filter(name=name).first():
-        return part
-    noun, names = parts.model._meta.verbose_name, listing(parts.values_list("name", flat=True))
+def get_by_name(items: QuerySet[Item], name: str) -> Item:
+    """Find a challenge's task, release or agreement. Their names are public, so the 404 lists them."""
+    item = items.filter(name=name).first()
+    if item is not None:
+        return item
+    noun = items.model._meta.verbose_name
+    names = listing(items.values_list("name", flat=True))
     raise Http404(f"This challenge has no {noun} “{clip(name)}”. It has: {names or 'none'}.")
 
 
@@ -89,9 +60,9 @@ class ApiView(APIView):
     permission_classes = []
     parser_classes = [JsonParser, parsers.FormParser, parsers.MultiPartParser]
     renderer_classes = [JSONRenderer]
-    content_negotiation_class = AnyAccept
+    content_negotiation_class = FirstRenderer
     throttle_classes = [Throttle]
-    pagination_class = Pages
+    pagination_class = Pagination
     schema = RouteSchema()
     needs_sign_in = False
 
@@ -101,7 +72,7 @@ class ApiView(APIView):
 
     @cached_property
     def person(self) -> Person:
-        """The caller in the challenge that the address names as `slug`."""
+        """The caller in the challenge that the URL names as `slug`."""
         try:
             return person_in(self.request, self.kwargs["slug"])
         except Http404:
@@ -109,33 +80,43 @@ class ApiView(APIView):
 
     @cached_property
     def task(self) -> Task:
-        """The task that the address names as `name`."""
-        return named(self.person.challenge.tasks.with_parts(), self.kwargs["name"])
+        """The task that the URL names as `name`."""
+        return get_by_name(self.person.challenge.tasks.with_parts(), self.kwargs["name"])
 
     def cannot_wait(self) -> bool:
         """Whether a request beyond the caller's allowance passes all the same, since a window is running."""
         return False
 
-    def body(self, shape: type[serializers.Serializer[Any]]) -> dict[str, Any]:
-        serializer = shape(data=self.request.data)
+    def body(self, serializer_class: SerializerClass) -> dict[str, Any]:
+        """The request's body, validated by the serializer."""
+        serializer = serializer_class(data=self.request.data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 
-    def changes(self, shape: type[serializers.Serializer[Any]]) -> dict[str, Any]:
-        """A PATCH's body. One with no known field is a mistake, which must not look like a saved change."""
-        if body := self.body(shape):
-            return body
-        raise Invalid(f"The body names nothing to change. Send at least one of: {', '.join(shape().fields)}.")
+    def changes(self, serializer_class: SerializerClass) -> dict[str, Any]:
+        """The validated body of a PATCH. One with no known field is refused: it must not look like a saved change."""
+        body = self.body(serializer_class)
+        if not body:
+            known_fields = ", ".join(serializer_class().fields)
+            raise Invalid(f"The body names nothing to change. Send at least one of: {known_fields}.")
+        return body
 
-    def answer(self, shape: type[serializers.Serializer[Any]], item: Any, status: int = 200) -> Response:
-        return Response(shape(item, context={"view": self}).data, status)
+    def respond(self, serializer_class: SerializerClass, item: Any, status: int = 200) -> Response:
+        """Respond with one object. The serializer finds this view in `context["view"]`."""
+        serializer = serializer_class(item, context={"view": self})
+        return Response(serializer.data, status)
 
-    def paged(self, shape: type[serializers.Serializer[Any]], items: Sequence[Any] | QuerySet[Any]) -> Response:
-        pages = Pages()
-        page = pages.paginate_queryset(items, self.request, self)
-        return pages.get_paginated_response(shape(page, many=True, context={"view": self}).data)
+    answer = respond  # MOVED
+
+    def paged(self, serializer_class: SerializerClass, items: Sequence[Any] | QuerySet[Any]) -> Response:
+        """Respond with the page of a list that the request asks for."""
+        paginator = Pagination()
+        page = paginator.paginate_queryset(items, self.request, self)
+        serializer = serializer_class(page, many=True, context={"view": self})
+        return paginator.get_paginated_response(serializer.data)
 
     def check_permissions(self, request: Request) -> None:
+        """Refuse a wrong method first (405), and then a missing sign-in (401)."""
         if request.method not in self.allowed_methods:
             raise exceptions.MethodNotAllowed(str(request.method))
         if self.needs_sign_in and not request.user.is_authenticated:
@@ -152,3 +133,6 @@ class SignedInView(ApiView):
     @property
     def user(self) -> User:
         return signed_in(self.request)
+
+
+named = get_by_name  # MOVED

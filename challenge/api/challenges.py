@@ -1,3 +1,5 @@
+"""Routes for the caller's account, the list of challenges, announcements and the calendar."""
+
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
@@ -8,7 +10,8 @@ from rest_framework.response import Response
 from challenge.api.base import ApiView, SignedInView
 from challenge.api.serializers import Serializer
 from challenge.models import Challenge
-from challenge.policy.challenges import visible_announcements, visible_challenges
+from challenge.policy.announcements import posted_announcements
+from challenge.policy.challenges import visible_challenges
 from challenge.presenters.timeline import calendar_response
 
 
@@ -45,7 +48,7 @@ class Account(SignedInView):
     def get(self, request: Request) -> Response:
         """A quick way to try a token."""
         teams = self.user.memberships.filter(left_at=None).select_related("team", "challenge")
-        return self.answer(AccountSerializer, {"email": self.user.email, "teams": teams})
+        return self.respond(AccountSerializer, {"email": self.user.email, "teams": teams})
 
 
 @extend_schema(tags=["Challenges"])
@@ -61,7 +64,7 @@ class Announcements(ApiView):
     @extend_schema("list_announcements", summary="The announcements", responses=AnnouncementSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """Newest first. Some are for participants only."""
-        return self.paged(AnnouncementSerializer, visible_announcements(self.person).filter(created_at__lte=self.now))
+        return self.paged(AnnouncementSerializer, posted_announcements(self.person, self.now))
 
 
 @extend_schema(tags=["Challenges"])

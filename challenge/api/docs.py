@@ -15,15 +15,17 @@ from rest_framework.response import Response
 
 from challenge.api.base import ApiView
 
-Node = dict[str, Any]
-INSIDE = "/api/v1/challenges/{slug}/"
+# Any object in the OpenAPI document.
+SchemaNode = dict[str, Any]
+CHALLENGE_PATH = "/api/v1/challenges/{slug}/"
 TOPICS = ["Challenges", "Teams", "Agreements", "Data", "Resources", "Tasks", "Runs", "Results"]
-WORDS = {"string": "text", "date-time": "time", "binary": "file", "email": "email address", "uri": "address"}
+TYPE_WORDS = {"string": "text", "date-time": "time", "binary": "file", "email": "email address", "uri": "address"}
 
 
 @cache
-def openapi() -> Node:
-    document: Node = SchemaGenerator().get_schema(public=True)
+def openapi() -> SchemaNode:
+    """The OpenAPI document. It is built once per process and cached."""
+    document: SchemaNode = SchemaGenerator().get_schema(public=True)
     return document | {"tags": [{"name": topic} for topic in TOPICS]}
 
 
@@ -38,11 +40,13 @@ class Kind:
     """A value's type in words, followed by the name of the object that it holds, if any."""
 
     words: str = ""
-    shape: str = ""
+    object_name: str = ""
 
 
 @dataclass(frozen=True)
 class Field:
+    """A row in a table of fields or query parameters."""
+
     name: str
     kind: Kind
     required: bool
@@ -50,73 +54,113 @@ class Field:
     description: str
 
 
-def _kind(node: Node) -> Kind:
-    node = node.get("allOf", [node])[0]
+def _kind(node: SchemaNode) -> Kind:
+    """Describe the type of a schema, such as "list of text" or "page of Run"."""
+    if "allOf" in node:  # This wraps a reference that has a description of its own.
+        node = node["allOf"][0]
     if "$ref" in node:
-        name = node["$ref"].rpartition("/")[2]
-        is_page = name.startswith("Paginated")
-        return Kind("page of ", name.removeprefix("Paginated").removesuffix("List")) if is_page else Kind("", name)
+        name = node["$ref"].split("/")[-1]
+        if name.startswith("Paginated"):
+            return Kind("page of ", name.removeprefix("Paginated").removesuffix("List"))
+        return Kind("", name)
     if node.get("type") == "array":
         inner = _kind(node["items"])
-        return Kind(f"list of {inner.words}", inner.shape)
+        return Kind(f"list of {inner.words}", inner.object_name)
     if "enum" in node:
         return Kind(" | ".join(str(choice) for choice in node["enum"] if choice))
-    plain = node.get("type", "any value")
-    words = WORDS.get(node.get("format", "")) or WORDS.get(plain, plain)
-    return Kind(f"{words}, up to {node['maxLength']:,} characters" if "maxLength" in node else words)
+    json_type = node.get("type", "any value")
+    words = TYPE_WORDS.get(node.get("format", "")) or TYPE_WORDS.get(json_type, json_type)
+    if "maxLength" in node:
+        words += f", up to {node['maxLength']:,} characters"
+    return Kind(words)
 
 
-def _fields(shape: Node) -> list[Field]:
-    required = shape.get("required", [])
-    return [
-        Field(name, _kind(node), name in required, node.get("nullable", False), node.get("description", ""))
-        for name, node in shape.get("properties", {}).items()
-    ]
+def _fields(schema: SchemaNode) -> list[Field]:
+    """The fields of an object's schema."""
+    required = schema.get("required", [])
+    fields = []
+    for name, node in schema.get("properties", {}).items():
+        nullable = node.get("nullable", False)
+        fields.append(Field(name, _kind(node), name in required, nullable, node.get("description", "")))
+    return fields
 
 
-def _answers(operation: Node) -> list[Node]:
-    answers = []
-    for status, answer in operation["responses"].items():
-        content = answer.get("content", {})
-        json = content.get("application/json")
-        kind = _kind(json["schema"]) if json else Kind(" or ".join(content) or "no body")
-        if status != "4XX":
-            answers.append({"status": status, "kind": kind, "description": content and answer["description"]})
-    return answers
+def _query_fields(operation: SchemaNode) -> list[Field]:
+    """A route's query parameters, without those for paging, which the page explains once."""
+    fields = []
+    for parameter in operation.get("parameters", []):
+        if parameter["in"] != "query" or "page" in parameter["name"]:
+            continue
+        required = parameter.get("required", False)
+        description = parameter.get("description", "")
+        fields.append(Field(parameter["name"], _kind(parameter["schema"]), required, False, description))
+    return fields
 
 
-def _route(path: str, method: str, operation: Node, shapes: Node) -> Node:
-    bodies = operation.get("requestBody", {}).get("content", {})
-    body = _kind(next(iter(bodies.values()))["schema"]) if bodies else None
-    query = [each for each in operation.get("parameters", []) if each["in"] == "query" and "page" not in each["name"]]
+def _responses(operation: SchemaNode) -> list[SchemaNode]:
+    """A route's responses, without the refusal, which the page explains once."""
+    responses = []
+    for status, response in operation["responses"].items():
+        if status == "4XX":
+            continue
+        content = response.get("content", {})
+        if "application/json" in content:
+            kind = _kind(content["application/json"]["schema"])
+        else:
+            kind = Kind(" or ".join(content) or "no body")
+        description = response["description"] if content else ""
+        responses.append({"status": status, "kind": kind, "description": description})
+    return responses
+
+
+def _route(path: str, method: str, operation: SchemaNode, schemas: SchemaNode) -> SchemaNode:
+    """What the page shows of one method on one path."""
+    bodies_by_media_type = operation.get("requestBody", {}).get("content", {})
+    body_fields = []
+    if bodies_by_media_type:
+        first_body = next(iter(bodies_by_media_type.values()))
+        object_name = _kind(first_body["schema"]).object_name
+        body_fields = _fields(schemas[object_name])
+    if path != CHALLENGE_PATH:
+        path = path.replace(CHALLENGE_PATH, "…/")
     return {
         **operation,
         "method": method.upper(),
-        "path": path.replace(INSIDE, "…/") if path != INSIDE else path,
+        "path": path,
         "is_public": {} in operation.get("security", []),
-        "query": [
-            Field(each["name"], _kind(each["schema"]), each.get("required", False), False, each.get("description", ""))
-            for each in query
-        ],
-        "body": _fields(shapes[body.shape]) if body else [],
-        "only_multipart": list(bodies) == ["multipart/form-data"],
-        "answers": _answers(operation),
+        "query": _query_fields(operation),
+        "body": body_fields,
+        "only_multipart": list(bodies_by_media_type) == ["multipart/form-data"],
+        "responses": _responses(operation),
     }
+
+
+def _routes_by_topic(document: SchemaNode) -> list[tuple[str, list[SchemaNode]]]:
+    """Each topic that has routes, with them. The paths down to a challenge come first; the rest keep their order."""
+    topics: dict[str, list[SchemaNode]] = {topic: [] for topic in TOPICS}
+    for path in sorted(document["paths"], key=lambda path: not CHALLENGE_PATH.startswith(path)):
+        for method, operation in document["paths"][path].items():
+            route = _route(path, method, operation, document["components"]["schemas"])
+            topics.setdefault(operation["tags"][0], []).append(route)
+    return [(topic, routes) for topic, routes in topics.items() if routes]
+
+
+def _response_objects(schemas: SchemaNode) -> list[tuple[str, list[Field]]]:
+    """The name and fields of each object that a response can hold."""
+    objects = []
+    for name in sorted(schemas):
+        if not name.endswith("Request") and not name.startswith("Paginated"):
+            objects.append((name, _fields(schemas[name])))
+    return objects
 
 
 @require_safe
 def docs(request: HttpRequest) -> HttpResponse:
+    """Show the API's reference page."""
     document = openapi()
-    shapes = document["components"]["schemas"]
-    topics: dict[str, list[Node]] = {topic: [] for topic in TOPICS}
-    # The challenge itself first, then the order of the routes.
-    for path, operations in sorted(document["paths"].items(), key=lambda item: not INSIDE.startswith(item[0])):
-        for method, operation in operations.items():
-            topics.setdefault(operation["tags"][0], []).append(_route(path, method, operation, shapes))
-    answered = [name for name in sorted(shapes) if not name.endswith("Request") and not name.startswith("Paginated")]
     context = {
-        "topics": [(topic, routes) for topic, routes in topics.items() if routes],
-        "shapes": [(name, _fields(shapes[name])) for name in answered],
+        "topics": _routes_by_topic(document),
+        "objects": _response_objects(document["components"]["schemas"]),
         "site_url": settings.SITE_URL,
         "rate": settings.API_RATE.replace("/", " requests per "),
     }

@@ -11,15 +11,22 @@ from rest_framework.response import Response
 from challenge.models import StoredFile
 from challenge.presenters.files import file_response
 
-WHOLE = OpenApiResponse(OpenApiTypes.BINARY, "The file. Its ETag is its SHA-256.")
-PART = OpenApiResponse(OpenApiTypes.BINARY, "The part that the Range header asks for.")
+WHOLE_FILE = OpenApiResponse(OpenApiTypes.BINARY, "The file. Its ETag is its SHA-256.")
+BYTE_RANGE = OpenApiResponse(OpenApiTypes.BINARY, "The part that the Range header asks for.")
 
 
-def file_answers(*media_types: str) -> dict[Any, OpenApiResponse]:
-    return {(status, kind): answer for status, answer in [(200, WHOLE), (206, PART)] for kind in media_types}
+def file_responses(*media_types: str) -> dict[Any, OpenApiResponse]:
+    """The `responses` in the schema of a route that sends a file."""
+    whole = {(200, media_type): WHOLE_FILE for media_type in media_types}
+    partial = {(206, media_type): BYTE_RANGE for media_type in media_types}
+    return whole | partial
+
+
+file_answers = file_responses  # MOVED
 
 
 def send_file(request: Request, stored: StoredFile) -> HttpResponseBase:
+    """Send a private file as the pages do, but refuse a bad range in the API's JSON."""
     response = file_response(request, stored)
     if response.status_code != 416:
         return response

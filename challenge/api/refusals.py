@@ -1,4 +1,4 @@
-"""Whatever went wrong, the answer is `{"code", "detail"}` with a detail in plain words."""
+"""Turns every error into the API's one refusal: `{"code", "detail"}`, with the detail in plain words."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -31,7 +31,9 @@ class RefusalSerializer(serializers.Serializer[Any]):
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
-    if (explained := _explain(error, context)) is None:
+    """DRF's exception handler. It returns None for an unexpected error, which then becomes a 500."""
+    explained = _explain(error, context)
+    if explained is None:
         return None
     status, code, detail = explained
     response = Response({"code": code, "detail": detail}, status)
@@ -45,12 +47,17 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
 
 def _explain(error: Exception, context: dict[str, Any]) -> tuple[int, str, str] | None:
+    """The status, code and detail for an error, or None if it is not one that we expect."""
     match error:
+        case Refusal() if error.code == "sign_in":
+            return 401, error.code, error.detail
         case Refusal():
-            return 401 if error.code == "sign_in" else error.status, error.code, error.detail
-        case Http404():
+            return error.status, error.code, error.detail
+        case Http404() if not error.args or "given query" in str(error):
             # Django's own message names a model, not a cause.
-            return 404, "not_found", NOT_FOUND if not error.args or "given query" in str(error) else str(error)
+            return 404, "not_found", NOT_FOUND
+        case Http404():
+            return 404, "not_found", str(error)
         case exceptions.NotAuthenticated():
             return 401, "sign_in", SIGN_IN
         case exceptions.AuthenticationFailed():
@@ -86,10 +93,15 @@ def _faults(detail: Any, field: str = "") -> Iterator[str]:
     """One line for each fault, led by its field's name."""
     if isinstance(detail, dict):
         for key, inner in detail.items():
-            yield from _faults(inner, field or ("" if key == "non_field_errors" else str(key)))
+            if field or key == "non_field_errors":
+                yield from _faults(inner, field)  # A nested fault goes under the outermost field's name.
+            else:
+                yield from _faults(inner, str(key))
     elif isinstance(detail, list):
         for inner in detail:
             yield from _faults(inner, field)
+    elif field:
+        # The message may quote a lone surrogate from the request, which UTF-8 cannot hold.
+        yield f"{field}: {detail}".encode(errors="replace").decode()
     else:
-        text = str(detail) if field else "The body must be an object with this route's fields."
-        yield (f"{field}: {text}" if field else text).encode(errors="replace").decode()
+        yield "The body must be an object with this route's fields."

@@ -1,3 +1,5 @@
+"""Routes for listing and downloading releases."""
+
 from functools import cached_property
 
 from django.http.response import HttpResponseBase
@@ -7,8 +9,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.api.base import ApiView, SignedInView, named
-from challenge.api.files import file_answers, send_file
+from challenge.api.base import ApiView, SignedInView, get_by_name
+from challenge.api.files import file_responses, send_file
 from challenge.api.serializers import FileSerializer, Serializer
 from challenge.models import Release
 from challenge.policy.releases import can_download
@@ -54,12 +56,13 @@ class Releases(ApiView):
 class Download(SignedInView):
     @cached_property
     def release(self) -> Release:
-        return named(self.person.challenge.releases.with_parts(), self.kwargs["name"])
+        return get_by_name(self.person.challenge.releases.with_parts(), self.kwargs["name"])
 
     def cannot_wait(self) -> bool:
         return bool(can_download(self.person, self.release, self.now))
 
-    @extend_schema("download_release", summary="Download a release", responses=file_answers("application/zip"))
+    @extend_schema("download_release", summary="Download a release", responses=file_responses("application/zip"))
     def get(self, request: Request, slug: str, name: str) -> HttpResponseBase:
         """A zip with a `SHA256SUMS` list. Send `Range` and `If-Range` to resume. Every download is logged."""
-        return send_file(request, start_download(self.user, self.release, self.now, ip_address_of(request)))
+        stored = start_download(self.user, self.release, self.now, ip_address_of(request))
+        return send_file(request, stored)

@@ -1,3 +1,5 @@
+"""Routes for the resource list."""
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -46,6 +48,5 @@ class Resources(SignedInView):
     def post(self, request: Request, slug: str) -> Response:
         """It counts as public if it is posted before the cut-off."""
         body = self.body(NewResourceSerializer)
-        return self.answer(
-            ResourceSerializer, post_resource(self.user, self.person.challenge, now=self.now, **body), 201
-        )
+        resource = post_resource(self.user, self.person.challenge, now=self.now, **body)
+        return self.respond(ResourceSerializer, resource, 201)

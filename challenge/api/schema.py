@@ -12,6 +12,8 @@ REFUSED = "A refusal: 400 bad input, 401 no valid token, 403 not allowed, 404 no
 
 
 class TokenScheme(OpenApiAuthenticationExtension):
+    """Describes sign-in by token. drf-spectacular finds this class once the module is imported."""
+
     target_class = "challenge.api.tokens.TokenAuthentication"
     name = "token"
     priority = 1
@@ -23,8 +25,13 @@ class TokenScheme(OpenApiAuthenticationExtension):
 
 class RouteSchema(AutoSchema):
     def get_auth(self) -> list[Any]:
-        return [*super().get_auth(), *([] if getattr(self.view, "needs_sign_in", False) else [{}])]
+        """The ways to sign in. In OpenAPI, an empty one says that the route also works without."""
+        ways = list(super().get_auth())
+        if not getattr(self.view, "needs_sign_in", False):
+            ways.append({})
+        return ways
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
+        """The route's own responses, and the refusal that every route can give."""
         refusal = self._get_response_for_code(OpenApiResponse(RefusalSerializer, REFUSED), "4XX", ["application/json"])
         return super()._get_response_bodies(direction) | {"4XX": refusal}

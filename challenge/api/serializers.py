@@ -1,4 +1,4 @@
-"""Small parts that several routes' answers share."""
+"""Fields and serializers that several routes share."""
 
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The API's routes under /api/v1/. Those about tasks, runs and results are in `submissions.api.urls`."""
+
 from django.urls import include, path
 
 from challenge.api import agreements, challenges, docs, releases, resources, teams

@@ -11,47 +11,65 @@ from django.utils.http import content_disposition_header
 
 from challenge.models import StoredFile
 
-CHUNK = 1 << 16
+CHUNK_BYTES = 1 << 16
 
 
 def file_response(request: HttpRequest, stored: StoredFile) -> HttpResponseBase:
+    """Send the whole file (200) or the range that the request asks for (206), or refuse an empty range (416)."""
     if stored.purged_at:
         raise Http404("This file was erased when the challenge was archived.")
     etag = f'"{stored.sha256}"'
-    wanted = _wanted_range(request, stored.size) if request.headers.get("If-Range", etag) == etag else None
-    if wanted is not None and not wanted:
+    requested = _requested_range(request, stored.size, etag)
+    if requested is None:
+        response = _send_bytes(stored, range(stored.size))
+    elif len(requested) == 0:
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{stored.size}"})
-    part = range(stored.size) if wanted is None else wanted
-    content = stored.open()
-    content.seek(part.start)
-    # A server sends a FileResponse straight from the file, without holding a thread for a slow client.
-    response = FileResponse(content) if part.stop == stored.size else StreamingHttpResponse(_read(content, len(part)))
-    if wanted is not None:
+    else:
+        response = _send_bytes(stored, requested)
         response.status_code = 206
-        response["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{stored.size}"
-    response["Content-Type"] = "application/zip" if stored.name.lower().endswith(".zip") else "application/octet-stream"
-    response["Content-Length"] = len(part)
+        response["Content-Range"] = f"bytes {requested.start}-{requested.stop - 1}/{stored.size}"
+    is_zip = stored.name.lower().endswith(".zip")
+    digest = base64.b64encode(bytes.fromhex(stored.sha256)).decode()
+    response["Content-Type"] = "application/zip" if is_zip else "application/octet-stream"
     response["Content-Disposition"] = content_disposition_header(True, stored.name) or "attachment"
     response["Accept-Ranges"] = "bytes"
     response["ETag"] = etag
-    response["Repr-Digest"] = f"sha-256=:{base64.b64encode(bytes.fromhex(stored.sha256)).decode()}:"
+    response["Repr-Digest"] = f"sha-256=:{digest}:"
     response["Cache-Control"] = "private, no-store"
     return response
 
 
-def _wanted_range(request: HttpRequest, size: int) -> range | None:
-    """None where the whole file is the answer; an empty range where nothing of the file lies in it."""
+def _requested_range(request: HttpRequest, size: int, etag: str) -> range | None:
+    """The bytes that the Range header asks for. None means the whole file, and an empty range none of it."""
+    if request.headers.get("If-Range", etag) != etag:  # The client has the start of another file.
+        return None
     match = re.fullmatch(r"bytes=(\d{0,18})-(\d{0,18})", request.headers.get("Range", "").strip())
     if not match or not any(match.groups()):
         return None
     first, last = match.groups()
-    if not first:
+    if not first:  # "bytes=-500" is the last 500 bytes.
         return range(max(0, size - int(last)), size)
-    return range(int(first), min(size, int(last) + 1) if last else size)
+    if not last:
+        return range(int(first), size)
+    return range(int(first), min(size, int(last) + 1))
 
 
-def _read(content: BinaryIO, length: int) -> Iterator[bytes]:
+def _send_bytes(stored: StoredFile, byte_range: range) -> StreamingHttpResponse:
+    content = stored.open()
+    content.seek(byte_range.start)
+    response: StreamingHttpResponse
+    if byte_range.stop == stored.size:
+        # A server sends a FileResponse straight from the file, without holding a thread for a slow client.
+        response = FileResponse(content)
+    else:
+        response = StreamingHttpResponse(_read_chunks(content, len(byte_range)))
+    response["Content-Length"] = len(byte_range)
+    return response
+
+
+def _read_chunks(content: BinaryIO, length: int) -> Iterator[bytes]:
+    """Yield the next `length` bytes in chunks, and then close the file."""
     with content:
-        while length and (chunk := content.read(min(CHUNK, length))):
+        while length and (chunk := content.read(min(CHUNK_BYTES, length))):
             length -= len(chunk)
             yield chunk

@@ -1,9 +1,10 @@
 """Each release as one person finds it: open or locked, downloaded or replaced."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from challenge.models import Release, StoredFile
+from challenge.policy.change_notes import visible_change_notes
 from challenge.policy.releases import can_download
 from challenge.policy.users import Person
 from challenge.refusals import Verdict
@@ -16,27 +17,38 @@ class Offer:
 
     release: Release
     verdict: Verdict
-    file: StoredFile | None
-    downloaded: bool
-    replaced: bool
-
-    @property
-    def change_notes(self) -> list[str]:
-        """Only on files that this release holds: a note on corrected gold could give an answer away."""
-        versions = [dataset.version for dataset in self.release.datasets.all()] if self.file else []
-        return [each.note for each in versions if each.note and set(each.changed_kinds) & set(self.release.files)]
+    file: StoredFile | None = None
+    #: The person has downloaded this very file.
+    downloaded: bool = False
+    #: The person has downloaded the release, but only an earlier file of it.
+    replaced: bool = False
+    change_notes: list[str] = field(default_factory=list)
 
 
 def offers(person: Person, now: datetime) -> list[Offer]:
-    downloads = person.user.downloads.filter(at__lte=now) if person.user else None
-    fetched = (
-        set(downloads.values_list("package__release_id", "package__file__sha256")) if downloads is not None else set()
-    )
+    """An offer for each of the challenge's releases, in the order in which they open."""
+    hashes_by_release = _downloaded_hashes(person, now)
     found = []
     for release in person.releases:
         verdict = can_download(person, release, now)
-        package = package_of(release) if verdict else None
-        downloaded = package is not None and (release.pk, package.file.sha256) in fetched
-        replaced = package is not None and not downloaded and any(pk == release.pk for pk, _ in fetched)
-        found.append(Offer(release, verdict, package.file if package else None, downloaded, replaced))
+        if not verdict:
+            found.append(Offer(release, verdict))
+            continue
+        file = package_of(release).file
+        hashes = hashes_by_release.get(release.pk, set())
+        downloaded = file.sha256 in hashes
+        replaced = bool(hashes) and not downloaded
+        notes = visible_change_notes(person, release, now)
+        found.append(Offer(release, verdict, file, downloaded, replaced, notes))
     return found
+
+
+def _downloaded_hashes(person: Person, now: datetime) -> dict[int, set[str]]:
+    """The SHA-256 of each file that the person has downloaded, by the id of its release."""
+    if person.user is None:
+        return {}
+    downloads = person.user.downloads.filter(at__lte=now)
+    hashes: dict[int, set[str]] = {}
+    for release_id, sha256 in downloads.values_list("package__release_id", "package__file__sha256"):
+        hashes.setdefault(release_id, set()).add(sha256)
+    return hashes

@@ -18,7 +18,7 @@ LAST_BYTE = "sharedtask.last_byte"
 
 
 def now_of(request: HttpRequest) -> datetime:
-    """The clock is read once per request."""
+    """The time of the request. The clock is read once, so that every rule sees the same instant."""
     return cast(datetime, request.META.setdefault(NOW, timezone.now()))
 
 
@@ -28,6 +28,7 @@ def arrival_of(request: HttpRequest) -> datetime:
 
 
 def ip_address_of(request: HttpRequest) -> str | None:
+    """The client's IP address, or None if the server gives no valid one."""
     try:
         return str(ip_address(request.META.get("REMOTE_ADDR", "")))
     except ValueError:
@@ -35,11 +36,12 @@ def ip_address_of(request: HttpRequest) -> str | None:
 
 
 def person_in(request: HttpRequest, slug: str) -> Person:
-    """A draft does not exist for those without a role in it."""
-    return Person.of(request.user, get_object_or_404(visible_challenges(request.user), slug=slug))
+    """The caller as a person in the challenge `slug`. A draft is a 404 for those without a role in it."""
+    challenge = get_object_or_404(visible_challenges(request.user), slug=slug)
+    return Person.of(request.user, challenge)
 
 
 def signed_in(request: HttpRequest) -> User:
-    """For views that have already demanded a sign-in."""
+    """The signed-in user, for a view that has already demanded a sign-in."""
     assert isinstance(request.user, User)
     return request.user

@@ -1,5 +1,6 @@
 """The timeline, for a page and for calendars."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import urlsplit
@@ -12,35 +13,39 @@ from challenge.models import Challenge, Milestone
 
 @dataclass(frozen=True)
 class Moment:
+    """A milestone and what happens at it, in words such as "Due: Concepts"."""
+
     milestone: Milestone
     happenings: list[str]
 
 
 def moments(challenge: Challenge) -> list[Moment]:
     """Each milestone with what happens at it."""
-    tasks, releases = list(challenge.tasks.all()), challenge.releases.filter(retracted_at=None)
-    events = [
-        (challenge.registration_opens_id, "Registration opens"),
-        (challenge.registration_closes_id, "Registration closes"),
-        (challenge.resources_due_id, "Cut-off for public resources"),
-        *((task.due_id, f"Due: {task}") for task in tasks),
-        *((release.at_id, f"Released: {release}") for release in releases),
-        *((task.opens_id, f"Opens: {task}") for task in tasks),
-        *((task.results_id, f"Results: {task}") for task in tasks),
-    ]
-    return [Moment(each, [text for pk, text in events if pk == each.pk]) for each in challenge.milestones.all()]
+    tasks = list(challenge.tasks.all())
+    # By the milestone's id. What has no milestone lands under None, and is never read.
+    happenings: defaultdict[int | None, list[str]] = defaultdict(list)
+    happenings[challenge.registration_opens_id].append("Registration opens")
+    happenings[challenge.registration_closes_id].append("Registration closes")
+    happenings[challenge.resources_due_id].append("Cut-off for public resources")
+    for task in tasks:
+        happenings[task.due_id].append(f"Due: {task}")
+    for release in challenge.releases.filter(retracted_at=None):
+        happenings[release.at_id].append(f"Released: {release}")
+    for task in tasks:
+        happenings[task.opens_id].append(f"Opens: {task}")
+    for task in tasks:
+        happenings[task.results_id].append(f"Results: {task}")
+    return [Moment(milestone, happenings[milestone.pk]) for milestone in challenge.milestones.all()]
 
 
 def calendar_response(challenge: Challenge, now: datetime) -> HttpResponse:
+    """The timeline as an iCalendar feed, with one event for each milestone."""
     import icalendar
 
     feed = icalendar.Calendar()
-    for key, value in [
-        ("prodid", "-//sharedtask//timeline//EN"),
-        ("version", "2.0"),
-        ("x-wr-calname", challenge.title),
-    ]:
-        feed.add(key, value)
+    feed.add("prodid", "-//sharedtask//timeline//EN")
+    feed.add("version", "2.0")
+    feed.add("x-wr-calname", challenge.title)
     for moment in moments(challenge):
         event = icalendar.Event()
         # A stable UID with a rising SEQUENCE makes calendars move the event instead of adding another.

@@ -1,0 +1,1 @@
+"""Template filters. The settings load `pages` into every template."""

@@ -16,12 +16,13 @@ _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    """Headings start at the third level, below the page's own."""
+    """Render Markdown as HTML. Headings start at the third level, below the page's own."""
     tokens = _markdown.parse(text)
-    top = min((int(token.tag[1]) for token in tokens if token.type == "heading_open"), default=3)
-    for token in tokens:
-        if token.type in ("heading_open", "heading_close"):
-            token.tag = f"h{min(6, int(token.tag[1]) - top + 3)}"
+    headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
+    levels = [int(heading.tag.removeprefix("h")) for heading in headings]
+    shift = 3 - min(levels, default=3)
+    for heading, level in zip(headings, levels, strict=True):
+        heading.tag = f"h{min(6, level + shift)}"
     html = _markdown.renderer.render(tokens, _markdown.options, {})
     return mark_safe(html.replace("<pre>", '<pre tabindex="0">'))
 
@@ -35,21 +36,28 @@ def when(instant: datetime, challenge: Challenge) -> SafeString:
 
 @register.filter
 def local(instant: datetime, challenge: Challenge) -> str:
-    """The same as plain text, for mail."""
+    """A time in the challenge's zone as plain text, such as for mail."""
     return challenge.local(instant)
 
 
 @register.filter
 def countdown(instant: datetime, now: datetime) -> SafeString:
     """The time left, which the page's script keeps ticking on the server's clock."""
-    minutes, seconds = divmod(max(0, int((instant - now).total_seconds())), 60)
+    seconds_left = max(0, int((instant - now).total_seconds()))
+    minutes, seconds = divmod(seconds_left, 60)
     hours, minutes = divmod(minutes, 60)
-    text = f"{hours // 24} days {hours % 24} h" if hours >= 48 else f"{hours} h {minutes:02} min"
-    if hours == 0:
+    if hours >= 48:
+        text = f"{hours // 24} days {hours % 24} h"
+    elif hours > 0:
+        text = f"{hours} h {minutes:02} min"
+    else:
         text = f"{minutes} min {seconds:02} s"
     return format_html('<span class="countdown" role="timer" data-until="{}">{}</span>', instant.isoformat(), text)
 
 
 @register.filter
 def score(value: float | None) -> str:
-    return "–" if value is None or value == "" else f"{value:.4f}"
+    """A score to four decimals, or a dash if there is none. A template gives "" for a missing variable."""
+    if value is None or value == "":
+        return "–"
+    return f"{value:.4f}"

@@ -1,3 +1,5 @@
+"""A person's own account page: their teams and API tokens."""
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -5,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
-from challenge.presenters.forms import Form, posted_id
+from challenge.presenters.forms import Form, form_status, post_data, posted_id
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services.users import create_token, revoke_token
 
@@ -17,22 +19,26 @@ class TokenForm(Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
-    user, now = signed_in(request), now_of(request)
+    """Show the account, and on a POST create or revoke a token."""
+    user = signed_in(request)
+    now = now_of(request)
     if "revoke" in request.POST:
         token = get_object_or_404(user.tokens, pk=posted_id(request, "revoke"))
         revoke_token(token, now)
         messages.success(request, f"The token “{token}” no longer works.")
         return redirect("account")
-    form, new_token = TokenForm(request.POST if request.method == "POST" else None), None
+    form = TokenForm(post_data(request))
+    new_token = None
     if form.is_valid():
         # No redirect, since the token would have to be stored somewhere on the way.
-        form, new_token = TokenForm(), create_token(user, form.cleaned_data["name"], now)
+        new_token = create_token(user, form.cleaned_data["name"], now)
+        form = TokenForm()
     context = {
         "form": form,
         "new_token": new_token,
         "tokens": user.tokens.filter(revoked_at=None),
         "memberships": user.memberships.filter(left_at=None).select_related("team", "challenge"),
     }
-    response = render(request, "challenge/account.html", context, status=400 if form.errors else 200)
+    response = render(request, "challenge/account.html", context, status=form_status(form))
     response["Cache-Control"] = "private, no-store"
     return response

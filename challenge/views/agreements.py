@@ -1,3 +1,5 @@
+"""The page on which a person reads and signs an agreement."""
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -6,7 +8,7 @@ from django.views.decorators.http import require_http_methods
 
 from challenge.models import Signature
 from challenge.policy import agreements as policy
-from challenge.presenters.forms import Form
+from challenge.presenters.forms import Form, form_status
 from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.services.agreements import sign
 from challenge.views.rendering import render_page
@@ -29,9 +31,11 @@ class SignatureForm(Form):
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def agreement(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    """Show an agreement with the person's own signatures, and on a POST sign it."""
     person = person_in(request, slug)
     agreement = get_object_or_404(person.challenge.agreements, name=name)
-    version, can_sign = agreement.current, policy.can_sign(person, agreement)
+    version = agreement.current
+    can_sign = policy.can_sign(person, agreement)
     form = SignatureForm(initial={"version": version.number})
     if request.method == "POST" and can_sign:
         form = SignatureForm(request.POST.copy(), request.FILES)
@@ -43,18 +47,19 @@ def agreement(request: HttpRequest, slug: str, name: str) -> HttpResponse:
             signature = sign(
                 signed_in(request), agreement, data["name"], now_of(request), data.get("evidence"), data["version"]
             )
-            pending = " A reviewer will look at it; we will mail you."
-            messages.success(
-                request, f"You signed “{agreement}”.{pending if signature.status == Signature.Status.PENDING else ''}"
-            )
+            message = f"You signed “{agreement}”."
+            if signature.status == Signature.Status.PENDING:
+                message += " A reviewer will look at it; we will mail you."
+            messages.success(request, message)
             return redirect(person.challenge)
+        # It was refused. The page now shows the current text, so that is what another try signs.
         form.data["version"] = version.number
     context = {
         "agreement": agreement,
         "version": version,
         "form": form,
         "can_sign": can_sign,
-        "standing": policy.holds(person, agreement),
+        "holds": policy.holds(person, agreement),
         "history": policy.history(person.signatures, agreement, request.user.pk or 0),
     }
-    return render_page(request, "challenge/agreement.html", person, context, 400 if form.errors else 200)
+    return render_page(request, "challenge/agreement.html", person, context, form_status(form))

@@ -1,3 +1,5 @@
+"""Downloading a release in the browser."""
+
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -14,6 +16,7 @@ from challenge.views.rendering import render_refusal
 @require_safe
 @login_required
 def download(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
+    """Send the release's zip, or a page that says why it is locked."""
     person = person_in(request, slug)
     release = get_object_or_404(person.challenge.releases.with_parts(), name=name)
     try:

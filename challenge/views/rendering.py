@@ -14,15 +14,22 @@ from challenge.refusals import Refusal, Verdict
 def render_page(
     request: HttpRequest, template: str, person: Person, context: dict[str, Any], status: int = 200
 ) -> HttpResponse:
-    """A page inside a challenge; its template extends `challenge_base.html`."""
+    """Render a page inside a challenge. Its template extends `challenge_base.html`."""
     shared = {"challenge": person.challenge, "person": person, "now": now_of(request)}
     return render(request, template, shared | context, status=status)
 
 
 def render_refusal(request: HttpRequest, person: Person, refusal: Refusal | Verdict, title: str) -> HttpResponse:
-    reason, status = (refusal.detail, refusal.status) if isinstance(refusal, Refusal) else (refusal.reason, 403)
+    """Render the page that says why a service or policy said no."""
+    if isinstance(refusal, Refusal):
+        reason = refusal.detail
+        status = refusal.status
+    else:
+        reason = refusal.reason
+        status = 403
     return render_page(request, "refused.html", person, {"title": title, "reason": reason}, status)
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
+    """The context processor that gives every template the site's name and the state of its mail."""
     return {"site_name": settings.SITE_NAME, "no_mail_server": settings.MAIL_FOLDER is not None}

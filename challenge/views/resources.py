@@ -1,3 +1,5 @@
+"""The list of resources that decides a run's track."""
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -6,7 +8,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from challenge.policy import resources as policy
-from challenge.presenters.forms import Form
+from challenge.presenters.forms import Form, form_status, post_data
 from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.services.resources import post_resource
 from challenge.views.rendering import render_page, render_refusal
@@ -20,18 +22,23 @@ class ResourceForm(Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def resources(request: HttpRequest, slug: str) -> HttpResponse:
-    person, now = person_in(request, slug), now_of(request)
+    """Show the resource list, and on a POST add to it."""
+    person = person_in(request, slug)
+    now = now_of(request)
     challenge = person.challenge
     if not challenge.has_tracks:
         raise Http404("This challenge has no resource tracks.")
-    if not (verdict := policy.can_see_resources(person)):
+    verdict = policy.can_see_resources(person)
+    if not verdict:
         return render_refusal(request, person, verdict, "The resource list is for participants")
-    form = ResourceForm(request.POST if request.method == "POST" else None)
+    form = ResourceForm(post_data(request))
     if form.is_valid():
         with form.showing_refusals():
             resource = post_resource(signed_in(request), challenge, now=now, **form.cleaned_data)
             messages.success(request, f"“{resource}” is on the list.")
             return redirect("resources", slug)
-    listed = [(each, policy.counts_as_public(each, challenge)) for each in challenge.resources.select_related("team")]
+    listed = []
+    for resource in challenge.resources.select_related("team"):
+        listed.append((resource, policy.counts_as_public(resource, challenge)))
     context = {"resources": listed, "form": form, "can_post": policy.can_post_resource(person)}
-    return render_page(request, "challenge/resources.html", person, context, 400 if form.errors else 200)
+    return render_page(request, "challenge/resources.html", person, context, form_status(form))

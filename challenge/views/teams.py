@@ -1,3 +1,5 @@
+"""A participant's team pages: creating a team, managing it, and accepting an invitation."""
+
 from datetime import datetime
 
 from django import forms
@@ -8,14 +10,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods
 
-from challenge.models import Invitation, Team
+from challenge.models import Agreement, Invitation, Membership, Team
 from challenge.policy import teams as policy
 from challenge.policy.agreements import signature_state
-from challenge.policy.teams import open_invitations
 from challenge.policy.users import Person
-from challenge.presenters.forms import Form, posted_id
+from challenge.presenters.forms import Form, form_status, post_data, posted_id
 from challenge.presenters.requests import now_of, person_in, signed_in
-from challenge.refusals import Refusal
+from challenge.refusals import Refusal, Verdict
 from challenge.services import teams as services
 from challenge.views.rendering import render_page
 
@@ -41,63 +42,90 @@ class DetailsForm(Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def team(request: HttpRequest, slug: str) -> HttpResponse:
-    person, now = person_in(request, slug), now_of(request)
-    return _own_team(request, person, person.team, now) if person.team else _no_team(request, person, now)
+    """Show the person's team, or the form that creates one."""
+    person = person_in(request, slug)
+    now = now_of(request)
+    if person.team is None:
+        return _new_team_page(request, person, now)
+    return _own_team_page(request, person, person.team, now)
 
 
-def _no_team(request: HttpRequest, person: Person, now: datetime) -> HttpResponse:
-    form = TeamForm(request.POST if request.method == "POST" else None)
+def _new_team_page(request: HttpRequest, person: Person, now: datetime) -> HttpResponse:
+    form = TeamForm(post_data(request))
     if form.is_valid():
         with form.showing_refusals("name"):
             team = services.create_team(signed_in(request), person.challenge, now=now, **form.cleaned_data)
             messages.success(request, f"You lead team “{team}”. Invite the others under “Team”.")
             return redirect(person.challenge)
-    context = {"form": form, "can_create": policy.can_create_team(person, now), "invitations": open_invitations(person)}
-    return render_page(request, "challenge/new_team.html", person, context, 400 if form.errors else 200)
+    context = {
+        "form": form,
+        "can_create": policy.can_create_team(person, now),
+        "invitations": policy.open_invitations(person),
+    }
+    return render_page(request, "challenge/new_team.html", person, context, form_status(form))
 
 
-def _own_team(request: HttpRequest, person: Person, team: Team, now: datetime) -> HttpResponse:
-    user, here = signed_in(request), redirect("team", person.challenge.slug)
-    invite = InvitationForm(request.POST if "invite" in request.POST else None)
+def _own_team_page(request: HttpRequest, person: Person, team: Team, now: datetime) -> HttpResponse:
+    """Show the team. A POST comes from one of its two forms, or from a button beside a member or an invitation."""
+    user = signed_in(request)
+    back_to_page = redirect("team", person.challenge.slug)
+    invite_form = InvitationForm(post_data(request, "invite"))
     initial = {"affiliation": team.affiliation, "pseudonym": team.pseudonym}
-    details = DetailsForm(request.POST if "details" in request.POST else None, initial=initial)
-    if invite.is_valid():
-        with invite.showing_refusals("email"):
-            invitation = services.invite(user, team, invite.cleaned_data["email"], now)
-            how = "No mail server is set up, so send them the link below." if settings.MAIL_FOLDER else "We mail them."
-            messages.success(request, f"{invitation.email} is invited. {how}")
-            return here
-    elif details.is_valid():
-        with details.showing_refusals():
-            services.update_team(user, team, now, **details.cleaned_data)
-            later = " Results that are already out keep your former name until the organizers publish a correction."
-            messages.success(request, "Saved." + (later if "pseudonym" in details.changed_data else ""))
-            return here
-    elif request.method == "POST" and not (invite.is_bound or details.is_bound):
+    details_form = DetailsForm(post_data(request, "details"), initial=initial)
+    if invite_form.is_valid():
+        with invite_form.showing_refusals("email"):
+            invitation = services.invite(user, team, invite_form.cleaned_data["email"], now)
+            messages.success(request, _invited_message(invitation))
+            return back_to_page
+    elif details_form.is_valid():
+        with details_form.showing_refusals():
+            services.update_team(user, team, now, **details_form.cleaned_data)
+            messages.success(request, _saved_message(details_form))
+            return back_to_page
+    elif request.method == "POST" and not invite_form.is_bound and not details_form.is_bound:
         try:
-            _press_button(request, person, team, now)
+            _handle_button(request, person, team, now)
         except Refusal as refusal:
             messages.error(request, refusal.detail)
-        return here
-    agreements = list(person.challenge.agreements.all())
+        return back_to_page
     context = {
         "team": team,
-        "members": [
-            (member, [(each, signature_state(person.signatures, each, member.user_id)) for each in agreements])
-            for member in team.members
-        ],
+        "members": _members_with_signature_states(person, team),
         "invitations": team.invitations.filter(closed_at=None),
-        "invite": invite,
-        "details": details,
+        "invite": invite_form,
+        "details": details_form,
         "approved": policy.is_approved(team),
         "can_lead": policy.can_lead(person, team),
         "can_invite": policy.can_invite(person, team, now),
         "can_leave": policy.can_leave(person),
     }
-    return render_page(request, "challenge/team.html", person, context, 400 if invite.errors or details.errors else 200)
+    return render_page(request, "challenge/team.html", person, context, form_status(invite_form, details_form))
 
 
-def _press_button(request: HttpRequest, person: Person, team: Team, now: datetime) -> None:
+def _invited_message(invitation: Invitation) -> str:
+    if settings.MAIL_FOLDER:
+        return f"{invitation.email} is invited. No mail server is set up, so send them the link below."
+    return f"{invitation.email} is invited. We mail them."
+
+
+def _saved_message(form: DetailsForm) -> str:
+    if "pseudonym" in form.changed_data:
+        return "Saved. Results that are already out keep your former name until the organizers publish a correction."
+    return "Saved."
+
+
+def _members_with_signature_states(person: Person, team: Team) -> list[tuple[Membership, dict[Agreement, Verdict]]]:
+    """Each member, with whether they hold each of the challenge's agreements."""
+    agreements = list(person.challenge.agreements.all())
+    members = []
+    for member in team.members:
+        states = {agreement: signature_state(person.signatures, agreement, member.user_id) for agreement in agreements}
+        members.append((member, states))
+    return members
+
+
+def _handle_button(request: HttpRequest, person: Person, team: Team, now: datetime) -> None:
+    """Do what the pressed button says: leave, remove a member, hand over the lead or cancel an invitation."""
     user = signed_in(request)
     if "leave" in request.POST:
         services.leave_team(user, person.challenge, now)
@@ -111,22 +139,26 @@ def _press_button(request: HttpRequest, person: Person, team: Team, now: datetim
         services.hand_over_lead(user, member, now)
         messages.success(request, f"{member.user} now leads the team.")
     elif "cancel" in request.POST:
-        services.cancel_invitation(user, get_object_or_404(team.invitations, pk=posted_id(request, "cancel")), now)
+        invitation = get_object_or_404(team.invitations, pk=posted_id(request, "cancel"))
+        services.cancel_invitation(user, invitation, now)
         messages.success(request, "The invitation is cancelled.")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def invitation(request: HttpRequest, slug: str, token: str) -> HttpResponse:
-    person, now = person_in(request, slug), now_of(request)
+    """Show an invitation, and on a POST accept it."""
+    person = person_in(request, slug)
+    now = now_of(request)
     invitation = get_object_or_404(Invitation, team__challenge=person.challenge, token=token)
     if person.team == invitation.team:
         return redirect("team", slug)
-    form = Form(request.POST if request.method == "POST" else None)
+    form = Form(post_data(request))
     if form.is_valid():
         with form.showing_refusals():
             services.accept_invitation(signed_in(request), invitation, now)
             messages.success(request, f"You are in team “{invitation.team}”.")
             return redirect(person.challenge)
     context = {"invitation": invitation, "can_accept": policy.can_accept(person, invitation, now)}
-    return render_page(request, "challenge/invitation.html", person, context, 403 if form.errors else 200)
+    status = 403 if form.errors else 200
+    return render_page(request, "challenge/invitation.html", person, context, status)

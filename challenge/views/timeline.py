@@ -1,4 +1,4 @@
-"""The timeline, for a page and for calendars."""
+"""A challenge's timeline as a feed for calendars."""
 
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
@@ -9,4 +9,5 @@ from challenge.presenters.timeline import calendar_response
 
 @require_safe
 def calendar(request: HttpRequest, slug: str) -> HttpResponse:
-    return calendar_response(person_in(request, slug).challenge, now_of(request))
+    person = person_in(request, slug)
+    return calendar_response(person.challenge, now_of(request))

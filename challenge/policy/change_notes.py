@@ -1,0 +1,24 @@
+"""Which of the organizers' notes on new dataset versions a participant may read."""
+
+from datetime import datetime
+
+from challenge.models import Release
+from challenge.policy.releases import can_download
+from challenge.policy.users import Person
+
+
+def visible_change_notes(person: Person, release: Release, now: datetime) -> list[str]:
+    """The notes on what changed in a release, for someone who may download it.
+
+    A note is shown only if the release holds a kind of file that changed: one on corrected gold could give an
+    answer away.
+    """
+    if not can_download(person, release, now):
+        return []
+    notes = []
+    for dataset in release.datasets.all():
+        version = dataset.version
+        changed_in_release = set(version.changed_kinds) & set(release.files)
+        if version.note and changed_in_release:
+            notes.append(version.note)
+    return notes
