@@ -1,3 +1,5 @@
+"""The audit log, of one challenge or of the whole site."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -11,6 +13,7 @@ from challenge.models import AuditEntry, Challenge
 
 
 def _actions(challenge: Challenge | None) -> Any:
+    """The filter's choices: each action that occurs in the log."""
     entries = challenge.audit if challenge else AuditEntry.objects
     return entries.order_by("action").values_list("action", "action").distinct()
 
@@ -25,7 +28,9 @@ class AuditAdmin(ScopedAdmin):
     search_fields = ["subject", "reason", "actor__email"]
 
     def get_list_display(self, request: HttpRequest) -> Any:
-        return [*self.list_display, *([] if scope_of(request) else [column("challenge__slug", "Challenge")])]
+        if scope_of(request):
+            return self.list_display
+        return [*self.list_display, column("challenge__slug", "Challenge")]
 
     @admin.display
     def who(self, entry: AuditEntry) -> str:

@@ -1,3 +1,5 @@
+"""Datasets and their versions. `submissions.admin` adds the upload of a new version, which may rescore runs."""
+
 from typing import Any
 
 from django import forms
@@ -9,7 +11,8 @@ from django.urls import URLPattern
 
 from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest
-from challenge.admin.setup import PartAdmin, SetupForm
+from challenge.admin.setup import SetupItemAdmin
+from challenge.admin.setup_forms import SetupForm
 from challenge.models import Dataset
 from challenge.presenters.files import file_response
 from challenge.presenters.requests import now_of, signed_in
@@ -18,6 +21,7 @@ from challenge.services.exports import fetch_dataset
 
 
 def dataset_field() -> forms.FileField:
+    """The field for uploading a dataset."""
     return forms.FileField(
         label="File",
         max_length=255,
@@ -27,6 +31,8 @@ def dataset_field() -> forms.FileField:
 
 
 class DatasetForm(SetupForm):
+    """A new dataset comes with its first file. Later files are new versions, so changing one has no such field."""
+
     runs_use_the_name = True
     file = dataset_field()
 
@@ -39,12 +45,12 @@ class DatasetForm(SetupForm):
     def write(self, request: OperationRequest) -> None:
         super().write(request)
         if self.row is None:
-            use_version(
-                add_version(self.instance, request["file"].name, request["file"].file, request.now), request.now
-            )
+            upload = request["file"]
+            version = add_version(self.instance, upload.name, upload.file, request.now)
+            use_version(version, request.now)
 
 
-class DatasetAdmin(PartAdmin):
+class DatasetAdmin(SetupItemAdmin):
     route = "datasets"
     introduction = "Documents with their annotations. Participants get none of it until a release hands it out."
     list_display = [
@@ -73,5 +79,7 @@ class DatasetAdmin(PartAdmin):
         return {"versions": row.versions.select_related("file").order_by("-number")}
 
     def file(self, request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
+        """Send one version's file as it was uploaded. The download is logged."""
         version = get_object_or_404(self.row(request, pk).versions, number=number)
-        return file_response(request, fetch_dataset(signed_in(request), version, now_of(request)))
+        stored = fetch_dataset(signed_in(request), version, now_of(request))
+        return file_response(request, stored)

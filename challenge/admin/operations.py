@@ -9,10 +9,12 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from challenge.admin.forms import InScope, ReasonForm
+from challenge.admin.forms import ReasonForm, ScopedForm
 from challenge.admin.scope import challenge_of
 from challenge.admin.site import OrganizerSite
 from challenge.models import Challenge
+from challenge.presenters.consequences import Consequence
+from challenge.presenters.forms import form_status
 from challenge.presenters.requests import now_of, signed_in
 from challenge.refusals import Invalid, Refusal
 
@@ -20,19 +22,25 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Unconfirmed(Exception):
-    """Consequences to show first, each as a heading and its lines. Raising it undoes the transaction around it."""
+    """Raised to show consequences that the organizer must confirm. It undoes the transaction around it.
 
-    def __init__(self, question: str, consequences: Sequence[tuple[str, Sequence[str]]]) -> None:
-        self.question, self.consequences = question, consequences
+    The Confirm button posts `digest`, so a confirmation holds only for the consequences that were shown.
+    """
+
+    def __init__(self, question: str, consequences: Sequence[Consequence]) -> None:
+        self.question = question
+        self.consequences = consequences
         self.digest = hashlib.sha256(repr(consequences).encode()).hexdigest()
 
 
 class OperationRequest:
     """A valid form as a service wants it: who, when, why, and `request["field"]`."""
 
-    def __init__(self, request: HttpRequest, form: InScope) -> None:
-        self.http, self.form = request, form
-        self.actor, self.now = signed_in(request), now_of(request)
+    def __init__(self, request: HttpRequest, form: ScopedForm) -> None:
+        self.http = request
+        self.form = form
+        self.actor = signed_in(request)
+        self.now = now_of(request)
         self.reason: str = form.cleaned_data.get("reason", "")
 
     def __getitem__(self, field: str) -> Any:
@@ -42,51 +50,62 @@ class OperationRequest:
     def challenge(self) -> Challenge:
         return challenge_of(self.http)
 
-    def confirm(self, question: str, consequences: Sequence[tuple[str, Sequence[str]]]) -> None:
-        """Go on only if the organizer has been shown these very consequences."""
-        asked = Unconfirmed(question, consequences)
-        if consequences and self.http.POST.get("confirmed") != asked.digest:
-            raise asked
+    def confirm(self, question: str, consequences: Sequence[Consequence]) -> None:
+        """Raise `Unconfirmed`, unless there are no consequences or the organizer has confirmed these very ones."""
+        unconfirmed = Unconfirmed(question, consequences)
+        if consequences and self.http.POST.get("confirmed") != unconfirmed.digest:
+            raise unconfirmed
 
     def warn(self, warnings: Sequence[str]) -> None:
+        """Show warnings on the next page."""
         for warning in warnings:
             messages.warning(self.http, warning)
 
     def done(self, message: str, url: str) -> HttpResponse:
+        """Redirect to `url`, which then shows the message of success."""
         messages.success(self.http, message)
         return redirect(url)
 
 
-def posted(request: HttpRequest) -> tuple[Any, ...]:
+def form_arguments(request: HttpRequest) -> tuple[Any, ...]:
     """The arguments that bind a form to a POST, and leave it unbound otherwise."""
-    return (request.POST, request.FILES) if request.method == "POST" else ()
+    if request.method == "POST":
+        return request.POST, request.FILES
+    return ()
 
 
 def form_page(
     site: OrganizerSite,
     request: HttpRequest,
-    form: InScope,
-    act: Callable[[OperationRequest], HttpResponse],
+    form: ScopedForm,
+    perform: Callable[[OperationRequest], HttpResponse],
     context: dict[str, Any],
     template: str = "admin/form.html",
 ) -> HttpResponse:
-    """A refusal, or a question, comes back on the same page with all that was typed."""
+    """Show a form, or if it is valid, return what `perform` does with it.
+
+    A refusal, or a request for confirmation, comes back on the same page with all that was typed.
+    """
     if form.is_valid():
         try:
-            return act(OperationRequest(request, form))
-        except Refusal as refusal:
-            for cause in refusal.causes if isinstance(refusal, Invalid) else [refusal.detail]:
+            return perform(OperationRequest(request, form))
+        except Invalid as invalid:
+            for cause in invalid.causes:
                 form.add_error(None, cause)
-        except Unconfirmed as asked:
-            context["asked"] = asked
-    return site.page(request, template, {"form": form, **context}, 400 if form.errors else 200)
+        except Refusal as refusal:
+            form.add_error(None, refusal.detail)
+        except Unconfirmed as unconfirmed:
+            context["asked"] = unconfirmed
+    return site.page(request, template, {"form": form, **context}, form_status(form))
 
 
 @dataclass(frozen=True)
 class Operation:
+    """What `@operation` records about a method."""
+
     label: str
     explanation: str
-    form: type[InScope]
+    form: type[ScopedForm]
     when: Callable[[Any], object]
     on_list: bool
     danger: bool
@@ -96,7 +115,7 @@ def operation(
     label: str,
     explanation: str,
     *,
-    form: type[InScope] = ReasonForm,
+    form: type[ScopedForm] = ReasonForm,
     when: Callable[[Any], object] = lambda row: True,
     on_list: bool = False,
     danger: bool = False,

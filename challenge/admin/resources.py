@@ -1,3 +1,5 @@
+"""The resources that teams have posted, and whether each counts as public."""
+
 from django import forms
 from django.contrib import admin
 
@@ -26,19 +28,22 @@ class ResourceAdmin(ScopedAdmin):
         column("reference", "Reference"),
         column("team", "Team"),
         sortable("posted_at", "Posted"),
-        "standing",
+        "counts_as",
     ]
     list_select_related = ["team", "challenge__resources_due"]
     search_fields = ["name", "reference"]
 
     @admin.display(description="Counts as")
-    def standing(self, resource: Resource) -> str:
+    def counts_as(self, resource: Resource) -> str:
         verdict = counts_as_public(resource, resource.challenge)
-        return "Public" if verdict else f"Private. {verdict.reason}"
+        if verdict:
+            return "Public"
+        return f"Private. {verdict.reason}"
 
     @operation("Add a resource", "The cut-off holds for yours too.", form=ResourceForm, on_list=True)
     def add(self, request: OperationRequest, challenge: Challenge) -> str:
-        return f"Added “{post_resource(request.actor, challenge, request['name'], request['reference'], request.now)}”."
+        resource = post_resource(request.actor, challenge, request["name"], request["reference"], request.now)
+        return f"Added “{resource}”."
 
     @operation(
         "Mark proprietary",
@@ -51,7 +56,11 @@ class ResourceAdmin(ScopedAdmin):
         set_proprietary(request.actor, resource, True, request.now, request.reason)
         return f"“{resource}” is proprietary."
 
-    @operation("Mark available", "It is public if it was posted before the cut-off.", when=lambda row: row.proprietary)
+    @operation(
+        "Mark available",
+        "It is public if it was posted before the cut-off.",
+        when=lambda resource: resource.proprietary,
+    )
     def available(self, request: OperationRequest, resource: Resource) -> str:
         set_proprietary(request.actor, resource, False, request.now, request.reason)
         return f"“{resource}” is no longer proprietary."

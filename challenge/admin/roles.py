@@ -1,19 +1,21 @@
+"""Who organizes a challenge, and who reviews its signatures."""
+
 from django import forms
 from django.http import HttpResponse
 from django.urls import reverse
 
 from challenge.admin.base import ScopedAdmin
+from challenge.admin.forms import EmailForm
 from challenge.admin.lists import column, status_column
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
-from challenge.admin.teams import AddressForm
 from challenge.models import Challenge, Role
 from challenge.policy.users import Person
 from challenge.services.account_admin import account_of
 from challenge.services.roles import end_role, give_role
 
 
-class RoleForm(AddressForm):
+class RoleForm(EmailForm):
     kind = forms.ChoiceField(label="Role", choices=Role.Kind.choices, widget=forms.RadioSelect)
 
 
@@ -33,9 +35,8 @@ class RoleAdmin(ScopedAdmin):
         on_list=True,
     )
     def give(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
-        role = give_role(
-            request.actor, challenge, account_of(request["email"]), request["kind"], request.now, request.reason
-        )
+        user = account_of(request["email"])
+        role = give_role(request.actor, challenge, user, request["kind"], request.now, request.reason)
         return _done(request, f"Added {role}.")
 
     @operation("Remove", "It takes effect at their next request.", danger=True)
@@ -45,5 +46,7 @@ class RoleAdmin(ScopedAdmin):
 
 
 def _done(request: OperationRequest, message: str) -> HttpResponse:
-    still_here = Person(request.actor, request.challenge).is_organizer
-    return request.done(message, admin_url("role-list", request.challenge) if still_here else reverse("home"))
+    """Go back to the list of roles, or to the site's first page if the organizer has just given up their own."""
+    if Person(request.actor, request.challenge).is_organizer:
+        return request.done(message, admin_url("role-list", request.challenge))
+    return request.done(message, reverse("home"))

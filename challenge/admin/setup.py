@@ -1,83 +1,32 @@
-"""Adding, changing and deleting the parts of a challenge, always inside `editing`."""
+"""The pages that add, change and delete set-up items, and change a challenge's settings."""
 
-import hashlib
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django import forms
-from django.db import IntegrityError, models, transaction
+from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 
-from challenge.admin.base import Button, ScopedAdmin
-from challenge.admin.forms import InScope, LocalTimeField, TextField, reason_field
-from challenge.admin.operations import OperationRequest, form_page, operation, posted
+from challenge.admin.base import Button, ScopedAdmin, dangerous_last
+from challenge.admin.fields import LocalTimeField, TextField
+from challenge.admin.operations import OperationRequest, form_arguments, form_page, operation
 from challenge.admin.scope import admin_url, challenge_of
+from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge
-from challenge.policy.setup_items import can_edit_setup
-from challenge.presenters.timeline import moments
+from challenge.presenters import consequences
 from challenge.refusals import Conflict
 from challenge.services.setup_items import delete_item
-from challenge.services.timeline import Move, editing
+from challenge.services.setup_saving import save_setup
+from challenge.services.timeline import Edit
 
-LOGGED_LENGTH = 80
 # As in the definition file, so that whatever is saved here can be dumped and loaded.
 LARGEST_COUNT = 32000
 
 
-class SetupForm(InScope, forms.ModelForm):
-    """`row` is None while adding."""
-
-    fieldsets: Any = ()
-    #: Runs refer to some parts by name, which then has to stay.
-    runs_use_the_name = False
-
-    def prepare(self) -> None:
-        running = self.row is not None and self.challenge.status != Challenge.Status.DRAFT
-        help_text = "Kept in the audit log."
-        if self.instance._meta.model_name in ("challenge", "milestone", "task"):
-            help_text += " If a deadline moves, participants are mailed this reason."
-        self.fields["reason"] = reason_field(help_text, required=running)
-        if self.row and self.runs_use_the_name and self.challenge.tasks.exclude(first_run_at=None).exists():
-            self.fields["name"].disabled = True
-            self.fields["name"].help_text = "Runs refer to this name, so it stays. You can change the title."
-
-    def sections(self) -> Sequence[tuple[str, Sequence[str]]]:
-        return [(title or "", options["fields"]) for title, options in self.fieldsets]
-
-    def state(self) -> str:
-        """A digest of what the form shows before anything is typed."""
-        shown = [field.prepare_value(self[name].initial) for name, field in self.fields.items()]
-        return hashlib.sha256(repr([self.challenge.timezone, shown]).encode()).hexdigest()
-
-    def clean_name(self) -> str:
-        name: str = self.cleaned_data["name"]
-        others = type(self.instance).objects.filter(challenge=self.challenge).exclude(pk=self.instance.pk)
-        if others.filter(name=name).exists():
-            raise forms.ValidationError(f"Another {self.instance._meta.verbose_name} has this name. Choose a new one.")
-        return name
-
-    def write(self, request: OperationRequest) -> None:
-        """Only what the form holds, so that nothing that a worker or a colleague wrote meanwhile is undone."""
-        row = self.save(commit=False)
-        columns = [field.name for field in row._meta.concrete_fields if field.editable and not field.primary_key]
-        row.save(update_fields=None if self.row is None else [name for name in columns if name != "status"])
-        self.save_m2m()
-
-    def changes(self) -> list[str]:
-        """For the audit log: each changed field, with its new value where that is short."""
-        lines = []
-        for name in self.changed_data:
-            value = self.cleaned_data.get(name)
-            if hasattr(value, "tzinfo"):
-                value = self.challenge.local(value)  # type: ignore[arg-type]
-            text = ", ".join(map(str, value)) if isinstance(value, list | models.QuerySet) else str(value)
-            shown = "(empty)" if value in (None, "") else text if len(text) <= LOGGED_LENGTH else "(changed)"
-            lines += [f"{self.fields[name].label}: {shown}"] if name != "reason" else []
-        return lines
-
-
 class SetupAdmin(ScopedAdmin):
+    """An admin whose row page is a form that changes the set-up."""
+
     form = SetupForm
     row_template = "admin/form.html"
     sortable_by = ()
@@ -86,7 +35,7 @@ class SetupAdmin(ScopedAdmin):
         return self.has_view_permission(request, obj)
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest | None, **kwargs: Any) -> Any:
-        """Plain widgets: the admin's own link to pages outside the challenge."""
+        """Make a model field's form field with a plain widget. Django's would link out of the challenge."""
         if isinstance(db_field, models.ManyToManyField):
             kwargs["widget"] = forms.CheckboxSelectMultiple
         elif isinstance(db_field, models.DateTimeField):
@@ -101,75 +50,71 @@ class SetupAdmin(ScopedAdmin):
         return [self.url("add/", self.row_view, "add"), *super().get_urls()]
 
     def buttons(self, challenge: Challenge | None, row: models.Model | None = None) -> list[Button]:
-        add = (f"Add {self.opts.verbose_name}", admin_url(f"{self.key}-add", challenge), False)
-        return sorted(super().buttons(challenge, row), key=lambda button: button[2]) if row else [add]
+        if row is None:
+            return [Button(f"Add {self.opts.verbose_name}", admin_url(f"{self.key}-add", challenge))]
+        return dangerous_last(super().buttons(challenge, row))
 
     def url_after(self, challenge: Challenge | None, row: models.Model | None) -> str:
+        """Always go back to the list, since a row's own page is its form."""
         return super().url_after(challenge, None)
 
     def row_view(self, request: HttpRequest, pk: int | None = None) -> HttpResponse:
-        challenge, row = challenge_of(request), None if pk is None else self.row(request, pk)
-        context: dict[str, Any] = {"title": f"Add {self.opts.verbose_name}", "introduction": self.introduction}
-        if row is not None:
-            context = {"title": str(row), self.key: row, "buttons": self.buttons(challenge, row)}
-            context |= self.row_context(request, row)
-        return self.edit_page(request, row, context)
+        """Show the form that changes a row, or with no `pk`, the one that adds a row."""
+        context: dict[str, Any]
+        if pk is None:
+            context = {"title": f"Add {self.opts.verbose_name}", "introduction": self.introduction}
+            return self.edit_page(request, None, context)
+        row = self.row(request, pk)
+        context = {"title": str(row), self.key: row, "buttons": self.buttons(challenge_of(request), row)}
+        return self.edit_page(request, row, context | self.row_context(request, row))
 
     def edit_page(self, request: HttpRequest, row: Any, context: dict[str, Any]) -> HttpResponse:
+        """Show the form for a row, or for a new one if `row` is None, and save it on a valid POST."""
         challenge = challenge_of(request)
-        # A copy, since a form writes what was typed into its instance even when it is then refused.
-        instance = self.model.objects.get(pk=row.pk) if row else self.model(challenge=challenge)
+        if row is None:
+            instance = self.model(challenge=challenge)
+        else:
+            # A copy, since a form writes what was typed into its instance even when it is then refused.
+            instance = self.model.objects.get(pk=row.pk)
+            context["eyebrow"] = self.opts.verbose_name
         form_class: Any = self.get_form(request, row, change=row is not None)
-        form = form_class(*posted(request), instance=instance, challenge=challenge, row=row)
+        form = form_class(*form_arguments(request), instance=instance, challenge=challenge, row=row)
         form.fieldsets = self.get_fieldsets(request, row)
-        context |= {"back": self.url_after(challenge, row), "eyebrow": self.opts.verbose_name if row else ""}
+        context["back"] = self.url_after(challenge, row)
         return form_page(self.admin_site, request, form, self.save, context, self.row_template)
 
     def save(self, request: OperationRequest) -> HttpResponse:
+        """Save a valid form. If that moves milestones, the organizer is asked first."""
         form: Any = request.form
-        row, changes = form.instance, form.changes()
+        row = form.instance
+        challenge = request.challenge
+        changes = form.changes()
         if form.row is not None and not changes:
-            return request.done("Nothing was changed.", self.url_after(request.challenge, row))
-        if request.http.POST.get("state", form.state()) != form.state():
+            return request.done("Nothing was changed.", self.url_after(challenge, row))
+        state_now = form.state()
+        state_when_opened = request.http.POST.get("state", state_now)
+        if state_when_opened != state_now:
             raise Conflict(
                 "changed_meanwhile",
                 "This was changed after you opened the page. Open it again to see how; saving again overwrites that.",
             )
-        action = f"{self.opts.verbose_name} {'changed' if form.row else 'added'}"
-        try:
-            with transaction.atomic():
-                with editing(request.actor, request.challenge, request.now, action, request.reason) as edit:
-                    if not isinstance(row, Challenge):
-                        can_edit_setup(request.challenge).require()
-                    form.write(request)
-                    edit.subject = "\n".join([getattr(row, "name", None) or row.slug, *changes])
-                request.confirm("This moves the timeline", _consequences(request, edit.moves, edit.warnings))
-        except IntegrityError:
-            raise Conflict("name_taken", "That name has just been taken. Choose another.") from None
-        request.warn(edit.warnings)
-        return request.done(
-            f"Saved “{row}”.", self.url_after(row if isinstance(row, Challenge) else request.challenge, row)
+
+        def confirm(edit: Edit) -> None:
+            request.confirm("This moves the timeline", consequences.of_edit(challenge, edit, request.now))
+
+        write = partial(form.write, request)
+        edit = save_setup(
+            request.actor, challenge, row, request.now, request.reason, changes=changes, write=write, confirm=confirm
         )
+        request.warn(edit.warnings)
+        saved_challenge = row if isinstance(row, Challenge) else challenge  # Its slug may have changed.
+        return request.done(f"Saved “{row}”.", self.url_after(saved_challenge, row))
 
 
-class PartAdmin(SetupAdmin):
+class SetupItemAdmin(SetupAdmin):
+    """The admin of a set-up item, which can also be deleted."""
+
     @operation("Delete", "This cannot be undone. What runs, downloads or signatures refer to stays.", danger=True)
-    def delete(self, request: OperationRequest, part: Any) -> str:
-        delete_item(request.actor, part, request.now, request.reason)
-        return f"Deleted “{part}”."
-
-
-def _consequences(
-    request: OperationRequest, moves: Sequence[Move], warnings: Sequence[str]
-) -> list[tuple[str, Sequence[str]]]:
-    if not moves:
-        return []
-    challenge = Challenge.objects.get(pk=request.challenge.pk)
-    happenings = {moment.milestone.pk: moment.happenings for moment in moments(challenge)}
-    consequences: list[tuple[str, Sequence[str]]] = []
-    for move in moves:
-        lines = [f"{challenge.local(move.before)} → {challenge.local(move.after)}", *happenings[move.milestone.pk]]
-        if move.after <= request.now < move.before:
-            lines.append("That time has passed, so all this happens at once.")
-        consequences.append((str(move.milestone), lines))
-    return consequences + ([("Warnings", warnings)] if warnings else [])
+    def delete(self, request: OperationRequest, item: Any) -> str:
+        delete_item(request.actor, item, request.now, request.reason)
+        return f"Deleted “{item}”."

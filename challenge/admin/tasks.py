@@ -1,86 +1,121 @@
-import os
+"""Tasks: their datasets, format, window and rules."""
+
 from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import transaction
 from django.urls import reverse
+from django.utils.text import capfirst
 
 import scoring
-from challenge.admin.base import Button, ScopedAdmin
-from challenge.admin.forms import LocalTimeField, ReasonForm, TextField
-from challenge.admin.lists import column, related_filter
-from challenge.admin.operations import OperationRequest, operation
-from challenge.admin.setup import PartAdmin, SetupForm
-from challenge.models import Challenge, Question, Task, Team
-from challenge.services.tasks import extend
+from challenge.admin.base import Button
+from challenge.admin.extensions import ExtensionAdmin as ExtensionAdmin  # MOVED
+from challenge.admin.lists import column
+from challenge.admin.operations import OperationRequest
+from challenge.admin.questions import QuestionAdmin as QuestionAdmin  # MOVED
+from challenge.admin.setup import SetupItemAdmin
+from challenge.admin.setup_forms import SetupForm
+from challenge.models import Challenge, Task
+from challenge.policy.setup_fields import can_set_option
 
 
 def _option_field(option: scoring.Option, stored: Any) -> forms.Field:
+    """The form field for one of a format's options, by the type of its default. `stored` is its present value."""
     label = option.name.replace("-", " ").capitalize()
-    shared: dict[str, Any] = {"label": label, "help_text": f"{option.help[:1].upper()}{option.help[1:]}."}
+    help_text = f"{capfirst(option.help)}."
+    shared: dict[str, Any] = {"label": label, "required": False}
     if isinstance(option.default, bool):
-        return forms.BooleanField(required=False, initial=stored, **shared)
+        return forms.BooleanField(initial=stored, help_text=help_text, **shared)
     if isinstance(option.default, tuple):
-        shared["help_text"] += " Separate names with commas."
-        return forms.CharField(required=False, initial=", ".join(stored), **shared)
+        help_text += " Separate names with commas."
+        return forms.CharField(initial=", ".join(stored), help_text=help_text, **shared)
     if option.choices:
-        choices = [(value, f"{value} (default)" if value == option.default else value) for value in option.choices]
+        choices = [(value, _choice_label(option, value)) for value in option.choices]
         return forms.TypedChoiceField(
-            required=False, initial=stored, choices=choices, empty_value=option.default, **shared
+            initial=stored, help_text=help_text, choices=choices, empty_value=option.default, **shared
         )
 
     def refuse_paths(value: str) -> None:
-        """On the command line an option may name a file. Here that would let an organizer read the server's."""
-        if value != stored and (set(value) & set("/\\:") or os.path.lexists(value)):
-            raise forms.ValidationError("This cannot name a file. Put the file into the dataset and leave this empty.")
+        verdict = can_set_option(value, stored)
+        if not verdict:
+            raise forms.ValidationError(verdict.reason)
 
-    return forms.CharField(required=False, initial=stored, max_length=200, validators=[refuse_paths], **shared)
+    return forms.CharField(initial=stored, help_text=help_text, max_length=200, validators=[refuse_paths], **shared)
+
+
+def _choice_label(option: scoring.Option, value: str) -> str:
+    if value == option.default:
+        return f"{value} (default)"
+    return value
+
+
+def _field_name(format_name: str, option: scoring.Option) -> str:
+    """The name of an option's form field. It holds the format's, since several formats may have such an option."""
+    return f"{format_name}.{option.name}"
+
+
+def _options_to_store(options: Sequence[scoring.Option], values: dict[str, Any]) -> dict[str, Any]:
+    """The values that differ from their defaults, in JSON's types."""
+    stored = {}
+    for option in options:
+        value = values[option.name]
+        if value != option.default:
+            stored[option.name] = list(value) if isinstance(value, tuple) else value
+    return stored
 
 
 class TaskForm(SetupForm):
-    """Every format's options are fields of their own; admin.js shows those of the chosen format."""
+    """A task's form. Every format's options are fields of their own; admin.js shows those of the chosen format."""
 
     format = forms.ChoiceField(label="Format", help_text="How runs are read and scored.")
 
     def prepare(self) -> None:
         super().prepare()
         self.formats = scoring.available_formats()
-        field: Any = self.fields["format"]
-        field.choices = [("", "---------"), *((name, each.title) for name, each in self.formats.items())]
-        for name, each in self.formats.items():
+        choices = [("", "---------")]
+        for name, task_format in self.formats.items():
+            choices.append((name, task_format.title))
             stored = self._stored_options(name)
-            for option in each.accepts:
-                field = self.fields[f"{name}.{option.name}"] = _option_field(option, stored[option.name])
+            for option in task_format.accepts:
+                field = _option_field(option, stored[option.name])
                 field.widget.attrs["data-format"] = name
+                self.fields[_field_name(name, option)] = field
+        format_field: Any = self.fields["format"]
+        format_field.choices = choices
+
+    def _has_format(self, name: str) -> bool:
+        """Whether the task is already stored with this format."""
+        return self.row is not None and self.row.format == name
 
     def _stored_options(self, name: str) -> dict[str, Any]:
-        own = self.row is not None and self.row.format == name
-        return dict(scoring.get_format(name, self.row.options if own else {}).options)
+        """The value of each of a format's options: the task's own if it has this format, or else the default."""
+        chosen = self.row.options if self._has_format(name) else {}
+        return dict(scoring.get_format(name, chosen).options)
 
     def sections(self) -> Sequence[tuple[str, Sequence[str]]]:
-        naming, scored, *rest = super().sections()
-        options = [
-            (f"Options of “{each.title}”", [f"{name}.{option.name}" for option in each.accepts])
-            for name, each in self.formats.items()
-        ]
-        return [naming, scored, *options, *rest]
+        """The admin's sections, with one for each format's options after that on scoring."""
+        naming_section, scoring_section, *later_sections = super().sections()
+        option_sections = []
+        for name, task_format in self.formats.items():
+            field_names = [_field_name(name, option) for option in task_format.accepts]
+            option_sections.append((f"Options of “{task_format.title}”", field_names))
+        return [naming_section, scoring_section, *option_sections, *later_sections]
 
     def write(self, request: OperationRequest) -> None:
         name = request["format"]
-        accepted = self.formats[name].accepts
-        values = {option.name: option.parse(request[f"{name}.{option.name}"]) for option in accepted}
+        options = self.formats[name].accepts
+        values = {}
+        for option in options:
+            values[option.name] = option.parse(request[_field_name(name, option)])
         # Untouched options keep their spelling, since a task with runs may not change them.
-        if self.row is None or self.row.format != name or values != self._stored_options(name):
-            chosen = {option.name: values[option.name] for option in accepted if values[option.name] != option.default}
-            self.instance.options = {
-                key: list(each) if isinstance(each, tuple) else each for key, each in chosen.items()
-            }
+        untouched = self._has_format(name) and values == self._stored_options(name)
+        if not untouched:
+            self.instance.options = _options_to_store(options, values)
         super().write(request)
 
 
-class TaskAdmin(PartAdmin):
+class TaskAdmin(SetupItemAdmin):
     route = "tasks"
     introduction = "A task takes runs in one format between two milestones, and scores them on its datasets."
     list_display = [
@@ -105,81 +140,8 @@ class TaskAdmin(PartAdmin):
         return str(task)
 
     def buttons(self, challenge: Challenge | None, row: Any = None) -> list[Button]:
-        links = [("Publish results", reverse("publishing", args=[row.challenge.slug, row.name]), False)] if row else []
-        return links + super().buttons(challenge, row)
-
-
-class LinesField(TextField):
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return super().has_changed(self.prepare_value(initial), data)
-
-    def clean(self, value: Any) -> list[str]:
-        return list(dict.fromkeys(line.strip() for line in super().clean(value).splitlines() if line.strip()))
-
-
-class QuestionForm(SetupForm):
-    runs_use_the_name = True
-    choices = LinesField(label="Choices", required=False, help_text="One on each line. Empty: the answer is free text.")
-
-    def prepare(self) -> None:
-        super().prepare()
-        self.fields["title"].label = "Question"
-
-
-class QuestionAdmin(PartAdmin):
-    route = "questions"
-    introduction = "Asked about the system behind each run. The answers make the results' table of systems."
-    list_display = ["question", column("choices", "Choices"), column("multiple", "Several answers")]
-    form = QuestionForm
-    fieldsets = [(None, {"fields": ["name", "title", "choices", "multiple"]})]
-
-    @admin.display
-    def question(self, question: Question) -> str:
-        return str(question)
-
-
-class ExtensionForm(ReasonForm):
-    team = forms.ModelChoiceField(Team.objects.filter(status=Team.Status.APPROVED))
-    task = forms.ModelChoiceField(Task.objects.select_related("due"))
-    until = LocalTimeField(label="New deadline")
-
-    def prepare(self) -> None:
-        field: Any = self.fields["task"]
-        field.label_from_instance = lambda task: f"{task} (due {self.challenge.local(task.due.at)})"
-
-
-class ExtensionAdmin(ScopedAdmin):
-    route = "extensions"
-    introduction = "Later deadlines for single teams. To move a deadline for everyone, change its milestone."
-    challenge_path = "task__challenge"
-    list_display = [
-        column("team", "Team"),
-        column("task", "Task"),
-        column("until", "Until"),
-        column("reason", "Reason"),
-    ]
-    list_select_related = ["team", "task"]
-    list_filter = [related_filter("task", "task")]
-
-    @operation(
-        "Extend a team",
-        "The team is mailed its new deadline, which replaces any earlier extension on the task.",
-        form=ExtensionForm,
-        on_list=True,
-    )
-    def grant(self, request: OperationRequest, challenge: Challenge) -> str:
-        team, task, until = request["team"], request["task"], challenge.local(request["until"])
-        with transaction.atomic():
-            held = extend(request.actor, task, team, request["until"], request.now, request.reason)
-            consequences = [
-                (
-                    str(release),
-                    [f"Other teams get it {challenge.local(release.at.at)}.", f"{team} waits until {until}."],
-                )
-                for release in held
-            ]
-            request.confirm("Other teams will have the answers while this team can still submit", consequences)
-        return f"{team} can submit to “{task}” until {until}."
+        buttons = super().buttons(challenge, row)
+        if row is not None:
+            url = reverse("publishing", args=[row.challenge.slug, row.name])
+            buttons.insert(0, Button("Publish results", url))
+        return buttons

@@ -1,3 +1,5 @@
+"""Teams: approving them, and changing their members and details."""
+
 from typing import Any
 
 from django import forms
@@ -5,8 +7,8 @@ from django.contrib import admin
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 
-from challenge.admin.base import Button, ScopedAdmin
-from challenge.admin.forms import PlainForm, ReasonForm, ToldReasonForm
+from challenge.admin.base import Button, ScopedAdmin, dangerous_last
+from challenge.admin.forms import EmailForm, PlainForm, ReasonForm, ToldReasonForm
 from challenge.admin.lists import choice_filter, column, sortable, status_column
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
@@ -20,17 +22,21 @@ from challenge.services.account_admin import account_of, verify_account
 Status = Team.Status
 
 
-class AddressForm(ReasonForm):
-    email = forms.EmailField(label="Email address", help_text="That of an existing account.")
+def _member_label(member: Membership) -> str:
+    if member.is_lead:
+        return f"{member.user} (lead)"
+    return str(member.user)
 
 
 class MemberForm(ReasonForm):
+    """Asks for one of the team's members, and a reason."""
+
     member = forms.ModelChoiceField(Membership.objects.none(), widget=forms.RadioSelect)
 
     def prepare(self) -> None:
         field: Any = self.fields["member"]
         field.queryset = self.row.members
-        field.label_from_instance = lambda member: f"{member.user}{' (lead)' if member.is_lead else ''}"
+        field.label_from_instance = _member_label
 
 
 class DetailsForm(PlainForm):
@@ -58,21 +64,26 @@ class TeamAdmin(ScopedAdmin):
     actions = ["approve_selected"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        """The teams, each with `size`: the number of its present members."""
         size = Count("memberships", filter=Q(memberships__left_at=None), distinct=True)
         return super().get_queryset(request).annotate(size=size)
 
     def row_context(self, request: HttpRequest, row: Team) -> dict[str, Any]:
+        """Each present or former member, with whether they hold each agreement."""
         agreements = list(row.challenge.agreements.all())
-        people = [(member, Person(member.user, row.challenge)) for member in row.memberships.select_related("user")]
-        return {
-            "members": [(member, [(each, holds(person, each)) for each in agreements]) for member, person in people]
-        }
+        members = []
+        for member in row.memberships.select_related("user"):
+            person = Person(member.user, row.challenge)
+            states = {agreement: holds(person, agreement) for agreement in agreements}
+            members.append((member, states))
+        return {"members": members}
 
     def buttons(self, challenge: Challenge | None, row: Any = None) -> list[Button]:
         buttons = super().buttons(challenge, row)
         if row is not None and row.status == Status.APPROVED:
-            buttons.insert(0, ("Extend", f"{admin_url('extension-grant', challenge)}?team={row.pk}", False))
-        return sorted(buttons, key=lambda button: button[2])
+            url = admin_url("extension-grant", challenge)
+            buttons.insert(0, Button("Extend", f"{url}?team={row.pk}"))
+        return dangerous_last(buttons)
 
     @admin.action(description="Approve selected teams")
     def approve_selected(self, request: HttpRequest, rows: QuerySet[Team]) -> None:
@@ -114,20 +125,26 @@ class TeamAdmin(ScopedAdmin):
     def reinstate(self, request: OperationRequest, team: Team) -> str:
         return _set_status(request, team, Status.APPROVED)
 
-    @operation("Add a member", "This works after registration has closed, too.", form=AddressForm)
+    @operation("Add a member", "This works after registration has closed, too.", form=EmailForm)
     def add_member(self, request: OperationRequest, team: Team) -> str:
         user = account_of(request["email"])
         teams.add_member(request.actor, team, user, request.now, request.reason)
         return f"{user} is in {team}."
 
     @operation(
-        "Hand over the lead", "The lead invites and removes members.", form=MemberForm, when=lambda t: t.size > 1
+        "Hand over the lead", "The lead invites and removes members.", form=MemberForm, when=lambda team: team.size > 1
     )
     def hand_over(self, request: OperationRequest, team: Team) -> str:
         teams.hand_over_lead(request.actor, request["member"], request.now, request.reason)
         return f"{request['member'].user} leads {team}."
 
-    @operation("Remove a member", "Their runs stay with the team.", form=MemberForm, when=lambda t: t.size, danger=True)
+    @operation(
+        "Remove a member",
+        "Their runs stay with the team.",
+        form=MemberForm,
+        when=lambda team: team.size > 0,
+        danger=True,
+    )
     def remove_member(self, request: OperationRequest, team: Team) -> str:
         teams.remove_member(request.actor, request["member"], request.now, request.reason)
         return f"{request['member'].user} has left {team}."
@@ -143,7 +160,7 @@ class TeamAdmin(ScopedAdmin):
         "Verify an account",
         "For someone who signed up and never got our mail. Anyone can sign up with any address, so first make sure "
         "that its owner did, such as by a mail from that address to you.",
-        form=AddressForm,
+        form=EmailForm,
         on_list=True,
     )
     def verify(self, request: OperationRequest, challenge: Challenge) -> str:

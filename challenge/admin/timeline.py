@@ -1,3 +1,5 @@
+"""The milestones: their list under a picture of the timeline, and their form."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -6,7 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest
 from challenge.admin.scope import challenge_of
-from challenge.admin.setup import PartAdmin, SetupForm
+from challenge.admin.setup import SetupItemAdmin
+from challenge.admin.setup_forms import SetupForm
 from challenge.admin.timeline_picture import picture
 from challenge.models import Milestone
 from challenge.presenters.requests import now_of
@@ -15,16 +18,20 @@ from challenge.times import shifted
 
 
 class MilestoneForm(SetupForm):
+    """A milestone has either a date of its own, or a base milestone and an offset."""
+
     def prepare(self) -> None:
         super().prepare()
         base: Any = self.fields["base"]
-        base.queryset, base.empty_label = base.queryset.exclude(pk=self.instance.pk), "Nothing: it has its own date"
+        base.queryset = base.queryset.exclude(pk=self.instance.pk)
+        base.empty_label = "Nothing: it has its own date"
         self.fields["at"].required = False
         if self.row and self.row.base_id:
             self.initial["at"] = None
             self.fields["at"].help_text = f"Its offset now puts it at {self.challenge.local(self.row.at)}."
 
     def clean(self) -> dict[str, Any]:
+        """Demand a date or a base, but not both. With a base, work out the date."""
         data = self.cleaned_data
         if self.has_error("at") or self.has_error("base"):
             return data
@@ -44,12 +51,16 @@ class MilestoneForm(SetupForm):
         return data
 
     def write(self, request: OperationRequest) -> None:
-        if self.row and self.instance.base_id:  # `editing` works it out, from the base as it is under the lock.
+        """Store the milestone. One that follows a base keeps its old instant for now.
+
+        `editing` works out the new one, from the base as it is under the lock.
+        """
+        if self.row and self.instance.base_id:
             self.instance.at = Milestone.objects.get(pk=self.row.pk).at
         super().write(request)
 
 
-class MilestoneAdmin(PartAdmin):
+class MilestoneAdmin(SetupItemAdmin):
     route = "timeline"
     heading = "Timeline"
     introduction = (
@@ -75,4 +86,5 @@ class MilestoneAdmin(PartAdmin):
         return f"{milestone.base} {milestone.offset}" if milestone.base else None
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"picture": picture(challenge_of(request), now_of(request))})
+        timeline = picture(challenge_of(request), now_of(request))
+        return super().changelist_view(request, {"picture": timeline})

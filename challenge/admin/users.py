@@ -24,7 +24,8 @@ class UserAdmin(ScopedAdmin):
     route = "accounts"
     heading = "Accounts"
     introduction = "People sign up by themselves. Roles are given inside each challenge."
-    in_challenge, site_wide = False, True
+    in_challenge = False
+    site_wide = True
     row_template = "admin/account.html"
     list_display = [
         sortable("email", "Email address"),
@@ -37,8 +38,11 @@ class UserAdmin(ScopedAdmin):
     search_fields = ["email", "name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        addresses = EmailAddress.objects.filter(user=OuterRef("pk"), email__iexact=OuterRef("email"), verified=True)
-        return super().get_queryset(request).annotate(verified=Exists(addresses))
+        """The accounts, each with `verified`: whether its present email address is."""
+        verified_emails = EmailAddress.objects.filter(
+            user=OuterRef("pk"), email__iexact=OuterRef("email"), verified=True
+        )
+        return super().get_queryset(request).annotate(verified=Exists(verified_emails))
 
     def row_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
         return {"account": row, "user": request.user}  # The frame's `user` is the one who is signed in.
@@ -51,7 +55,9 @@ class UserAdmin(ScopedAdmin):
         context = {"title": f"Added {user}", "password": password, "back": self.url_after(None, user)}
         return self.admin_site.page(request.http, "admin/password.html", context)
 
-    @operation("Verify", "First make sure that the address's owner made this account.", when=lambda u: not u.verified)
+    @operation(
+        "Verify", "First make sure that the address's owner made this account.", when=lambda user: not user.verified
+    )
     def verify(self, request: OperationRequest, user: User) -> str:
         account_admin.verify_account(request.actor, None, user, request.now, request.reason)
         return f"{user} is verified."
@@ -65,7 +71,9 @@ class UserAdmin(ScopedAdmin):
         account_admin.set_administrator(request.actor, user, True, request.now, request.reason)
         return f"{user} is an administrator."
 
-    @operation("End administration", "Their roles in challenges stay.", when=lambda u: u.is_superuser, danger=True)
+    @operation(
+        "End administration", "Their roles in challenges stay.", when=lambda user: user.is_superuser, danger=True
+    )
     def demote(self, request: OperationRequest, user: User) -> str:
         account_admin.set_administrator(request.actor, user, False, request.now, request.reason)
         return f"{user} is no longer an administrator."

@@ -1,0 +1,45 @@
+"""Saves one form's change to the set-up, unless the organizer turns down what follows from it."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from django.db import IntegrityError, transaction
+
+from challenge.models import Challenge, User
+from challenge.models.challenges import SetupItem
+from challenge.policy.setup_items import can_edit_setup
+from challenge.refusals import Conflict
+from challenge.services.timeline import Edit, editing
+
+
+def save_setup(
+    actor: User,
+    challenge: Challenge,
+    row: Challenge | SetupItem,
+    now: datetime,
+    reason: str,
+    *,
+    changes: Sequence[str],
+    write: Callable[[], None],
+    confirm: Callable[[Edit], None],
+) -> Edit:
+    """Add or change a set-up item, or change the challenge's own settings.
+
+    `write` stores the row, and `changes` describes that for the audit log. `confirm` gets the checked edit before it
+    is committed, and undoes it by raising.
+    """
+    verb = "added" if row.pk is None else "changed"
+    try:
+        with transaction.atomic():
+            with editing(actor, challenge, now, f"{row._meta.verbose_name} {verb}", reason) as edit:
+                if isinstance(row, Challenge):
+                    name = row.slug
+                else:
+                    name = row.name
+                    can_edit_setup(challenge).require()
+                write()
+                edit.subject = "\n".join([name, *changes])
+            confirm(edit)
+    except IntegrityError:
+        raise Conflict("name_taken", "That name has just been taken. Choose another.") from None
+    return edit
