@@ -64,15 +64,18 @@ def _creation_page(
 
 
 def new_empty(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
+    """The page that starts a challenge with nothing in it."""
     introduction = "You then add its milestones, agreements, datasets, releases and tasks, in that order."
     return _creation_page(site, request, NewChallengeForm, create.empty, "Start an empty challenge", introduction)
 
 
 def new_from_template(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
+    """The page that starts a challenge from one of the starters."""
     introduction = "A whole timeline with invented sample data. Replace the data and the texts with your own."
     return _creation_page(site, request, TemplateForm, create.from_template, "Start from a template", introduction)
 
 
 def new_copy(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
+    """The page that copies a challenge's set-up to new dates."""
     introduction = "The set-up and the datasets are copied. Roles, teams, signatures and runs are not."
     return _creation_page(site, request, CopyForm, create.copy_of, "Copy a challenge", introduction)

@@ -133,6 +133,3 @@ class SignedInView(ApiView):
     @property
     def user(self) -> User:
         return signed_in(self.request)
-
-
-named = get_by_name  # MOVED

@@ -1,19 +1,16 @@
 """Which of the organizers' notes on new dataset versions a participant may read."""
 
-from datetime import datetime
-
 from challenge.models import Release
-from challenge.policy.releases import can_download
-from challenge.policy.users import Person
+from challenge.refusals import Verdict
 
 
-def visible_change_notes(person: Person, release: Release, now: datetime) -> list[str]:
-    """The notes on what changed in a release, for someone who may download it.
+def visible_change_notes(release: Release, can_download: Verdict) -> list[str]:
+    """The notes on what changed in a release, given the verdict on whether the reader may download it.
 
     A note is shown only if the release holds a kind of file that changed: one on corrected gold could give an
     answer away.
     """
-    if not can_download(person, release, now):
+    if not can_download:
         return []
     notes = []
     for dataset in release.datasets.all():

@@ -38,7 +38,7 @@ def offers(person: Person, now: datetime) -> list[Offer]:
         hashes = hashes_by_release.get(release.pk, set())
         downloaded = file.sha256 in hashes
         replaced = bool(hashes) and not downloaded
-        notes = visible_change_notes(person, release, now)
+        notes = visible_change_notes(release, verdict)
         found.append(Offer(release, verdict, file, downloaded, replaced, notes))
     return found
 
