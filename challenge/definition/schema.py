@@ -65,10 +65,14 @@ class Titled(Table):
 
 
 class MilestoneTable(Titled):
+    """An entry of `[milestones]`. `at` is a time, or a reference such as "test-data + 24h"."""
+
     at: When
 
 
 class AgreementTable(Titled):
+    """`[agreements.NAME]`. With `sign_again`, a new wording makes earlier signatures invalid."""
+
     text: str = ""
     text_file: str = ""
     evidence: bool = False
@@ -76,6 +80,8 @@ class AgreementTable(Titled):
 
 
 class DatasetTable(Titled):
+    """`[datasets.NAME]`. `note` is the change note of the version that loading adds, if the data is new."""
+
     path: str
     agreements: list[str] = []
     source: Label = ""
@@ -84,6 +90,8 @@ class DatasetTable(Titled):
 
 
 class ReleaseTable(Titled):
+    """`[releases.NAME]`. `files` lists kinds of file, `at` names a milestone, and `retracted` gives a reason."""
+
     description: str = ""
     datasets: list[str]
     files: list[str]
@@ -92,6 +100,8 @@ class ReleaseTable(Titled):
 
 
 class TaskTable(Titled):
+    """`[tasks.NAME]`. `opens`, `due` and `results` name milestones, and `options` go to the format."""
+
     description: str = ""
     format: Label
     datasets: list[str]
@@ -107,11 +117,15 @@ class TaskTable(Titled):
 
 
 class QuestionTable(Titled):
+    """`[questions.NAME]`, whose title is the question."""
+
     choices: list[str] = []
     multiple: bool = False
 
 
 class TracksTable(Table):
+    """`[tracks]`, which ranks a public and a private track. `resources_due` names the cut-off's milestone."""
+
     resources_due: str
 
 

@@ -17,12 +17,14 @@ def counts_as_public(resource: Resource, challenge: Challenge) -> Verdict:
 
 
 def can_see_resources(person: Person) -> Verdict:
+    """Whether the person may see the list of resources, as organizers and approved teams may."""
     if person.is_organizer:
         return ALLOWED
     return in_approved_team(person)
 
 
 def can_post_resource(person: Person) -> Verdict:
+    """Whether the person may add a resource: an organizer, or a participant while the challenge is public."""
     if person.is_organizer:
         return ALLOWED
     return can_take_part(person) and in_approved_team(person)

@@ -15,6 +15,7 @@ NO_TEAM = Verdict("no_team", "Create a team first, or join one by invitation.")
 
 
 def in_approved_team(person: Person) -> Verdict:
+    """Whether the person is signed in and in an approved team, as downloads and runs need."""
     if person.user is None:
         return SIGN_IN
     if person.team is None:
@@ -23,6 +24,7 @@ def in_approved_team(person: Person) -> Verdict:
 
 
 def is_approved(team: Team) -> Verdict:
+    """Whether the team is approved. If not, the verdict tells its members why."""
     if team.status == Team.Status.APPROVED:
         return ALLOWED
     if team.status == Team.Status.PENDING:

@@ -12,6 +12,7 @@ from challenge.policy.challenges import can_organize
 from challenge.policy.users import Person
 from challenge.services.audit import record
 from challenge.services.exports import DATASET_FETCHED, ERRORS_VIEWED, RUN_FETCHED
+from scoring.spreadsheets import guard_cell
 
 COLUMNS = [
     "time_utc", "event", "account", "name", "team", "agreement", "agreement_version", "status", "decided_by",
@@ -45,11 +46,11 @@ def access_report(actor: User, challenge: Challenge, agreement: Agreement | None
 
 def _cell(value: object) -> str:
     """Write a value for the CSV: times in UTC, None as nothing, and text so that no spreadsheet runs it."""
+    if value is None:
+        return ""
     if isinstance(value, datetime):
         return f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-    text = "" if value is None else str(value)
-    # A spreadsheet would run a name that looks like a formula.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+    return guard_cell(str(value))
 
 
 def _signature_events(challenge: Challenge, agreement: Agreement | None) -> Iterator[Event]:

@@ -28,6 +28,7 @@ STRAY_AFTER = timedelta(days=1)
 
 
 def private_storage() -> PrivateStorage:
+    """Return the site's private storage, on disk or in a bucket, typed with the methods that both add."""
     return cast(PrivateStorage, storages["private"])
 
 

@@ -27,8 +27,8 @@ from challenge.services.heartbeats import record_heartbeat, worker_is_alive  # n
 
 logger = logging.getLogger(__name__)
 J = TypeVar("J", bound=Job)
-OUTAGE_PAUSE = timedelta(seconds=2)
-RECOVERED_AT_ONCE = 50
+OUTAGE_PAUSE = timedelta(seconds=2)  # How long a job waits after an outage has stopped it.
+RECOVERED_AT_ONCE = 50  # The most jobs that one call of `recover` wakes.
 
 
 class JobFailure(Exception):
@@ -157,7 +157,8 @@ class JobKind(Generic[J]):
         if expired.exists():
             self._retry_or_fail(expired, "The worker stopped before it had finished.", now)
         due = self.rows.filter(work=Job.Work.QUEUED, held_until__lte=now).order_by("attempts", "pk")
-        if OrmQ.objects.filter(lock__lte=now).count() > 1:
+        waiting_messages = OrmQ.objects.filter(lock__lte=now).count()
+        if waiting_messages > 1:
             return  # Behind a backlog, more messages would only repeat those that are waiting.
         for pk in due.values_list("pk", flat=True)[:RECOVERED_AT_ONCE]:
             self._wake(pk)

@@ -135,6 +135,7 @@ def _start_membership(user: User, team: Team, now: datetime) -> Membership:
 
 @transaction.atomic
 def leave_team(user: User, challenge: Challenge, now: datetime) -> None:
+    """End the user's membership of their team in this challenge."""
     person = lock_as(user, challenge)
     policy.can_leave(person).require()
     assert person.membership is not None
