@@ -35,13 +35,14 @@ def write_tar(path: Path, files: Files) -> Path:
 
 
 def hollow_file(path: Path, size: int) -> Path:
+    """Write a file of zeros that takes no room on disk."""
     with path.open("wb") as file:
         file.truncate(size)
     return path
 
 
 def cases(folder: Path) -> Iterator[tuple[str, Path, Path, str]]:
-    """What it is, the gold, the run, and the kind of refusal that is due."""
+    """Yield each case's description, its gold, its run, and the kind of refusal that is due."""
     gold, run = SAMPLES / "gold", folder / "run"
     yield "an upload of 51 MB", gold, hollow_file(run, 51 * MB), "too-large"
     for kind, write in (("zip", write_zip), ("tar.gz", write_tar)):

@@ -19,36 +19,44 @@ PAIRS = RUNS * (RUNS - 1) // 2
 REPETITIONS = 10_000
 
 
-def make_runs() -> dict[str, scoring.Counts]:
-    """Each run has the strong system's counts on its own share of the notes, and the weak one's on the rest."""
+def score_sample(run: str) -> scoring.Counts:
     with tempfile.TemporaryDirectory() as folder:
-        strong, weak = (
-            scoring.score("brat-events", *write_corpus(Path(folder, run), NOTES, run=run)).counts
-            for run in ("strong", "weak")
-        )
+        gold, predictions = write_corpus(Path(folder), NOTES, run=run)
+        return scoring.score("brat-events", gold, predictions).counts
+
+
+def cells_under(labels: list[str], counts: scoring.Counts) -> list[list[int]]:
+    """Return a run's cells with each label's index taken from `labels`, so that two runs' cells can be mixed."""
+    cells: list[list[int]] = [[] for _ in counts.documents]
+    for document, label, gold, predicted, correct in counts.rows():
+        cells[document] += [labels.index(counts.labels[label]), gold, predicted, correct]
+    return cells
+
+
+def make_runs() -> dict[str, scoring.Counts]:
+    """Return runs that each have the strong system's counts on a share of the notes, and the weak one's on the rest."""
+    strong = score_sample("strong")
+    weak = score_sample("weak")
     labels = sorted({*strong.labels, *weak.labels})
-    facets = dict(zip(strong.labels + weak.labels, strong.facets + weak.facets, strict=True))
-    sides = [
-        [
-            [labels.index(counts.labels[cell]) if at % 4 == 0 else cell for at, cell in enumerate(document)]
-            for document in counts.cells["events"]
-        ]
-        for counts in (weak, strong)
-    ]
+    facets_by_label = dict(zip(strong.labels + weak.labels, strong.facets + weak.facets, strict=True))
+    facets = [facets_by_label[label] for label in labels]
+    strong_cells = cells_under(labels, strong)
+    weak_cells = cells_under(labels, weak)
     chance = random.Random(0)
-    return {
-        f"run {number}": replace(
-            strong,
-            labels=labels,
-            facets=[facets[label] for label in labels],
-            cells={"events": [sides[chance.random() < number / RUNS][note] for note in range(NOTES)]},
-        )
-        for number in range(RUNS)
-    }
+    runs = {}
+    for number in range(RUNS):
+        cells = []
+        for note in range(NOTES):
+            if chance.random() < number / RUNS:
+                cells.append(strong_cells[note])
+            else:
+                cells.append(weak_cells[note])
+        runs[f"run {number}"] = replace(strong, labels=labels, facets=facets, cells={"events": cells})
+    return runs
 
 
 def with_scipy(one: scoring.Counts, other: scoring.Counts) -> tuple[float, tuple[float, float]]:
-    """The CPU time for one pair, and the interval of its difference."""
+    """Return scipy's CPU time for one pair, and the interval of its difference."""
     columns = []
     for counts in (one, other):
         notes = counts.by_document().values()
@@ -64,6 +72,7 @@ def with_scipy(one: scoring.Counts, other: scoring.Counts) -> tuple[float, tuple
 
 
 def ours(runs: dict[str, scoring.Counts], test: str) -> tuple[float, scoring.Comparison]:
+    """Return the best CPU time of three comparisons of all runs, and the comparison."""
     times = []
     for _ in range(3):
         # Copies, since counts remember their totals. One thread, as scipy uses.

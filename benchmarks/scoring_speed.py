@@ -16,6 +16,7 @@ def show(name: str, cost: Cost) -> None:
 
 
 def against_the_bare_loop(corpus: tuple[Path, Path]) -> bool:
+    """Time the command beside a loop that checks nothing, and return whether the targets are met."""
     bare, ours = side_by_side(15, [*BARE_LOOP, *corpus], [*SCORE, *corpus])
     overall = json.loads(ours.output)["overall"]
     totals = [overall[name] for name in ("gold", "predicted", "correct")]
@@ -32,6 +33,7 @@ def against_the_bare_loop(corpus: tuple[Path, Path]) -> bool:
 
 
 def growth(name: str, small: tuple[Path, Path], large: tuple[Path, Path]) -> bool:
+    """Time a corpus beside one ten times its size, and return whether the cost grows about as much."""
     before, after = side_by_side(3, [*SCORE, *small], [*SCORE, *large])
     show(name, after)
     time, memory = after.cpu_seconds / before.cpu_seconds, after.megabytes / before.megabytes

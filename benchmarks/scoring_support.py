@@ -46,18 +46,22 @@ def measure(command: Sequence[str | Path], cap_megabytes: int = 0) -> Cost:
 
 
 def side_by_side(times: int, one: Sequence[str | Path], other: Sequence[str | Path]) -> tuple[Cost, Cost]:
-    """The round with the median ratio of CPU times. The two take turns, so that a busy machine slows them alike."""
+    """Run two commands in turns, and return their costs in the round with the median ratio of CPU times.
+
+    Taking turns lets a busy machine slow them alike.
+    """
     rounds = [(measure(one), measure(other)) for _ in range(times)]
     return sorted(rounds, key=lambda costs: costs[1].cpu_seconds / costs[0].cpu_seconds)[times // 2]
 
 
 def verdict(claim: str, met: bool) -> bool:
+    """Print whether a target was met, and return that."""
     print(f"  {'met' if met else 'MISSED'}: {claim}")
     return met
 
 
 def write_corpus(folder: Path, documents: int, notes_per_document: int = 1, run: str = "strong") -> tuple[Path, Path]:
-    """A gold and a run folder, made by repeating the 60 invented notes and joining some into each document."""
+    """Write and return a gold and a run folder, by repeating the 60 invented notes and joining some per document."""
     names = sorted(path.stem for path in (SAMPLES / "gold").glob("*.txt"))
     texts = [(SAMPLES / "gold" / f"{name}.txt").read_text("utf-8") for name in names]
     for side, source in (("gold", "gold"), ("run", run)):
@@ -76,6 +80,7 @@ def write_corpus(folder: Path, documents: int, notes_per_document: int = 1, run:
 
 
 def _moved(annotations: str, characters: int, ids: int) -> str:
+    """Return an .ann file with `characters` added to each offset and `ids` to each id, to follow another note's."""
     lines = []
     for line in annotations.splitlines():
         name, body, *quote = line.split("\t")

@@ -1,6 +1,6 @@
 """Scores shared-task runs against gold annotations. See docs/python.md.
 
-The modules at this level are what a format's author imports, and `api`. The folders, each built on those before it:
+At this level are `api` and what the rest shares with a format's author. Each folder builds on those listed before it:
 
     formats/      one file for each format, and readers for the syntaxes that several share
     inputs/       folders and archives, which file answers which text, and datasets
