@@ -11,7 +11,7 @@ from challenge.admin.forms import PlainForm
 from challenge.admin.lists import column, related_filter, sortable
 from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Agreement, Challenge, Download
-from challenge.services.exports import access_report
+from challenge.services.access_report import access_report
 
 
 class ExportForm(PlainForm):

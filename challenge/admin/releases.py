@@ -13,7 +13,7 @@ from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Release
-from challenge.services.setup_items import restore_release, retract_release
+from challenge.services.releases import restore_release, retract_release
 
 
 class ReleaseForm(SetupForm):

@@ -13,7 +13,7 @@ from challenge.admin.lists import choice_filter, column, related_filter, sortabl
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
 from challenge.models import Role, Signature
-from challenge.policy.agreements import history
+from challenge.policy.agreements import signature_history
 from challenge.presenters.files import file_response
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services.agreements import decide
@@ -58,7 +58,7 @@ class SignatureAdmin(ScopedAdmin):
     def row_context(self, request: HttpRequest, row: Signature) -> dict[str, Any]:
         """The signer's other signatures of the same agreement."""
         by_signer = self.get_queryset(request).filter(user=row.user).order_by("pk")
-        of_agreement = history(by_signer, row.version.agreement, row.user_id)
+        of_agreement = signature_history(by_signer, row.version.agreement, row.user_id)
         return {"others": [signature for signature in of_agreement if signature != row]}
 
     def evidence(self, request: HttpRequest, pk: int) -> HttpResponseBase:

@@ -54,7 +54,7 @@ class AgreementSerializer(SetupItemSerializer):
         person = self.context["view"].person
         if person.user is None:
             return []
-        own = policy.history(person.signatures, agreement, person.user.pk)
+        own = policy.signature_history(person.signatures, agreement, person.user.pk)
         return SignatureSerializer(own, many=True).data
 
 

@@ -18,7 +18,7 @@ from challenge.api.protocol import FirstRenderer, JsonParser, Pagination
 from challenge.api.schema import RouteSchema
 from challenge.api.tokens import TokenAuthentication
 from challenge.models import Task, User
-from challenge.models.challenges import SetupItem
+from challenge.models.setup_items import SetupItem
 from challenge.policy.users import Person
 from challenge.presenters.requests import ip_address_of, now_of, person_in, signed_in
 from challenge.refusals import Invalid

@@ -3,7 +3,7 @@
 from rest_framework import authentication, exceptions
 
 from challenge.models import User
-from challenge.services.users import user_of_token
+from challenge.services.tokens import user_of_token
 
 
 class TokenAuthentication(authentication.TokenAuthentication):

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db import IntegrityError, transaction
 
 from challenge.models import Challenge, User
-from challenge.models.challenges import SetupItem
+from challenge.models.setup_items import SetupItem
 from challenge.policy.setup_items import can_edit_setup
 from challenge.refusals import Conflict
 from challenge.services.timeline import Edit, editing

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from challenge.presenters.forms import Form, form_status, post_data, posted_id
 from challenge.presenters.requests import now_of, signed_in
-from challenge.services.users import create_token, revoke_token
+from challenge.services.tokens import create_token, revoke_token
 
 
 class TokenForm(Form):

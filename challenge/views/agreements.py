@@ -60,6 +60,6 @@ def agreement(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         "form": form,
         "can_sign": can_sign,
         "holds": policy.holds(person, agreement),
-        "history": policy.history(person.signatures, agreement, request.user.pk or 0),
+        "history": policy.signature_history(person.signatures, agreement, request.user.pk or 0),
     }
     return render_page(request, "challenge/agreement.html", person, context, form_status(form))
