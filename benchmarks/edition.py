@@ -22,8 +22,8 @@ NOTES_IN_TEMPLATE = 100.5
 PAGES = ["", "runs/", "significance/", "analysis/", "analysis/?top=10", "analysis/?run=1", "compare/", "bundle.zip"]
 
 
-def play(folder: Path, teams: int, runs: int, notes: int):
-    """The task, closed and with all its runs scored."""
+def play_task(folder: Path, teams: int, runs: int, notes: int):
+    """Set the challenge up, let the teams submit, and return the task: closed, and with all its runs scored."""
     from django.utils import timezone
 
     from challenge.definition.load import load_file
@@ -40,15 +40,17 @@ def play(folder: Path, teams: int, runs: int, notes: int):
 
     start = date(timezone.now().year - 2, 2, 14)
     path = write_starter("n2c2-2022", folder, start, notes=notes / NOTES_IN_TEMPLATE)
-    path.write_text(path.read_text(encoding="utf-8").replace('status = "draft"', 'status = "public"'), encoding="utf-8")
+    definition = path.read_text(encoding="utf-8")
+    path.write_text(definition.replace('status = "draft"', 'status = "public"'), encoding="utf-8")
     challenge, _ = load_file(path, timezone.now() - timedelta(days=1500))
     task = challenge.tasks.with_parts().get(name="b")
-    gold, folders = load_gold(task), [folder / "data" / dataset.name for dataset in task.datasets.all()]
+    gold = load_gold(task)
+    folders = [folder / "data" / dataset.name for dataset in task.datasets.all()]
 
     def score_here(request):
-        """The scorer's own work, with the gold read once for all runs."""
-        name, place = request["run"]
-        with open(place, "rb") as file:
+        """Do the scorer's work in this process, with the gold read once for all runs."""
+        name, run_path = request["run"]
+        with open(run_path, "rb") as file:
             result = gold.score(NamedFile(name, file))
         scores = {name: getattr(result.overall, name) for name in ("precision", "recall", "f1")}
         return {"signature": result.signature, "counts": result.counts.to_json(), **scores}
@@ -60,23 +62,29 @@ def play(folder: Path, teams: int, runs: int, notes: int):
         set_team_status(None, team, Team.Status.APPROVED, when)
         agreements.sign(lead, challenge.agreements.get(name="uw"), "Invented Signer", when)
         for attempt in range(runs):
-            content = simulate_run(
-                folders, "ann", 0.95 - 0.8 * number / teams - 0.01 * attempt, number * runs + attempt
-            )
-            score_run(submit(lead, task, Upload("run.zip", BytesIO(content)), when).run, score_here)()
+            quality = 0.95 - 0.8 * number / teams - 0.01 * attempt
+            seed = number * runs + attempt
+            content = simulate_run(folders, "ann", quality, seed)
+            run = submit(lead, task, Upload("run.zip", BytesIO(content)), when).run
+            store_score = score_run(run, score_here)
+            store_score()
     task.runs.update(work=Job.Work.DONE, held_until=None)
     return task
 
 
 def timed(name: str, action: Callable[[], object]) -> float:
-    wall, cpu = time.perf_counter(), time.process_time()
+    """Run the action, print how long it took, and return its seconds on the wall clock."""
+    wall_start = time.perf_counter()
+    cpu_start = time.process_time()
     action()
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    wall = time.perf_counter() - wall_start
+    cpu = time.process_time() - cpu_start
     print(f"{name:<46}{wall:8.3f} s{cpu:8.3f} s of CPU")
     return wall
 
 
 def measure(task) -> float:
+    """Time the edition and its pages, and return the seconds that the edition took."""
     from django.test import Client
     from django.utils import timezone
 
@@ -88,10 +96,11 @@ def measure(task) -> float:
         BUILDING.run(task.editions.without_content().get().pk)
         prepare_editions(timezone.now())
 
-    anyone, organizer = Client(HTTP_HOST="localhost"), Client(HTTP_HOST="localhost")
+    anyone = Client(HTTP_HOST="localhost")
+    organizer = Client(HTTP_HOST="localhost")
 
-    def get(client, address):
-        assert client.get(address).status_code == 200, address
+    def get(client, url):
+        assert client.get(url).status_code == 200, url
 
     def view(page):
         get(anyone, f"{task.get_absolute_url()}results/{page}")
@@ -101,7 +110,7 @@ def measure(task) -> float:
     print(f"  {len(edition.board['entries'])} runs on {edition.board['documents']:,} notes", end="; ")
     print(f"this process has peaked at {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
     prepare_editions(timezone.now())
-    timed("The worker's round when nothing has changed", lambda: prepare_editions(timezone.now()))
+    timed("The worker's sweep when nothing has changed", lambda: prepare_editions(timezone.now()))
     view("systems/")  # Loads the templates.
     for page in PAGES:
         timed(f"First view of results/{page}", lambda page=page: view(page))
@@ -132,9 +141,10 @@ def main() -> int:
         from sharedtask.management.base import migrate
 
         migrate()
-        seconds = measure(play(Path(folder, "challenge"), options.teams, options.runs, options.notes))
+        task = play_task(Path(folder, "challenge"), options.teams, options.runs, options.notes)
+        seconds = measure(task)
     print(f"The target is {TARGET_SECONDS} s for 45 runs on 2,010 notes.")
-    return int(seconds >= TARGET_SECONDS)
+    return 0 if seconds < TARGET_SECONDS else 1
 
 
 if __name__ == "__main__":

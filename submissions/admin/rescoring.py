@@ -1,6 +1,5 @@
 """New versions of a dataset, and the gold corrections that they start."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import admin
@@ -15,8 +14,8 @@ from challenge.admin.scope import admin_url
 from challenge.models import Dataset, Job, Task
 from challenge.policy.setup_items import can_edit_setup
 from challenge.policy.timeline import warnings
-from submissions.models import Rescore, RescoreItem, Run
-from submissions.policy.ranking import Standing, rank_task
+from submissions.models import Rescore, RescoreItem
+from submissions.presenters.results.changes import rank_changes
 from submissions.services.rescoring import apply_rescore, drop_rescore, upload_version
 
 
@@ -32,8 +31,10 @@ class VersionForm(PlainForm):
 
 
 def _warn_of_overlap(request: OperationRequest) -> None:
-    challenge = request.challenge
-    request.warn(list(warnings(list(challenge.tasks.with_parts()), list(challenge.releases.with_parts()))))
+    """Show the set-up's warnings again, since a new version may share notes with another dataset."""
+    tasks = list(request.challenge.tasks.with_parts())
+    releases = list(request.challenge.releases.with_parts())
+    request.warn(list(warnings(tasks, releases)))
 
 
 class DatasetAdmin(datasets.DatasetAdmin):
@@ -46,39 +47,24 @@ class DatasetAdmin(datasets.DatasetAdmin):
     )
     def version(self, request: OperationRequest, dataset: Dataset) -> HttpResponse | str:
         can_edit_setup(request.challenge).require()
-        rescore = upload_version(
-            request.actor, dataset, request["file"].name, request["file"].file, request.now, request.reason
-        )
+        upload = request["file"]
+        rescore = upload_version(request.actor, dataset, upload.name, upload.file, request.now, request.reason)
         if rescore is None:
             _warn_of_overlap(request)
             return f"The new version of “{dataset}” is in use."
         return request.done("The runs are being rescored.", admin_url("rescore", request.challenge, rescore.pk))
 
 
-@dataclass(frozen=True)
-class Change:
-    """A team's place, with its best run, against the old gold and the new."""
-
-    before: Standing
-    after: Standing
-
-    @property
-    def difference(self) -> float:
-        return self.after.evaluation.f1 - self.before.evaluation.f1
-
-    @property
-    def places(self) -> int:
-        return self.before.rank - self.after.rank
-
-
-def _changes(task: Task, items: list[RescoreItem]) -> dict[str, list[Change]]:
-    before = rank_task(task, {item.run_id: item.before for item in items if item.before})
-    after = rank_task(task, {item.run_id: item.after for item in items if item.after})
-    old = {(track, each.run.team_id): each for track, standings in before.items() for each in standings}
+def _effect_on_task(task: Task, all_items: list[RescoreItem]) -> dict[str, Any]:
+    """Return what a correction does to one task's scores and ranks."""
+    items = [item for item in all_items if item.run.task_id == task.pk]
+    changed = [item for item in items if item.before and item.after and item.before.f1 != item.after.f1]
     return {
-        Run.Track(track).label: [Change(old.get((track, each.run.team_id), each), each) for each in standings]
-        for track, standings in after.items()
-        if standings
+        "task": task,
+        "items": items,
+        "changed": len(changed),
+        "tracks": rank_changes(task, items),
+        "published": task.editions.published().exists(),
     }
 
 
@@ -104,29 +90,20 @@ class RescoreAdmin(ScopedAdmin):
         return str(rescore)
 
     def row_context(self, request: HttpRequest, row: Rescore) -> dict[str, Any]:
+        """Return the correction's progress and, once no run is waiting, its effect on each task."""
         related = row.items.select_related("run__team", "run__task", "before", "after")
         items = list(related.defer("before__counts", "after__counts", "run__problems"))
-        waiting = sum(item.work in (Job.Work.QUEUED, Job.Work.RUNNING) for item in items) if _is_open(row) else 0
+        waiting = []
+        if _is_open(row):
+            waiting = [item for item in items if item.work in (Job.Work.QUEUED, Job.Work.RUNNING)]
         tasks = []
-        for task in row.dataset.tasks.none() if waiting else row.dataset.tasks.exclude(first_run_at=None):
-            own = [item for item in items if item.run.task_id == task.pk]
-            changed = [item for item in own if item.before and item.after and item.before.f1 != item.after.f1]
-            published = task.editions.exclude(published_at=None).exists()
-            tasks.append(
-                {
-                    "task": task,
-                    "items": own,
-                    "changed": len(changed),
-                    "tracks": _changes(task, own),
-                    "published": published,
-                }
-            )
-        failed = [item for item in items if item.work == Job.Work.FAILED]
+        if not waiting:
+            tasks = [_effect_on_task(task, items) for task in row.dataset.tasks.exclude(first_run_at=None)]
         return {
             "status": status_column()(row),
             "total": len(items),
-            "waiting": waiting,
-            "failed": failed,
+            "waiting": len(waiting),
+            "failed": [item for item in items if item.work == Job.Work.FAILED],
             "tasks": tasks,
         }
 

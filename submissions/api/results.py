@@ -8,32 +8,43 @@ from django.http import Http404, HttpResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import ApiView, SignedInView
 from challenge.refusals import Invalid
+from submissions.api.result_serializers import (
+    EditionSerializer,
+    LeaderboardSerializer,
+    ResultTablesSerializer,
+    SignificanceSerializer,
+)
 from submissions.policy.results import results_are_public
 from submissions.policy.runs import can_see_run_breakdowns
-from submissions.presenters.results import leaderboard
-from submissions.presenters.results.downloads import bundle_response, file_name, require_valid, sheet_named
-from submissions.presenters.results.exports import download
-from submissions.presenters.results.runs import run_page
-from submissions.presenters.results.sheets import Page
+from submissions.presenters.results.context import ResultsContext
+from submissions.presenters.results.downloads import (
+    bundle_response,
+    csv_response,
+    file_prefix,
+    latex_response,
+    sheet_named,
+)
+from submissions.presenters.results.runs import run_breakdowns_page
+from submissions.presenters.results.sections import Page
+from submissions.presenters.results.significance import significance_page
 from submissions.presenters.results.tabs import TABS
-from submissions.presenters.results.visit import Visit
-from submissions.services.results.board import EDITIONS, Board, Entry, open_board
+from submissions.services.results.board import Board
 from submissions.services.results.publishing import publish_if_due
+from submissions.services.results.viewing import EDITION_PATTERN
 
 VIEWS = {tab.name: tab for tab in TABS}
 EDITION = OpenApiParameter(
     "edition",
     str,
-    pattern=f"^({EDITIONS})?$",
+    pattern=f"^({EDITION_PATTERN})?$",
     description="An edition's number, or `preview` for organizers. By default the current one.",
 )
-CHOICES = [
+PAGE_PARAMETERS = [
     EDITION,
     OpenApiParameter("view", str, enum=list(VIEWS), description="The result page. By default `leaderboard`."),
     OpenApiParameter("run", str, description="For `analysis`: a run's `key`. By default the top teams together."),
@@ -45,121 +56,45 @@ CHOICES = [
 TABLE = OpenApiParameter("table", str, description="A table's `name`, as `tables/` gives it.")
 
 
-def _numbers(**more: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.FloatField(), **more)
+def _tables_of(page: Page) -> dict[str, Any]:
+    """Return the page's tables as `ResultTablesSerializer` takes them."""
+    tables = []
+    for sheet in page.sheets:
+        header, rows = sheet.records()
+        tables.append({"name": sheet.name, "title": sheet.title, "columns": header, "rows": rows})
+    return {"tables": tables}
 
 
-class SecondaryScoreSerializer(serializers.Serializer[Any]):
-    criterion = serializers.CharField()
-    precision = serializers.FloatField()
-    recall = serializers.FloatField()
-    f1 = serializers.FloatField()
-
-
-class StandingSerializer(serializers.Serializer[Entry]):
-    rank = serializers.IntegerField(allow_null=True, help_text="Only a team's best run has one. Ties share it.")
-    team = serializers.CharField()
-    precision = serializers.FloatField()
-    recall = serializers.FloatField()
-    f1 = serializers.FloatField(help_text="The primary metric, unrounded.")
-    interval = _numbers(allow_null=True, help_text="The ends of its 95% interval.")
-    secondary = SecondaryScoreSerializer(many=True)
-    run = serializers.CharField()
-    key = serializers.CharField(help_text="Stands for the run in this edition.")
-    track = serializers.CharField()
-
-
-class SpreadSerializer(serializers.Serializer[Any]):
-    teams = serializers.IntegerField(help_text="Listed or not.")
-    mean = serializers.FloatField(required=False)
-    median = serializers.FloatField(required=False)
-    deviation = serializers.FloatField(allow_null=True, help_text="The sample standard deviation.")
-
-
-class MethodSerializer(serializers.Serializer[Any]):
-    edition = serializers.IntegerField(allow_null=True, help_text="Empty for a live leaderboard or a preview.")
-    metric = serializers.CharField()
-    signature = serializers.CharField(allow_null=True)
-    gold = serializers.ListField(child=serializers.CharField(), default=list)
-    method = serializers.CharField(allow_null=True)
-    repetitions = serializers.IntegerField(allow_null=True)
-    seed = serializers.IntegerField(allow_null=True)
-
-
-class LeaderboardSerializer(MethodSerializer):
-    tracks = serializers.DictField(child=StandingSerializer(many=True))
-    baselines = StandingSerializer(many=True)
-    summary = serializers.DictField(child=SpreadSerializer(), help_text="By track.")
-    left_out = serializers.IntegerField(help_text="Runs that count, but were settled after this edition.")
-
-
-class TeamPairSerializer(serializers.Serializer[Any]):
-    a = serializers.CharField(source="a.team")
-    b = serializers.CharField(source="b.team")
-    difference = serializers.FloatField()
-    interval = _numbers()
-    p = serializers.FloatField()
-    p_holm = serializers.FloatField()
-
-
-class RankSharesSerializer(serializers.Serializer[Any]):
-    team = serializers.CharField()
-    shares = _numbers(help_text="How often it took rank 1, 2 and so on over the resamples.")
-
-
-class SignificanceSerializer(MethodSerializer):
-    tracks = serializers.DictField(child=TeamPairSerializer(many=True))
-    stability = serializers.DictField(child=RankSharesSerializer(many=True), help_text="By track.")
-
-
-class EditionSerializer(serializers.Serializer[Any]):
-    number = serializers.IntegerField()
-    published_at = serializers.DateTimeField()
-    note = serializers.CharField(allow_blank=True)
-
-
-class ResultTableSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField()
-    title = serializers.CharField()
-    columns = serializers.ListField(child=serializers.CharField())
-    rows = serializers.ListField(child=serializers.ListField(), help_text="Unrounded; an overall row comes last.")
-
-
-class ResultTablesSerializer(serializers.Serializer[Any]):
-    tables = ResultTableSerializer(many=True)
-
-
-def _tables(page: Page) -> dict[str, Any]:
-    require_valid(page)
-    records = [(sheet, *sheet.records()) for sheet in page.sheets]
-    return {
-        "tables": [{"name": s.name, "title": s.title, "columns": header, "rows": rows} for s, header, rows in records]
-    }
-
-
+# The base of the routes that read one edition. It has no docstring, since the schema would show that for each of them.
 class ResultsView(ApiView):
     @cached_property
-    def visit(self) -> Visit:
+    def results(self) -> ResultsContext:
+        """The edition that `?edition=` asks for, or the current one."""
         query = self.request.query_params
-        which = query.get("edition") or None
-        if which and not re.fullmatch(EDITIONS, which):
+        asked_edition = query.get("edition") or None
+        if asked_edition and not re.fullmatch(EDITION_PATTERN, asked_edition):
             raise Invalid("“edition” must be an edition’s number, or preview.")
-        return Visit(self.person, open_board(self.person, self.task, self.now, which), self.now, query, which)
+        return ResultsContext.open(self.person, self.task, self.now, query, asked_edition)
 
     @property
     def board(self) -> Board:
-        return self.visit.board
+        return self.results.board
 
-    @property
-    def method(self) -> dict[str, Any]:
-        return self.board.facts | {"edition": self.board.number, "metric": self.board.metric}
+    def method_fields(self) -> dict[str, Any]:
+        """Return the values for `MethodSerializer`, which say how the edition was worked out."""
+        return self.board.stored | {"edition": self.board.number, "metric": self.board.metric}
 
     def page(self) -> Page:
-        visit, view = self.visit, self.request.query_params.get("view", "leaderboard")
+        """Build the result page that `?view=` asks for. Without any run, only the leaderboard has tables."""
+        results = self.results
+        view = self.request.query_params.get("view", "leaderboard")
         if view not in VIEWS:
             raise Invalid(f"“view” must be one of: {', '.join(VIEWS)}.")
-        page = VIEWS[view].build(visit) if self.board.entries or view == "leaderboard" else Page([])
-        require_valid(page)
+        tab = VIEWS[view]
+        if not results.board.listed_rows and not tab.is_default:
+            return Page([])
+        page = tab.build(results)
+        page.require_valid()
         return page
 
 
@@ -168,13 +103,16 @@ class Leaderboard(ResultsView):
     @extend_schema("get_leaderboard", summary="The leaderboard", parameters=[EDITION], responses=LeaderboardSerializer)
     def get(self, request: Request, slug: str, name: str) -> Response:
         """Each team's best run in each track, best first."""
-        tracks = self.board.tracks
-        return self.answer(LeaderboardSerializer, self.method | {
-            "tracks": {track.name: track.teams for track in tracks},
-            "baselines": [entry for track in tracks for entry in track.baselines],
-            "summary": {track.name: track.summary for track in tracks},
-            "left_out": self.board.left_out(),
-        })  # fmt: skip
+        teams = {}
+        baselines = []
+        summaries = {}
+        for track in self.board.tracks:
+            teams[track.name] = track.teams
+            baselines += track.baselines
+            summaries[track.name] = track.summary
+        left_out = self.board.count_left_out()
+        fields = {"tracks": teams, "baselines": baselines, "summary": summaries, "left_out": left_out}
+        return self.answer(LeaderboardSerializer, self.method_fields() | fields)
 
 
 @extend_schema(tags=["Results"])
@@ -185,23 +123,25 @@ class Significance(ResultsView):
     def get(self, request: Request, slug: str, name: str) -> Response:
         """A paired bootstrap over notes. In each pair, `a` ranks no lower than `b`."""
         board = self.board
-        return self.answer(SignificanceSerializer, self.method | {
-            "tracks": {track.name: board.pairs(track) for track in board.tracks},
-            "stability": {
-                track.name: [{"team": entry.team, "shares": board.rank_shares(entry)} for entry in track.teams]
-                for track in board.tracks
-            },
-        })  # fmt: skip
+        pairs = {}
+        stability = {}
+        for track in board.tracks:
+            pairs[track.name] = board.pairs(track)
+            stability[track.name] = [{"team": row.team, "shares": board.rank_shares(row)} for row in track.teams]
+        return self.answer(SignificanceSerializer, self.method_fields() | {"tracks": pairs, "stability": stability})
 
 
 @extend_schema(tags=["Results"])
 class Tables(ResultsView):
     @extend_schema(
-        "get_result_tables", summary="The tables of a result page", parameters=CHOICES, responses=ResultTablesSerializer
+        "get_result_tables",
+        summary="The tables of a result page",
+        parameters=PAGE_PARAMETERS,
+        responses=ResultTablesSerializer,
     )
     def get(self, request: Request, slug: str, name: str) -> Response:
         """All runs, breakdowns, two runs compared, systems or the corpus, as `view` chooses."""
-        return self.answer(ResultTablesSerializer, _tables(self.page()))
+        return self.answer(ResultTablesSerializer, _tables_of(self.page()))
 
 
 @extend_schema(tags=["Results"])
@@ -209,15 +149,16 @@ class ResultsCsv(ResultsView):
     @extend_schema(
         "get_results_csv",
         summary="A table as CSV",
-        parameters=[*CHOICES, TABLE],
+        parameters=[*PAGE_PARAMETERS, TABLE],
         responses={(200, "text/csv"): OpenApiResponse(OpenApiTypes.STR, "Unrounded numbers, in UTF-8.")},
     )
     def get(self, request: Request, slug: str, name: str) -> HttpResponse:
         """By default the leaderboard of all tracks; with `view` alone, that page's first table."""
         page = self.page()
-        first = next((sheet.name for sheet in [*page.extra, *page.sheets]), "")
-        sheet = sheet_named(page, request.query_params.get("table", first))
-        return download([sheet], file_name(self.board, sheet.name), "csv")
+        sheets = [*page.extra_sheets, *page.sheets]
+        default_name = sheets[0].name if sheets else ""
+        sheet = sheet_named(page, request.query_params.get("table", default_name))
+        return csv_response(sheet, file_prefix(self.board) + sheet.name)
 
 
 @extend_schema(tags=["Results"])
@@ -225,16 +166,22 @@ class ResultsTex(ResultsView):
     @extend_schema(
         "get_results_tex",
         summary="Tables as booktabs LaTeX",
-        parameters=[*CHOICES, TABLE],
+        parameters=[*PAGE_PARAMETERS, TABLE],
         responses={(200, "application/x-tex"): OpenApiResponse(OpenApiTypes.STR, "Compiles alone, or in a paper.")},
     )
     def get(self, request: Request, slug: str, name: str) -> HttpResponse:
         """By default each track's leaderboard and significance matrix; with `view` alone, all that page's tables."""
-        page, query = self.page(), request.query_params
-        sheets = [sheet_named(page, query["table"])] if "table" in query else page.sheets
-        if "table" not in query and "view" not in query:
-            sheets += [sheet for sheet in leaderboard.significance(self.visit).sheets if not sheet.folded]
-        return download(sheets, file_name(self.board, sheets[0].name if len(sheets) == 1 else "results"), "tex")
+        page = self.page()
+        query = request.query_params
+        if "table" in query:
+            sheets = [sheet_named(page, query["table"])]
+        elif "view" in query:
+            sheets = page.sheets
+        else:
+            matrices = [sheet for sheet in significance_page(self.results).sheets if not sheet.folded]
+            sheets = page.sheets + matrices
+        file_stem = sheets[0].name if len(sheets) == 1 else "results"
+        return latex_response(sheets, file_prefix(self.board) + file_stem)
 
 
 @extend_schema(tags=["Results"])
@@ -247,7 +194,7 @@ class Bundle(ResultsView):
     )
     def get(self, request: Request, slug: str, name: str) -> HttpResponse:
         """Per-document counts, with no text and no names of documents."""
-        return bundle_response(self.person, self.board, request)
+        return bundle_response(self.results)
 
 
 @extend_schema(tags=["Results"])
@@ -257,7 +204,7 @@ class Editions(ApiView):
         """Oldest first. A correction's note says what changed."""
         results_are_public(self.task, self.now).require()
         publish_if_due(self.task, self.now)
-        return self.paged(EditionSerializer, self.task.editions.without_content().exclude(number=None))
+        return self.paged(EditionSerializer, self.task.editions.without_content().published())
 
 
 @extend_schema(tags=["Results"])
@@ -265,10 +212,11 @@ class RunTables(SignedInView):
     @extend_schema("get_run_analysis", summary="A run's own breakdowns", responses=ResultTablesSerializer)
     def get(self, request: Request, slug: str, name: str, pk: int) -> Response:
         """For its team once the score is visible, and for organizers."""
-        if (run := self.task.runs.filter(pk=pk).first()) is None:
+        run = self.task.runs.filter(pk=pk).first()
+        if run is None:
             raise Http404(f"This task has no run {pk}.")
         can_see_run_breakdowns(self.person, run, self.now).require()
-        return self.answer(ResultTablesSerializer, _tables(run_page(run)))
+        return self.answer(ResultTablesSerializer, _tables_of(run_breakdowns_page(run)))
 
 
 urlpatterns = [

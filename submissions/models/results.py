@@ -6,16 +6,47 @@ from submissions.models.evaluations import Evaluation
 
 
 class EditionQuerySet(models.QuerySet["Edition"]):
+    def published(self) -> "EditionQuerySet":
+        return self.exclude(number=None)
+
+    def drafts(self) -> "EditionQuerySet":
+        """Select the editions that have no number yet. A task has one at most."""
+        return self.filter(number=None)
+
     def without_details(self) -> "EditionQuerySet":
-        """Without the large parts, each of which only one page needs."""
+        """Defer the large columns, each of which only one page needs."""
         return self.defer("tests", "differences", "analysis", "counts")
 
     def without_content(self) -> "EditionQuerySet":
+        """Defer all that a build stores, the leaderboard too."""
         return self.without_details().defer("board")
 
 
 class Edition(Job):
-    """One state of a task's results. A task's draft is rebuilt as its inputs change; a published edition never is."""
+    """One state of a task's results. A task's draft is rebuilt as its inputs change; a published edition never is.
+
+    `services/results/content.py` writes the JSON columns, and `Board` reads them. Every later release must read what
+    is stored here, so keys are only added. A run is named by its key, which is its place among the edition's runs.
+
+    `board` has the method, a summary of each track, and under "entries" the fields of each `BoardRow`, best first::
+
+        {"final": true, "metric": "F1", "signature": "...", "secondary": [], "documents": 40, "gold": ["..."],
+         "method": "bootstrap", "repetitions": 10000, "seed": 2010,
+         "tracks": [{"name": "all", "teams": 2, "mean": 0.85, "median": 0.85, "deviation": 0.07,
+                     "close_to_winner": ["2"]}],
+         "entries": [{"key": "1", "team": "Ash", "rank": 1, "f1": 0.9, "interval": [0.86, 0.94], ...}, ...]}
+
+    `tests` has, for each track with a team, every pair of teams as [a, b, difference, interval, p, Holm p], and each
+    team's share of the resamples at rank 1, 2 and so on::
+
+        {"all": {"pairs": [["1", "2", 0.1, [-0.01, 0.2], 0.07, 0.07]], "ranks": {"1": [0.96, 0.04], "2": [0.04, 0.96]}}}
+
+    `differences` has [low, high, p] for every two resampled runs, the better one first: `{"1:2": [-0.01, 0.2, 0.07]}`.
+
+    `analysis` is `{"top": {TRACK: ...}, "corpus": ...}`, with what `analyse` and `describe_corpus` return.
+
+    `pseudonyms` maps a team's id to a pseudonym that it took after this edition: `{"7": "Team K"}`.
+    """
 
     task = models.ForeignKey("challenge.Task", models.PROTECT, related_name="editions")
     number = models.PositiveIntegerField(null=True, blank=True, help_text="Given when it is published.")

@@ -1,32 +1,27 @@
-"""Which runs are in a task's results, how they rank, and what the results still wait for."""
+"""Which runs are in a task's results, and how their teams rank."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from challenge.models import Challenge, Job, Task, Team
-from challenge.policy.tasks import last_deadline
+from challenge.models import Challenge, Task, Team
+from scoring.ranking import rank_of
 from submissions.models import Evaluation, Run
 from submissions.policy.tracks import track_of
 
-# Scores that are equal on paper can differ in their last bits.
-TOLERANCE = 1e-12
+#: Selects the runs that compete for a rank: the counted runs of approved teams.
 COMPETING = Q(status=Run.Status.COUNTED, team__status=Team.Status.APPROVED)
 
 
-class Scored(NamedTuple):
+class ScoredRun(NamedTuple):
     run: Run
     evaluation: Evaluation
     track: str
 
 
-class Standing(NamedTuple):
-    """A team's place in a track, with its best run."""
+class TeamRank(NamedTuple):
+    """A team's rank in a track, with the best run that earned it."""
 
     rank: int
     run: Run
@@ -34,87 +29,58 @@ class Standing(NamedTuple):
 
 
 def tracks_of(challenge: Challenge) -> list[str]:
-    return [Run.Track.PUBLIC.value, Run.Track.PRIVATE.value] if challenge.has_tracks else [Run.Track.ALL.value]
+    """Return the names of the tracks in which each of the challenge's tasks is ranked."""
+    if challenge.has_tracks:
+        return [Run.Track.PUBLIC.value, Run.Track.PRIVATE.value]
+    return [Run.Track.ALL.value]
 
 
 def eligible_runs(task: Task) -> QuerySet[Run]:
+    """Return the runs that belong in the results: the competing ones and the baselines."""
     return task.runs.filter(COMPETING | Q(status=Run.Status.BASELINE))
 
 
-def scored_runs(task: Task, evaluations: Mapping[int, Evaluation] | None = None) -> list[Scored]:
-    """In order of arrival, baselines included."""
+def scored_runs(task: Task, evaluations: Mapping[int, Evaluation] | None = None) -> list[ScoredRun]:
+    """Return the eligible runs that have a score, in order of arrival.
+
+    `evaluations`, by run id, take the place of those runs' own.
+    """
+    replacements = evaluations or {}
     runs = eligible_runs(task).select_related("team", "evaluation").prefetch_related("resources")
-    return [
-        Scored(run, evaluation, str(track_of(run, task.challenge)))
-        for run in runs.defer("problems", "description", "answers", "evaluation__counts")
-        if (evaluation := (evaluations or {}).get(run.pk) or run.evaluation)
-    ]
+    scored = []
+    for run in runs.defer("problems", "description", "answers", "evaluation__counts"):
+        evaluation = replacements.get(run.pk) or run.evaluation
+        if evaluation:
+            track = str(track_of(run, task.challenge))
+            scored.append(ScoredRun(run, evaluation, track))
+    return scored
 
 
-def rank(scored: Iterable[Scored], track: str) -> list[Standing]:
-    """Of a team's equal runs the first stands. Tied teams are in the order of their public names."""
-    best: dict[Team, Scored] = {}
-    for each in scored:
-        team = each.run.team
-        if team and each.track == track and (team not in best or each.evaluation.f1 > best[team].evaluation.f1):
-            best[team] = each
-    standings: list[Standing] = []
-    for team in sorted(best, key=lambda team: (-best[team].evaluation.f1, team.public_name.casefold())):
-        run, evaluation, _ = best[team]
-        ahead = sum(other.evaluation.f1 > evaluation.f1 + TOLERANCE for other in standings)
-        standings.append(Standing(ahead + 1, run, evaluation))
-    return standings
+def rank_teams(scored: Iterable[ScoredRun], track: str) -> list[TeamRank]:
+    """Rank the teams of one track by their best runs. Tied teams are in the order of their public names."""
+    best_runs = _best_runs(scored, track)
+    scores = {team: best.evaluation.f1 for team, best in best_runs.items()}
+    ranking = []
+    for team in sorted(scores, key=lambda team: (-scores[team], team.public_name.casefold())):
+        best = best_runs[team]
+        rank = rank_of(scores[team], scores.values())
+        ranking.append(TeamRank(rank, best.run, best.evaluation))
+    return ranking
 
 
-def rank_task(task: Task, evaluations: Mapping[int, Evaluation] | None = None) -> dict[str, list[Standing]]:
-    """Each track's ranking as it is now, or as it would be if these runs (by id) had these evaluations."""
+def _best_runs(scored: Iterable[ScoredRun], track: str) -> dict[Team, ScoredRun]:
+    """Return each team's best run in the track. Of equal runs it is the first."""
+    best_runs: dict[Team, ScoredRun] = {}
+    for candidate in scored:
+        team = candidate.run.team
+        if team is None or candidate.track != track:
+            continue
+        if team not in best_runs or candidate.evaluation.f1 > best_runs[team].evaluation.f1:
+            best_runs[team] = candidate
+    return best_runs
+
+
+def rank_task(task: Task, evaluations: Mapping[int, Evaluation] | None = None) -> dict[str, list[TeamRank]]:
+    """Return each track's ranking as it is now, or as it would be if these runs (by id) had these evaluations."""
     scored = scored_runs(task, evaluations)
-    return {track: rank(scored, track) for track in tracks_of(task.challenge)}
-
-
-def unsettled_runs(task: Task) -> QuerySet[Run]:
-    """Runs that belong in the results, or may, and have no score yet."""
-    unchecked = Q(status=Run.Status.RECEIVED, received_at__lt=last_deadline(task))
-    unscored = COMPETING & (~Q(work=Job.Work.DONE) | Q(evaluation=None))
-    baselines = Q(status=Run.Status.BASELINE, work__in=[Job.Work.QUEUED, Job.Work.RUNNING])
-    return task.runs.filter(unchecked | unscored | baselines)
-
-
-def obstacles(task: Task, now: datetime) -> list[str]:
-    """Why no edition can be published yet. For organizers: it names teams."""
-    if now < last_deadline(task):
-        who = "Teams" if now < task.due.at else "A team with an extension"
-        return [f"{who} can still submit until {task.challenge.local(last_deadline(task))}."]
-    return [_why_unsettled(run) for run in unsettled_runs(task).select_related("team").defer("problems")]
-
-
-def _why_unsettled(run: Run) -> str:
-    if run.status == Run.Status.RECEIVED:
-        return f"{run} arrived in time and is still being checked."
-    if run.work == Job.Work.FAILED:
-        return f"{run} could not be scored. {run.error} Retry its scoring in the admin, or disqualify it."
-    return f"{run} awaits scoring."
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """All that an edition is built from. It is `final` if no run can still join."""
-
-    task: Task
-    scored: list[Scored]
-    final: bool
-
-    @classmethod
-    def of(cls, task: Task, now: datetime) -> "Inputs":
-        # In this order, a run that is scored between the two queries cannot go missing from final inputs.
-        final = not obstacles(task, now)
-        return cls(task, scored_runs(task), final)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        runs = [
-            (run.pk, evaluation.pk, track, run.slot, run.name, run.team and (run.team.public_name, run.team.pseudonym))
-            for run, evaluation, track in self.scored
-        ]
-        facts = (runs, self.final, self.task.above_mean_only, tracks_of(self.task.challenge))
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
+    return {track: rank_teams(scored, track) for track in tracks_of(task.challenge)}

@@ -7,22 +7,30 @@ from challenge.policy.tasks import last_deadline
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 from submissions.models import Edition
-from submissions.policy.ranking import Inputs, obstacles
+from submissions.policy.editions import EditionInputs, obstacles
 
 
 def results_time(task: Task) -> datetime | None:
-    """When the first edition goes out by itself. An extension holds it back for everyone."""
-    return max(task.results.at, last_deadline(task)) if task.results else None
+    """Return when the first edition goes out by itself, or None if the task has no results milestone.
+
+    An extension holds it back for everyone.
+    """
+    if task.results is None:
+        return None
+    return max(task.results.at, last_deadline(task))
 
 
 def results_are_due(task: Task, now: datetime) -> bool:
-    return (instant := results_time(task)) is not None and instant <= now
+    """Whether the time has come for the first edition to go out by itself."""
+    due_at = results_time(task)
+    return due_at is not None and due_at <= now
 
 
-def ready_draft(inputs: Inputs) -> Edition | None:
-    """The draft, if it is complete and nothing has changed since it was built."""
-    drafts = inputs.task.editions.without_content().filter(number=None, fingerprint=inputs.fingerprint)
-    return drafts.first() if inputs.final else None
+def ready_draft(inputs: EditionInputs) -> Edition | None:
+    """Return the draft, if it is complete and nothing has changed since it was built."""
+    if not inputs.final:
+        return None
+    return inputs.task.editions.without_content().drafts().filter(fingerprint=inputs.fingerprint).first()
 
 
 def results_are_public(task: Task, now: datetime) -> Verdict:
@@ -30,12 +38,14 @@ def results_are_public(task: Task, now: datetime) -> Verdict:
     if task.is_live or _is_published(task, now):
         return ALLOWED
     if not results_are_due(task, now):
-        instant = results_time(task)
-        when = f"They are due {task.challenge.local(instant)}." if instant else "The organizers will publish them."
+        when = "The organizers will publish them."
+        if due_at := results_time(task):
+            when = f"They are due {task.challenge.local(due_at)}."
         return Verdict("not_published", f"The results are not published yet. {when}")
-    inputs = Inputs.of(task, now)
+    inputs = EditionInputs.of(task, now)
+    nothing_to_rank = inputs.final and not inputs.scored
     # The draft may have become an edition since the first look.
-    if (inputs.final and not inputs.scored) or ready_draft(inputs) or _is_published(task, now):
+    if nothing_to_rank or ready_draft(inputs) or _is_published(task, now):
         return ALLOWED
     return Verdict("not_published", "The results are not published yet. They appear once every run is scored.")
 
@@ -46,26 +56,50 @@ def _is_published(task: Task, now: datetime) -> bool:
 
 def can_see_own_scores(person: Person, task: Task, now: datetime) -> Verdict:
     """Whether the person may see the scores of their team's runs."""
-    if person.is_organizer or (task.scores_shown_at is not None and task.scores_shown_at <= now):
+    scores_are_shown = task.scores_shown_at is not None and task.scores_shown_at <= now
+    if person.is_organizer or scores_are_shown:
         return ALLOWED
     return results_are_public(task, now)
 
 
 def can_see_breakdowns(person: Person, task: Task, now: datetime) -> Verdict:
-    """Counts by label describe the gold, so even a live task shows only overall scores while it is open."""
+    """Whether the person may see the task's figures by label.
+
+    They describe the gold, so even a live task shows only overall scores while it is open.
+    """
     if person.is_organizer or task.practice or now >= last_deadline(task):
         return ALLOWED
     until = task.challenge.local(last_deadline(task))
     return Verdict("held", f"Figures by label would say too much about the gold, so they are held until {until}.")
 
 
+def tasks_side_by_side(person: Person, task: Task, now: datetime) -> list[Task]:
+    """Return the tasks whose breakdowns the person may see in one table with this task's, which is among them.
+
+    They share its format, and practice tasks stand only beside each other.
+    """
+    tasks = []
+    for other in person.tasks:
+        is_alike = other.format == task.format and other.practice == task.practice
+        if is_alike and can_see_breakdowns(person, other, now):
+            tasks.append(other)
+    return tasks
+
+
 def can_download_bundle(person: Person, edition: Edition, now: datetime) -> Verdict:
-    """Counts for each document say much about its gold, so they wait for every task on those documents."""
-    if not edition.board.get("final") or (edition.number is None and not person.is_organizer):
+    """Whether the person may download the edition's counts for each document.
+
+    They say much about a document's gold, so they wait for every task that is scored on those documents.
+    """
+    is_hidden_draft = edition.number is None and not person.is_organizer
+    if not edition.board.get("final") or is_hidden_draft:
         return Verdict("not_final", "The bundle comes with the first published edition.")
+    if person.is_organizer:
+        return ALLOWED
     datasets = set(edition.task.datasets.all())
-    for task in [] if person.is_organizer else person.tasks:
-        if not task.practice and now < last_deadline(task) and datasets.intersection(task.datasets.all()):
+    for task in person.tasks:
+        is_contested = not task.practice and now < last_deadline(task)
+        if is_contested and datasets.intersection(task.datasets.all()):
             until = task.challenge.local(last_deadline(task))
             return Verdict("held", f"“{task}” is scored on the same notes, so the bundle is held until {until}.")
     return ALLOWED
@@ -84,16 +118,17 @@ def can_publish(task: Task, now: datetime) -> Verdict:
     """Whether an organizer may publish the draft: as a correction, or as the first edition if no milestone will."""
     if waiting := obstacles(task, now):
         return Verdict("not_ready", "\n".join(waiting))
-    latest = task.editions.without_content().exclude(number=None).last()
-    if latest is None and (instant := results_time(task)):
+    latest = task.editions.without_content().published().last()
+    due_at = results_time(task)
+    if latest is None and due_at:
         return Verdict(
             "has_milestone",
-            f"These results go out by themselves, from {task.challenge.local(instant)}. "
+            f"These results go out by themselves, from {task.challenge.local(due_at)}. "
             "To publish at another time, move the task’s results milestone, or take it away.",
         )
     if task.first_run_at is None:
         return Verdict("no_runs", "No run was submitted, so there is nothing to publish.")
-    inputs = Inputs.of(task, now)
+    inputs = EditionInputs.of(task, now)
     if latest and latest.fingerprint == inputs.fingerprint:
         return Verdict("unchanged", f"Nothing has changed since edition {latest.number}.")
     if not ready_draft(inputs):

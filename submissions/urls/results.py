@@ -1,23 +1,25 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from submissions.presenters.results.tabs import TABS
-from submissions.services.results.board import EDITIONS
-from submissions.views.results import errors, pages, publishing
+from submissions.presenters.results.tabs import TABS, Tab
+from submissions.services.results.viewing import EDITION_PATTERN
+from submissions.views.results import pages, publishing, runs
 
-of_an_edition: list[URLPattern] = [
-    *(
-        path("" if tab.url_name == "results" else f"{tab.name}/", pages.tab_view(tab), name=tab.url_name)
-        for tab in TABS
-    ),
-    path("bundle.zip", pages.download_bundle, name="results-bundle"),
-]
+
+def _tab_path(tab: Tab) -> URLPattern:
+    route = "" if tab.is_default else f"{tab.name}/"
+    return path(route, pages.tab_view(tab), name=tab.url_name)
+
+
+of_an_edition = [_tab_path(tab) for tab in TABS]
+of_an_edition.append(path("bundle.zip", pages.download_bundle, name="results-bundle"))
+
 inside_a_task: list[URLPattern | URLResolver] = [
     path("results/", include(of_an_edition)),
-    re_path(f"^results/editions/(?P<which>{EDITIONS})/", include(of_an_edition)),
+    re_path(f"^results/editions/(?P<edition>{EDITION_PATTERN})/", include(of_an_edition)),
     path("publishing/", publishing.publishing, name="publishing"),
-    path("runs/<int:pk>/analysis/", errors.run_analysis, name="run-analysis"),
-    path("runs/<int:pk>/errors/", errors.errors, name="run-errors"),
-    path("runs/<int:pk>/errors/<int:number>/", errors.errors, name="run-note"),
+    path("runs/<int:pk>/analysis/", runs.run_analysis, name="run-analysis"),
+    path("runs/<int:pk>/errors/", runs.error_viewer, name="run-errors"),
+    path("runs/<int:pk>/errors/<int:number>/", runs.error_viewer, name="run-note"),
 ]
 urlpatterns = [
     path("challenges/<slug:slug>/tasks/<slug:name>/", include(inside_a_task)),

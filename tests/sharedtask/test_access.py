@@ -130,7 +130,7 @@ class Scene:
             "pk": row and self.rows[row[1]].pk,
             "token": self.token,
             "sample": "good",
-            "which": 1,
+            "edition": 1,
             "number": 1,
             "key": "no-such-key",
             "uidb36": "1",

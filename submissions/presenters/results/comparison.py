@@ -1,49 +1,51 @@
-"""Two runs: their difference, and the labels behind it."""
+"""The tab Compare: the difference between two runs, and the labels behind it."""
 
+from collections.abc import Sequence
 from functools import partial
-
-from django import forms
 
 import scoring
 from submissions.presenters.results import figures
-from submissions.presenters.results.analysis import NO_SUCH_RUN, run_choices
-from submissions.presenters.results.leaderboard import p_cell
-from submissions.presenters.results.sheets import SHOWN_AS, Cell, Column, Figure, Page, Section, Sheet, sentence_case
-from submissions.presenters.results.visit import Visit
-from submissions.services.results.analysis import public_counts
-from submissions.services.results.board import ALPHA, Board, Entry
+from submissions.presenters.results.cells import Cell, Column, format_signed, sentence_case
+from submissions.presenters.results.context import ResultsContext
+from submissions.presenters.results.forms import ComparisonForm
+from submissions.presenters.results.sections import Block, Figure, Page, Section
+from submissions.presenters.results.sheets import Sheet
+from submissions.presenters.results.significance import p_cell
+from submissions.services.results.board import Board
+from submissions.services.results.counts import public_counts
+from submissions.services.results.rows import ALPHA, BoardRow
 
-LABELS_DRAWN = 15
+MOST_LABELS_DRAWN = 15
 
 
-def compare(visit: Visit) -> Page:
-    board = visit.board
-    entries = [entry for entry in board.entries.values() if entry.interval]
-    if len(entries) < 2:
+def comparison_page(context: ResultsContext) -> Page:
+    board = context.board
+    resampled = [row for row in board.listed_rows.values() if row.interval]
+    if len(resampled) < 2:
         return Page([Section("difference", "Compare two runs", lead="There is only one run so far.")])
-    rivals = next((track.teams for track in board.tracks if len(track.teams) > 1), None)
-    first, second, *_ = rivals or sorted(entries, key=lambda entry: entry.rank is None)
-    form = forms.Form({"a": first.key, "b": second.key, **visit.query.dict()})
-    for name in "ab":
-        label, choices = f"Run {name.upper()}", run_choices(entries)
-        form.fields[name] = forms.ChoiceField(label=label, choices=choices, error_messages=NO_SUCH_RUN)
-    if form.is_valid() and form.cleaned_data["a"] == form.cleaned_data["b"]:
-        form.add_error("b", "This is run A too. Choose another.")
-    if form.errors:
+    default_a, default_b = _default_pair(board, resampled)
+    form = ComparisonForm(resampled, default_a, default_b, context.query)
+    if not form.is_valid():
         return Page([], form)
-    a, b = (board.entries[form.cleaned_data[name]] for name in "ab")
-    return Page([_difference(board, a, b), _labels(board, a, b)], form)
+    a = board.listed_rows[form.cleaned_data["a"]]
+    b = board.listed_rows[form.cleaned_data["b"]]
+    return Page([_difference_section(board, a, b), _labels_section(board, a, b)], form)
 
 
-def _difference(board: Board, a: Entry, b: Entry) -> Section:
+def _default_pair(board: Board, resampled: Sequence[BoardRow]) -> list[BoardRow]:
+    """Return the top two teams of the first track that has two; failing that, two runs, ranked ones first."""
+    for track in board.tracks:
+        if len(track.teams) > 1:
+            return track.teams[:2]
+    ranked_first = sorted(resampled, key=lambda row: row.rank is None)
+    return ranked_first[:2]
+
+
+def _difference_section(board: Board, a: BoardRow, b: BoardRow) -> Section:
     tested = board.difference(a, b)
     assert tested is not None
-    (interval, p), metric = tested, sentence_case(board.metric)
-    ahead, behind = (a, b) if a.f1 >= b.f1 else (b, a)
-    if p < ALPHA:
-        lead = f"{ahead} is significantly ahead of {behind}, by {ahead.f1 - behind.f1:.4f} (p = {p:.4f})."
-    else:
-        lead = f"{a} and {b} cannot be told apart: they differ by {ahead.f1 - behind.f1:.4f} (p = {p:.4f})."
+    interval, p = tested
+    metric = sentence_case(board.metric)
     columns = [
         Column("a_f1", f"{metric} of A", "score"),
         Column("b_f1", f"{metric} of B", "score"),
@@ -53,32 +55,49 @@ def _difference(board: Board, a: Entry, b: Entry) -> Section:
     ]
     row = [a.f1, b.f1, Cell(a.f1 - b.f1, style="primary"), interval, p_cell(p)]
     note = f"A is {a}, and B is {b}. This p is not adjusted for other comparisons."
-    sheet = Sheet("difference", f"Two runs compared ({board.task})", columns, [row], keys=0, note=note)
-    return Section("overall", "The difference", [sheet], lead)
+    sheet = Sheet("difference", f"Two runs compared ({board.task})", columns, [row], key_columns=0, note=note)
+    return Section("overall", "The difference", [sheet], lead=_finding(a, b, p))
 
 
-def _labels(board: Board, a: Entry, b: Entry) -> Section:
-    differences = scoring.label_differences(*public_counts(board.task, [a.evaluation_id, b.evaluation_id]))
-    measures = [("predicted", "Predicted", "count"), ("correct", "Correct", "count"), ("f1", "F1", "score")]
-    columns = [Column("label", "Label"), Column("part", "Part of A − B", "signed"), Column("gold", "Gold", "count")]
-    columns += [
-        Column(f"{side}_{name}", heading, kind, f"Run {side.upper()}")
-        for side in "ab"
-        for name, heading, kind in measures
+def _finding(a: BoardRow, b: BoardRow, p: float) -> str:
+    """Return one sentence on whether either run is ahead."""
+    gap = f"{abs(a.f1 - b.f1):.4f} (p = {p:.4f})"
+    if p >= ALPHA:
+        return f"{a} and {b} cannot be told apart: they differ by {gap}."
+    if a.f1 >= b.f1:
+        return f"{a} is significantly ahead of {b}, by {gap}."
+    return f"{b} is significantly ahead of {a}, by {gap}."
+
+
+def _labels_section(board: Board, a: BoardRow, b: BoardRow) -> Section:
+    """Show how much each label adds to the difference, those that weigh most first."""
+    counts_a, counts_b = public_counts(board.task, [a.evaluation_id, b.evaluation_id])
+    differences = scoring.label_differences(counts_a, counts_b)
+    blocks: list[Block] = []
+    if drawn := differences[:MOST_LABELS_DRAWN]:
+        labels = [difference.label for difference in drawn]
+        contributions = [difference.contribution for difference in drawn]
+        draw = partial(figures.bar_chart, labels, contributions, "← B is better · A is better →")
+        blocks.append(Figure("labels-figure", f"The labels that weigh most in the difference in {board.metric}", draw))
+
+    columns = [
+        Column("label", "Label"),
+        Column("part", "Part of A − B", "signed"),
+        Column("gold", "Gold", "count"),
+        Column("a_predicted", "Predicted", "count", group="Run A"),
+        Column("a_correct", "Correct", "count", group="Run A"),
+        Column("a_f1", "F1", "score", group="Run A"),
+        Column("b_predicted", "Predicted", "count", group="Run B"),
+        Column("b_correct", "Correct", "count", group="Run B"),
+        Column("b_f1", "F1", "score", group="Run B"),
     ]
-    rows = [
-        [label, part, one.gold or other.gold, *(getattr(side, name) for side in (one, other) for name, *_ in measures)]
-        for label, one, other, part in differences
-    ]
-    total = SHOWN_AS["signed"](a.f1 - b.f1)
+    rows = []
+    for label, in_a, in_b, contribution in differences:
+        gold = in_a.gold or in_b.gold
+        cells_a = [in_a.predicted, in_a.correct, in_a.f1]
+        cells_b = [in_b.predicted, in_b.correct, in_b.f1]
+        rows.append([label, contribution, gold, *cells_a, *cells_b])
+    total = format_signed(a.f1 - b.f1)
     note = f"A is {a}, and B is {b}. Each label is charged for its errors, so the parts add up to {total}."
-    blocks: list[Sheet | Figure] = [
-        Sheet("labels", f"Labels behind the difference ({board.task})", columns, rows, note=note)
-    ]
-    if drawn := differences[:LABELS_DRAWN]:
-        labels, parts = [each.label for each in drawn], [each.contribution for each in drawn]
-        draw = partial(figures.bars, labels, parts, "← B is better · A is better →")
-        blocks.insert(
-            0, Figure("labels-figure", f"The labels that weigh most in the difference in {board.metric}", draw)
-        )
+    blocks.append(Sheet("labels", f"Labels behind the difference ({board.task})", columns, rows, note=note))
     return Section("behind", "The labels behind it", blocks)

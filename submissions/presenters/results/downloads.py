@@ -1,37 +1,60 @@
-"""Downloads of tables and of the bundle."""
+"""Responses that download result tables, as CSV or LaTeX, and an edition's bundle."""
 
-from django.http import Http404, HttpRequest, HttpResponse
+import csv
+import io
+from collections.abc import Sequence
 
-from challenge.policy.users import Person
-from challenge.presenters.requests import now_of
-from challenge.refusals import Invalid
+from django.http import Http404, HttpResponse
+from django.utils.http import content_disposition_header
+
+from scoring.spreadsheets import guard_cell
 from submissions.policy.results import can_download_bundle
-from submissions.presenters.results.exports import attachment
-from submissions.presenters.results.sheets import Page, Sheet
+from submissions.presenters.results.context import ResultsContext
+from submissions.presenters.results.latex import as_latex
+from submissions.presenters.results.sections import Page
+from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.board import Board
-from submissions.services.results.bundle import bundle
+from submissions.services.results.bundle import build_bundle
 
 
-def file_name(board: Board, name: str) -> str:
+def file_prefix(board: Board) -> str:
+    """Return how the names of the board's downloads begin, such as "n2c2-2022-a-edition-1-"."""
     edition = f"edition-{board.number}" if board.number else "provisional"
-    return f"{board.task.challenge.slug}-{board.task.name}-{edition}-{name}"
-
-
-def require_valid(page: Page) -> None:
-    if page.form is not None and page.form.errors:
-        raise Invalid(*(f"{name}: {error}" for name, errors in page.form.errors.items() for error in errors))
+    return f"{board.task.challenge.slug}-{board.task.name}-{edition}-"
 
 
 def sheet_named(page: Page, name: str) -> Sheet:
-    require_valid(page)
-    sheets = {sheet.name: sheet for sheet in [*page.sheets, *page.extra]}
+    """Return the page's table with this name, or raise Http404 with the names that it has."""
+    page.require_valid()
+    sheets = {sheet.name: sheet for sheet in [*page.sheets, *page.extra_sheets]}
     if name not in sheets:
         raise Http404(f"There is no such table here. There are: {', '.join(sheets) or 'none'}.")
     return sheets[name]
 
 
-def bundle_response(person: Person, board: Board, request: HttpRequest) -> HttpResponse:
+def csv_response(sheet: Sheet, file_stem: str) -> HttpResponse:
+    """Send a table with unrounded numbers. What a team has typed stays text, and never runs as a formula."""
+    header, rows = sheet.records()
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for row in [header, *rows]:
+        writer.writerow([guard_cell(value) for value in row])
+    return _attachment(text.getvalue(), "text/csv; charset=utf-8", f"{file_stem}.csv")
+
+
+def latex_response(sheets: Sequence[Sheet], file_stem: str) -> HttpResponse:
+    return _attachment(as_latex(sheets), "application/x-tex; charset=utf-8", f"{file_stem}.tex")
+
+
+def bundle_response(context: ResultsContext) -> HttpResponse:
+    """Send the edition's bundle. Raises Refusal if the person may not have it yet."""
+    board = context.board
     if board.edition is None:
         raise Http404("No run was scored, so there is no bundle.")
-    can_download_bundle(person, board.edition, now_of(request)).require()
-    return attachment(bundle(board), "application/zip", file_name(board, "bundle.zip"))
+    can_download_bundle(context.person, board.edition, context.now).require()
+    return _attachment(build_bundle(board), "application/zip", f"{file_prefix(board)}bundle.zip")
+
+
+def _attachment(content: str | bytes, media_type: str, file_name: str) -> HttpResponse:
+    disposition = str(content_disposition_header(as_attachment=True, filename=file_name))
+    return HttpResponse(content, content_type=media_type, headers={"Content-Disposition": disposition})

@@ -1,113 +1,156 @@
-"""The leaderboard, all runs, and how sure the ranking is."""
+"""The tabs Leaderboard and All runs, and the sentences that sum a track up."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from submissions.presenters.results import figures
-from submissions.presenters.results.sheets import Cell, Column, Figure, Page, Section, Sheet, sentence_case
-from submissions.presenters.results.visit import Visit
-from submissions.services.results.board import ALPHA, Board, Entry, TeamPair, Track
+from submissions.presenters.results.cells import Cell, Column, sentence_case
+from submissions.presenters.results.context import ResultsContext
+from submissions.presenters.results.sections import Block, Figure, Page, Section
+from submissions.presenters.results.sheets import Sheet
+from submissions.services.results.board import Board
+from submissions.services.results.rows import BoardRow, Track
 
 NO_TEAMS = "No team has a scored run here."
-MATRIX_KEY = "Raw p above the diagonal, and Holm-adjusted p below it. A star marks p < .05."
-MOST_PAIRS_SHOWN = 300
 
 
-def leaderboard(visit: Visit) -> Page:
+def leaderboard_page(context: ResultsContext) -> Page:
+    """Show each team's best run and the baselines, track by track. All tracks also download as one table."""
+    board = context.board
     sections = []
-    for track in visit.board.tracks:
-        entries = track.teams + track.baselines
-        name, title = f"leaderboard-{track.name}", visit.titled("Each team’s best run", track)
-        blocks: list[Sheet | Figure] = []
-        if entries:
-            draw = partial(_intervals, visit.board, entries)
-            blocks = [
-                ranking(visit, name, title, entries),
-                Figure(f"{name}-figure", f"{sentence_case(visit.board.metric)} with its 95% interval", draw),
-            ]
-        lead, text = verdict(visit.board, track), [spread(visit.board, track)]
-        sections.append(Section(track.name, visit.heading("Leaderboard", track), blocks, lead, text))
-    everyone = [entry for track in visit.board.tracks for entry in track.teams + track.baselines]
-    return Page(sections, extra=[ranking(visit, "leaderboard", str(visit.board.task), everyone, tracks=True)])
+    rows_of_all_tracks = []
+    for track in board.tracks:
+        sections.append(_leaderboard_section(context, track))
+        rows_of_all_tracks += track.teams_and_baselines
+    all_tracks = ranking_sheet(context, "leaderboard", str(board.task), rows_of_all_tracks, with_track=True)
+    return Page(sections, extra_sheets=[all_tracks])
 
 
-def all_runs(visit: Visit) -> Page:
+def _leaderboard_section(context: ResultsContext, track: Track) -> Section:
+    board = context.board
+    rows = track.teams_and_baselines
+    blocks: list[Block] = []
+    if rows:
+        name = f"leaderboard-{track.name}"
+        sheet = ranking_sheet(context, name, context.table_title("Each team’s best run", track), rows)
+        figure_title = f"{sentence_case(board.metric)} with its 95% interval"
+        figure = Figure(f"{name}-figure", figure_title, partial(_draw_intervals, board, rows))
+        blocks = [sheet, figure]
+    title = context.section_title("Leaderboard", track)
+    return Section(track.name, title, blocks, lead=headline(board, track), hints=[_spread(board, track)])
+
+
+def all_runs_page(context: ResultsContext) -> Page:
+    """Show every listed run, track by track."""
     sections = []
-    for track in visit.board.tracks:
-        sheet = ranking(visit, f"runs-{track.name}", visit.titled("All runs", track), track.runs)
+    for track in context.board.tracks:
+        title = context.section_title("All runs", track)
+        if not track.rows:
+            sections.append(Section(track.name, title, lead=NO_TEAMS))
+            continue
+        table_title = context.table_title("All runs", track)
+        sheet = ranking_sheet(context, f"runs-{track.name}", table_title, track.rows, run_is_minor=False)
         sheet.note = "Only a team’s best run has a rank."
-        title = visit.heading("All runs", track)
-        sections.append(
-            Section(track.name, title, [sheet]) if track.runs else Section(track.name, title, lead=NO_TEAMS)
-        )
+        sections.append(Section(track.name, title, [sheet]))
     return Page(sections)
 
 
-def ranking(visit: Visit, name: str, title: str, entries: Sequence[Entry], *, tracks: bool = False) -> Sheet:
-    board, analysis, own = visit.board, visit.url("results-analysis"), visit.person.team
+def ranking_sheet(
+    context: ResultsContext,
+    name: str,
+    title: str,
+    rows: Sequence[BoardRow],
+    *,
+    with_track: bool = False,
+    run_is_minor: bool = True,
+) -> Sheet:
+    """Return a table of these runs with their ranks and scores. The visitor's own team stands out."""
+    board = context.board
     columns = [
-        *([Column("track", "Track")] if tracks else []),
         Column("rank", "Rank", "count"),
         Column("team", "Team"),
-        Column("run", "Run", minor=name.startswith("leaderboard")),
+        Column("run", "Run", minor=run_is_minor),
         Column("precision", "Precision", "score", minor=True),
         Column("recall", "Recall", "score", minor=True),
         Column("f1", sentence_case(board.metric), "score"),
         Column("interval", "95% interval", "interval"),
-        *(
-            Column(f"{each}_f1", f"{sentence_case(each.replace('-', ' '))} {board.metric}", "score")
-            for each in board.secondary
-        ),
     ]
-    rows = [
-        [
-            *([entry.track] if tracks else []),
-            entry.rank,
-            Cell(entry.team, f"{analysis}?run={entry.key}", "own" if own and entry.team_id == own.pk else ""),
-            entry.run,
-            entry.precision,
-            entry.recall,
-            Cell(entry.f1, style="primary"),
-            entry.interval,
-            *([each["f1"] for each in entry.secondary] or [None] * len(board.secondary)),
-        ]
-        for entry in entries
-    ]
-    note = "Baselines are not ranked." if any(entry.is_baseline for entry in entries) else ""
-    return Sheet(name, title, columns, rows, keys=2 + tracks, note=note, style="ranking")
+    for criterion in board.secondary_criteria:
+        words = sentence_case(criterion.replace("-", " "))
+        columns.append(Column(f"{criterion}_f1", f"{words} {board.metric}", "score"))
+    key_columns = 2
+    if with_track:
+        columns.insert(0, Column("track", "Track"))
+        key_columns = 3
+
+    analysis_url = context.url("results-analysis")
+    own_team = context.person.team
+    table_rows = []
+    for row in rows:
+        is_own = own_team is not None and row.team_id == own_team.pk
+        team = Cell(row.team, href=f"{analysis_url}?run={row.key}", style="own" if is_own else "")
+        cells = [row.rank, team, row.run, row.precision, row.recall, Cell(row.f1, style="primary"), row.interval]
+        cells += _secondary_scores(board, row)
+        if with_track:
+            cells.insert(0, row.track)
+        table_rows.append(cells)
+
+    sheet = Sheet(name, title, columns, table_rows, key_columns=key_columns, style="ranking")
+    if any(row.is_baseline for row in rows):
+        sheet.note = "Baselines are not ranked."
+    return sheet
 
 
-def _intervals(board: Board, entries: Sequence[Entry]) -> dict[str, Any]:
-    names = [str(entry) if entry.is_baseline else entry.team for entry in entries]
-    intervals = [entry.interval or [entry.f1] * 2 for entry in entries]
-    return figures.dots(names, {"": [entry.f1 for entry in entries]}, sentence_case(board.metric), intervals)
+def _secondary_scores(board: Board, row: BoardRow) -> list[float | None]:
+    """Return the run's score under each secondary criterion. A run that was not resampled has none stored."""
+    if not row.secondary:
+        return [None for _ in board.secondary_criteria]
+    return [scores["f1"] for scores in row.secondary]
 
 
-def verdict(board: Board, track: Track) -> str:
-    """One sentence on who won, and who cannot be told apart from them."""
-    winners = [entry.team for entry in track.teams if entry.rank == 1]
+def _draw_intervals(board: Board, rows: Sequence[BoardRow]) -> figures.Plotly:
+    names = [row.short_name for row in rows]
+    scores = [row.f1 for row in rows]
+    intervals = [row.interval or [row.f1, row.f1] for row in rows]
+    return figures.dot_plot(names, {"": scores}, sentence_case(board.metric), intervals)
+
+
+def headline(board: Board, track: Track) -> str:
+    """Return one sentence on who won, and who cannot be told apart from them."""
+    winners = [row.team for row in track.teams if row.rank == 1]
     if not winners:
         return NO_TEAMS
     if track.summary["teams"] == 1:
         return f"{winners[0]} is the only team ranked here."
-    first = f"{get_text_list([*winners], 'and')} {'ranks first' if len(winners) == 1 else 'share first place'}"
+    if len(winners) == 1:
+        who_won = f"{winners[0]} ranks first"
+        pronoun = "it"
+    else:
+        who_won = f"{get_text_list([*winners], 'and')} share first place"
+        pronoun = "them"
     if len(winners) == track.summary["teams"]:
-        return f"{first}."
-    keys = track.summary["close_to_winner"]
-    close = [board.entries[key].team for key in keys if key in board.entries]
-    if unlisted := len(keys) - len(close):
-        close.append(f"{unlisted} team{pluralize(unlisted)} that {pluralize(unlisted, 'is,are')} not listed")
+        return f"{who_won}."
+    close = _close_to_winner(board, track)
     if not close:
-        return f"{first}, significantly ahead of every other team (P < .05)."
-    them = "it" if len(winners) == 1 else "them"
-    return f"{first}, but {get_text_list([*close], 'and')} cannot be told apart from {them} (P ≥ .05)."
+        return f"{who_won}, significantly ahead of every other team (P < .05)."
+    return f"{who_won}, but {get_text_list([*close], 'and')} cannot be told apart from {pronoun} (P ≥ .05)."
 
 
-def spread(board: Board, track: Track) -> str:
+def _close_to_winner(board: Board, track: Track) -> list[str]:
+    """Name the teams that cannot be told apart from a winner. Those that are not listed are only counted."""
+    keys = track.summary["close_to_winner"]
+    names = [board.listed_rows[key].team for key in keys if key in board.listed_rows]
+    unlisted = len(keys) - len(names)
+    if unlisted:
+        names.append(f"{unlisted} team{pluralize(unlisted)} that {pluralize(unlisted, 'is,are')} not listed")
+    return names
+
+
+def _spread(board: Board, track: Track) -> str:
+    """Return a sentence on how the teams' scores are spread, or "" for fewer than two teams."""
     summary = track.summary
     if summary["teams"] < 2:
         return ""
@@ -116,87 +159,6 @@ def spread(board: Board, track: Track) -> str:
         f"median {summary['median']:.4f} and standard deviation {summary['deviation']:.4f}."
     )
     unlisted = summary["teams"] - len(track.teams)
-    return text + (f" The {unlisted} below the mean {pluralize(unlisted, 'is,are')} not listed." if unlisted else "")
-
-
-def significance(visit: Visit) -> Page:
-    board, sections = visit.board, []
-    for track in board.tracks:
-        title = visit.heading("Pairwise significance", track)
-        if not (pairs := board.pairs(track)):
-            sections.append(Section(track.name, title, lead=verdict(board, track)))
-            continue
-        blocks = [_matrix(visit, track, pairs), _pair_list(visit, track, pairs)]
-        # A long matrix would leave its key out of sight.
-        text = [MATRIX_KEY * (len(pairs) > MOST_PAIRS_SHOWN), _holm_floor(board, track)]
-        sections.append(Section(track.name, title, blocks, verdict(board, track), text))
-        sections.append(_stability(visit, track))
-    return Page(sections)
-
-
-def p_cell(p: float) -> Cell:
-    return Cell(p, style="starred", mark="*") if p < ALPHA else Cell(p, style="plain")
-
-
-def _matrix(visit: Visit, track: Track, pairs: Sequence[TeamPair]) -> Sheet:
-    cells = {(pair.a.key, pair.b.key): pair for pair in pairs}
-    cells |= {(pair.b.key, pair.a.key): pair for pair in pairs}
-    teams = list(enumerate(track.teams, 1))
-    rows = [
-        [f"{row}. {a.team}"]
-        + [
-            None if a is b else p_cell(cells[a.key, b.key].p if row < column else cells[a.key, b.key].p_holm)
-            for column, b in teams
-        ]
-        for row, a in teams
-    ]
-    columns = [Column("team", "Team"), *(Column(f"{at}. {entry.team}", str(at), "p") for at, entry in teams)]
-    note = f"{MATRIX_KEY} Columns are numbered like the rows."
-    return Sheet(f"matrix-{track.name}", visit.titled("P-values", track), columns, rows, note=note, style="matrix")
-
-
-def _pair_list(visit: Visit, track: Track, pairs: Sequence[TeamPair]) -> Sheet:
-    columns = [
-        Column("a", "Team"),
-        Column("b", "Against"),
-        Column("difference", "Difference", "signed"),
-        Column("interval", "95% interval", "signed interval"),
-        Column("p", "p", "p"),
-        Column("p_holm", "Holm p", "p"),
-    ]
-    rows = [
-        [a.team, b.team, difference, interval, p_cell(p), p_cell(holm)] for a, b, difference, interval, p, holm in pairs
-    ]
-    title, many = visit.titled("Every pair with its difference", track), len(rows) > MOST_PAIRS_SHOWN
-    return Sheet(f"pairs-{track.name}", title, columns, rows, keys=2, folded=True, download_only=many)
-
-
-def _holm_floor(board: Board, track: Track) -> str:
-    pairs = track.summary["teams"] * (track.summary["teams"] - 1) // 2
-    floor = min(1, pairs / (board.facts["repetitions"] + 1))
-    if floor < ALPHA:
-        return ""
-    return (
-        f"With {pairs:,} pairs and {board.facts['repetitions']:,} repetitions, no Holm-adjusted p can fall below "
-        f"{floor:.4f}, however large the difference. Read the raw p and the intervals."
-    )
-
-
-def _stability(visit: Visit, track: Track) -> Section:
-    shares = [visit.board.rank_shares(entry) for entry in track.teams]
-    taken = max(at for row in shares for at, share in enumerate(row, 1) if share)
-    shares, ranks = [row[:taken] for row in shares], [str(at) for at in range(1, taken + 1)]
-    names, name = [entry.team for entry in track.teams], f"stability-{track.name}"
-    sheet = Sheet(
-        name,
-        visit.titled("Percentage of resamples at each rank", track),
-        [Column("team", "Team"), *(Column(f"rank_{rank}", rank, "share") for rank in ranks)],
-        [[team, *row] for team, row in zip(names, shares, strict=True)],
-        style="matrix",
-        folded=True,
-    )
-    figure = Figure(
-        f"{name}-figure", "Percentage of resamples at each rank", partial(figures.shares, names, ranks, shares, "Rank")
-    )
-    text = ["How often each team takes each rank when the notes are drawn again."]
-    return Section(f"{track.name}-stability", visit.heading("Rank stability", track), [figure, sheet], text=text)
+    if unlisted:
+        text += f" The {unlisted} below the mean {pluralize(unlisted, 'is,are')} not listed."
+    return text

@@ -9,9 +9,10 @@ from typing import Any
 import scoring
 from challenge.models import Task
 from challenge.zips import add_to_zip
-from scoring.recompute import MANIFEST, VERSION, counts_file
-from submissions.services.results.analysis import public_counts
-from submissions.services.results.board import Board, Entry
+from scoring.analysis.bundles import MANIFEST, VERSION, counts_file
+from submissions.services.results.board import Board
+from submissions.services.results.counts import public_counts
+from submissions.services.results.rows import BoardRow, Track
 
 README = """\
 Per-document counts behind one edition of a task's results. There is no text and no name of a document in here.
@@ -25,21 +26,32 @@ To recompute every figure in results.json from the counts, install sharedtask an
 """
 
 
-def _is_bundled(entry: Entry) -> bool:
-    """A team that is not listed is in it without a name, since the mean and the ranks rest on its best run."""
-    return entry.listed or entry.rank is not None
+def _is_bundled(row: BoardRow) -> bool:
+    """Whether the bundle has this run.
+
+    The best run of a team that is not listed is in it, without a name, since the mean and the ranks rest on it.
+    """
+    return row.listed or row.rank is not None
 
 
-def pack_counts(task: Task, entries: Sequence[Entry], loaded: Mapping[str, scoring.Counts]) -> bytes:
+def pack_counts(task: Task, rows: Sequence[BoardRow], loaded: Mapping[str, scoring.Counts]) -> bytes:
+    """Return the zip of counts that an edition stores. `loaded` has, by key, the counts that are already read."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for entry in filter(_is_bundled, entries):
-            counts = loaded.get(entry.key) or public_counts(task, [entry.evaluation_id])[0]
-            add_to_zip(archive, counts_file(entry.key), json.dumps(counts.to_json(), separators=(",", ":")), level=1)
+        for row in filter(_is_bundled, rows):
+            counts = loaded.get(row.key)
+            if counts is None:
+                [counts] = public_counts(task, [row.evaluation_id])
+            text = json.dumps(counts.to_json(), separators=(",", ":"))
+            add_to_zip(archive, counts_file(row.key), text, level=1)
     return packed.getvalue()
 
 
-def bundle(board: Board) -> bytes:
+def build_bundle(board: Board) -> bytes:
+    """Return the edition's stored counts with the manifest and the README added.
+
+    The manifest is written for each download, since a team may have taken a pseudonym after the edition.
+    """
     assert board.edition is not None
     packed = io.BytesIO(board.edition.counts)
     with zipfile.ZipFile(packed, "a") as archive:
@@ -49,34 +61,47 @@ def bundle(board: Board) -> bytes:
 
 
 def _manifest(board: Board) -> dict[str, Any]:
-    assert board.edition is not None
-    return {
+    """Return the published figures, which `sharedtask recompute` checks against the counts."""
+    manifest: dict[str, Any] = {
         "version": VERSION,
         "challenge": board.task.challenge.slug,
         "task": board.task.name,
         "edition": board.number,
-        **{name: board.facts[name] for name in ("metric", "signature", "gold", "method", "repetitions", "seed")},
-        "runs": [_run(entry) for entry in board.all_entries if _is_bundled(entry)],
-        "tracks": {
-            track.name: {
-                **{name: track.summary[name] for name in ("mean", "median", "deviation")},
-                "pairs": [{**pair._asdict(), "a": pair.a.key, "b": pair.b.key} for pair in board.pairs(track)],
-                "ranks": {entry.key: board.rank_shares(entry) for entry in track.teams},
-            }
-            for track in board.tracks
-            if track.teams
-        },
-        "differences": {
-            pair: figures
-            for pair, figures in sorted(board.edition.differences.items())
-            if all(key in board.entries for key in pair.split(":"))
-        },
+    }
+    for name in ("metric", "signature", "gold", "method", "repetitions", "seed"):
+        manifest[name] = board.stored[name]
+    manifest["runs"] = [_run_figures(row) for row in board.all_rows if _is_bundled(row)]
+    manifest["tracks"] = {track.name: _track_figures(board, track) for track in board.tracks if track.teams}
+    manifest["differences"] = _listed_differences(board)
+    return manifest
+
+
+def _run_figures(row: BoardRow) -> dict[str, Any]:
+    figures: dict[str, Any] = {"key": row.key, "track": row.track, "ranked": row.rank is not None}
+    if not row.listed:
+        return figures | {"team": None}
+    for name in ("team", "run", "rank", "precision", "recall", "f1", "interval", "secondary"):
+        figures[name] = getattr(row, name)
+    return figures
+
+
+def _track_figures(board: Board, track: Track) -> dict[str, Any]:
+    pairs = [pair._asdict() | {"a": pair.a.key, "b": pair.b.key} for pair in board.pairs(track)]
+    return {
+        "mean": track.summary["mean"],
+        "median": track.summary["median"],
+        "deviation": track.summary["deviation"],
+        "pairs": pairs,
+        "ranks": {row.key: board.rank_shares(row) for row in track.teams},
     }
 
 
-def _run(entry: Entry) -> dict[str, Any]:
-    common = {"key": entry.key, "track": entry.track, "ranked": entry.rank is not None}
-    if not entry.listed:
-        return common | {"team": None}
-    names = ("team", "run", "rank", "precision", "recall", "f1", "interval", "secondary")
-    return common | {name: getattr(entry, name) for name in names}
+def _listed_differences(board: Board) -> dict[str, list[float]]:
+    """Return the edition's stored differences between runs that are both listed."""
+    assert board.edition is not None
+    differences = {}
+    for pair, figures in sorted(board.edition.differences.items()):
+        key_a, key_b = pair.split(":")
+        if key_a in board.listed_rows and key_b in board.listed_rows:
+            differences[pair] = figures
+    return differences

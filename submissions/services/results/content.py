@@ -1,4 +1,7 @@
-"""The heavy work of an edition: ranks, resampling and the standard breakdowns, done once."""
+"""The heavy work of an edition, done once: ranks, resampling and the standard breakdowns.
+
+`Edition` describes the JSON that this makes.
+"""
 
 import statistics
 from dataclasses import asdict, replace
@@ -6,116 +9,167 @@ from typing import Any
 
 import scoring
 from challenge.models import DatasetVersion
-from scoring.significance import REPETITIONS, SEED
-from submissions.policy.ranking import TOLERANCE, Inputs, rank, tracks_of
-from submissions.services.results.analysis import TOP_TEAMS, analyse, corpus, public_counts
-from submissions.services.results.board import ALPHA, Entry
+from scoring.analysis.significance import REPETITIONS, SEED
+from submissions.policy import disclosure
+from submissions.policy.editions import EditionInputs
+from submissions.policy.ranking import rank_teams, tracks_of
+from submissions.services.results.analysis import TOP_TEAMS, analyse
 from submissions.services.results.bundle import pack_counts
+from submissions.services.results.corpus import describe_corpus
+from submissions.services.results.counts import public_counts
+from submissions.services.results.rows import ALPHA, BoardRow
 
 # Pairs grow with the square of the runs. Beyond these numbers only best runs and baselines are resampled.
 MOST_RUNS_FINAL = 300
 MOST_RUNS_LIVE = 60
 
 
-def build_content(inputs: Inputs) -> dict[str, Any]:
-    """The values of an edition's fields."""
-    task, entries = inputs.task, _entries(inputs)
-    few = len(entries) <= (MOST_RUNS_FINAL if inputs.final else MOST_RUNS_LIVE)
-    measured = [entry for entry in entries if entry.rank or entry.is_baseline or (few and entry.listed)]
-    loaded = public_counts(task, [entry.evaluation_id for entry in measured])
-    counts = {entry.key: each for entry, each in zip(measured, loaded, strict=True)}
-    everyone = scoring.compare_counts(counts) if counts else None
-    intervals = {run.name: list(run.interval) for run in everyone.runs} if everyone else {}
-    entries = [_measured(entry, counts, intervals) if entry.key in counts else entry for entry in entries]
+def build_content(inputs: EditionInputs) -> dict[str, Any]:
+    """Return the values of an edition's `board`, `tests`, `differences`, `analysis` and `counts`."""
+    task = inputs.task
+    rows = _ranked_rows(inputs)
+    resampled = _rows_to_resample(rows, inputs.final)
+    loaded = public_counts(task, [row.evaluation_id for row in resampled])
+    counts = {row.key: run_counts for row, run_counts in zip(resampled, loaded, strict=True)}
 
-    tests: dict[str, Any] = {}
-    tops: dict[str, Any] = {}
+    # What an edition without any run says.
+    signature = task.scoring_format.signature
+    secondary_criteria = []
+    documents = 0
+    differences = {}
+    corpus = None
+    if loaded:
+        all_runs = scoring.compare_counts(counts)
+        rows = _with_intervals_and_secondary_scores(rows, counts, all_runs)
+        signature = all_runs.signature
+        differences = {f"{pair.a}:{pair.b}": [*pair.interval, pair.p] for pair in all_runs.pairs}
+        # All runs were scored on the same gold, so any one of them describes it.
+        any_run = loaded[0]
+        secondary_criteria = any_run.criteria[1:]
+        documents = len(any_run.documents)
+        corpus = describe_corpus(task, any_run, with_training=inputs.final)
+
     summaries = []
+    tests = {}
+    top_analyses = {}
     for track in tracks_of(task.challenge):
-        teams = [entry for entry in entries if entry.rank and entry.track == track]
-        summaries.append({"name": track, "teams": len(teams)})
+        teams = [row for row in rows if row.rank and row.track == track]
+        summary: dict[str, Any] = {"name": track, "teams": len(teams)}
         if teams:
-            comparison = scoring.compare_counts({entry.key: counts[entry.key] for entry in teams})
-            summaries[-1] |= _summary(teams, comparison)
-            tests[track] = {
-                "pairs": [
-                    [pair.a, pair.b, pair.difference, pair.interval, pair.p, pair.p_holm] for pair in comparison.pairs
-                ],
-                "ranks": {run.name: run.rank_distribution for run in comparison.runs},
-            }
-            tops[track] = analyse([counts[entry.key] for entry in teams[:TOP_TEAMS] if entry.listed])
+            comparison = scoring.compare_counts({row.key: counts[row.key] for row in teams})
+            summary |= _track_statistics(teams, comparison)
+            tests[track] = _track_tests(comparison)
+            top_analyses[track] = analyse([counts[row.key] for row in teams[:TOP_TEAMS] if row.listed])
+        summaries.append(summary)
 
-    gold = DatasetVersion.objects.filter(evaluations__in=[entry.evaluation_id for entry in measured]).distinct()
     board = {
         "final": inputs.final,
         "metric": task.scoring_format.metric_name,
-        "signature": everyone.signature if everyone else task.scoring_format.signature,
-        "secondary": loaded[0].criteria[1:] if loaded else [],
-        "documents": len(loaded[0].documents) if loaded else 0,
-        "gold": sorted(str(version) for version in gold.select_related("dataset")),
+        "signature": signature,
+        "secondary": secondary_criteria,
+        "documents": documents,
+        "gold": _gold_versions(resampled),
         "method": "bootstrap",
         "repetitions": REPETITIONS,
         "seed": SEED,
         "tracks": summaries,
-        "entries": [asdict(entry) for entry in entries],
+        "entries": [asdict(row) for row in rows],
     }
     return {
         "board": board,
         "tests": tests,
-        "differences": {
-            f"{pair.a}:{pair.b}": [*pair.interval, pair.p] for pair in (everyone.pairs if everyone else [])
-        },
-        "analysis": {"top": tops, "corpus": corpus(task, loaded[0], training=inputs.final) if loaded else None},
-        "counts": pack_counts(task, entries, counts) if inputs.final else b"",
+        "differences": differences,
+        "analysis": {"top": top_analyses, "corpus": corpus},
+        "counts": pack_counts(task, rows, counts) if inputs.final else b"",
     }
 
 
-def _entries(inputs: Inputs) -> list[Entry]:
-    """Best first. Nothing about a team with a pseudonym, not even its place among equals, follows from its name."""
-    ranks: dict[int, int] = {}
-    unlisted: set[tuple[int | None, str]] = set()
+def _ranked_rows(inputs: EditionInputs) -> list[BoardRow]:
+    """Return a row for each scored run, best first, with its place in that order as its key.
+
+    Equal runs are in the order of their teams' public names, so not even its place betrays a team with a pseudonym.
+    """
+    rank_by_run = {}
+    unlisted_by_track = {}
     for track in tracks_of(inputs.task.challenge):
-        standings = rank(inputs.scored, track)
-        ranks |= {standing.run.pk: standing.rank for standing in standings}
-        if standings and inputs.task.above_mean_only:
-            mean = statistics.fmean(standing.evaluation.f1 for standing in standings)
-            unlisted |= {(each.run.team_id, track) for each in standings if each.evaluation.f1 < mean - TOLERANCE}
-    entries = [
-        Entry(
+        ranking = rank_teams(inputs.scored, track)
+        for ranked in ranking:
+            rank_by_run[ranked.run.pk] = ranked.rank
+        unlisted_by_track[track] = disclosure.unlisted_teams(inputs.task, ranking)
+
+    rows = []
+    for run, evaluation, track in inputs.scored:
+        row = BoardRow(
             key="",
             run_id=run.pk,
             evaluation_id=evaluation.pk,
             team_id=run.team_id,
-            team=run.team.public_name if run.team else run.name or "Baseline",
-            pseudonymous=bool(run.team and run.team.pseudonym),
-            name=run.name if run.team and not run.team.pseudonym else "",
+            team=disclosure.public_team_name(run),
+            pseudonymous=disclosure.has_pseudonym(run),
+            name=disclosure.public_run_name(run),
             slot=run.slot,
             track=track,
-            rank=ranks.get(run.pk),
-            listed=(run.team_id, track) not in unlisted,
+            rank=rank_by_run.get(run.pk),
+            listed=run.team_id not in unlisted_by_track.get(track, ()),
             precision=evaluation.precision,
             recall=evaluation.recall,
             f1=evaluation.f1,
         )
-        for run, evaluation, track in inputs.scored
-    ]
-    entries.sort(key=lambda entry: (-entry.f1, entry.team.casefold()))
-    return [replace(entry, key=str(place)) for place, entry in enumerate(entries, 1)]
+        rows.append(row)
+    rows.sort(key=lambda row: (-row.f1, row.team.casefold()))
+    return [replace(row, key=str(place)) for place, row in enumerate(rows, 1)]
 
 
-def _measured(entry: Entry, counts: dict[str, scoring.Counts], intervals: dict[str, list[float]]) -> Entry:
-    own = counts[entry.key]
-    secondary = [{"criterion": name, **own.overall(name).as_dict()} for name in own.criteria[1:]]
-    return replace(entry, interval=intervals[entry.key], secondary=secondary)
+def _rows_to_resample(rows: list[BoardRow], final: bool) -> list[BoardRow]:
+    """Return the best runs and the baselines, and the other listed runs too unless there are too many."""
+    most_runs = MOST_RUNS_FINAL if final else MOST_RUNS_LIVE
+    if len(rows) > most_runs:
+        return [row for row in rows if row.rank or row.is_baseline]
+    return [row for row in rows if row.rank or row.is_baseline or row.listed]
 
 
-def _summary(teams: list[Entry], comparison: scoring.Comparison) -> dict[str, Any]:
-    scores = [entry.f1 for entry in teams]
-    winners = {entry.key for entry in teams if entry.rank == 1}
-    close = {pair.b for pair in comparison.pairs if pair.a in winners and pair.p >= ALPHA} - winners
+def _with_intervals_and_secondary_scores(
+    rows: list[BoardRow], counts: dict[str, scoring.Counts], comparison: scoring.Comparison
+) -> list[BoardRow]:
+    """Return all the rows, with these figures added to those that were resampled."""
+    intervals = {run.name: list(run.interval) for run in comparison.runs}
+    completed = []
+    for row in rows:
+        if row.key in counts:
+            row = replace(row, interval=intervals[row.key], secondary=_secondary_scores(counts[row.key]))
+        completed.append(row)
+    return completed
+
+
+def _secondary_scores(counts: scoring.Counts) -> list[dict[str, Any]]:
+    """Return a run's overall scores under each criterion but the first, which is the one that ranks."""
+    return [{"criterion": name, **counts.overall(name).as_dict()} for name in counts.criteria[1:]]
+
+
+def _track_statistics(teams: list[BoardRow], comparison: scoring.Comparison) -> dict[str, Any]:
+    """Return the spread of the teams' scores, and the keys of those that cannot be told apart from a winner."""
+    scores = [row.f1 for row in teams]
+    winners = {row.key for row in teams if row.rank == 1}
+    close_to_winner = set()
+    for pair in comparison.pairs:
+        if pair.a in winners and pair.b not in winners and pair.p >= ALPHA:
+            close_to_winner.add(pair.b)
     return {
         "mean": statistics.fmean(scores),
         "median": statistics.median(scores),
         "deviation": statistics.stdev(scores) if len(scores) > 1 else None,
-        "close_to_winner": [entry.key for entry in teams if entry.key in close],
+        "close_to_winner": [row.key for row in teams if row.key in close_to_winner],
     }
+
+
+def _track_tests(comparison: scoring.Comparison) -> dict[str, Any]:
+    pairs = [[pair.a, pair.b, pair.difference, pair.interval, pair.p, pair.p_holm] for pair in comparison.pairs]
+    rank_shares = {run.name: run.rank_distribution for run in comparison.runs}
+    return {"pairs": pairs, "ranks": rank_shares}
+
+
+def _gold_versions(rows: list[BoardRow]) -> list[str]:
+    """Return the names of the dataset versions that these runs were scored on."""
+    evaluation_ids = [row.evaluation_id for row in rows]
+    versions = DatasetVersion.objects.filter(evaluations__in=evaluation_ids).distinct().select_related("dataset")
+    return sorted(str(version) for version in versions)

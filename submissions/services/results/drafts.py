@@ -17,103 +17,143 @@ from challenge.services.audit import record
 from challenge.services.jobs import JobKind
 from challenge.services.locks import lock_as_organizer, lock_challenge
 from submissions.models import Edition, Evaluation, Run
-from submissions.policy.ranking import Inputs, unsettled_runs
+from submissions.policy.editions import EditionInputs, runs_awaiting_score
 from submissions.policy.results import results_are_due
 from submissions.services.results.content import build_content
-from submissions.services.results.publishing import announce, fresh, publish_if_due, tell_organizers
+from submissions.services.results.publishing import announce, publish_if_due, reload_task, tell_organizers
 
 logger = logging.getLogger(__name__)
 UNDER_WAY = (Job.Work.QUEUED, Job.Work.RUNNING)
 
 
 def _build(draft: Edition, now: datetime | None = None) -> Callable[[], None]:
-    inputs = Inputs.of(fresh(draft.task), now or timezone.now())
+    """Work out the draft's content, and return the function that stores it."""
+    inputs = EditionInputs.of(reload_task(draft.task), now or timezone.now())
     content = build_content(inputs)
 
-    def write() -> None:
-        built = {"fingerprint": inputs.fingerprint, "build": secrets.token_hex(16), "built_at": now or timezone.now()}
-        if Edition.objects.filter(pk=draft.pk, number=None).update(checked="", **built, **content):
-            draft.evaluations.set([each.evaluation for each in inputs.scored])
+    def store() -> None:
+        still_a_draft = Edition.objects.drafts().filter(pk=draft.pk)
+        updated = still_a_draft.update(
+            checked="",
+            fingerprint=inputs.fingerprint,
+            build=secrets.token_hex(16),
+            built_at=now or timezone.now(),
+            **content,
+        )
+        if updated:
+            draft.evaluations.set([scored.evaluation for scored in inputs.scored])
 
-    return write
+    return store
 
 
+# Queued messages hold this path, so it must stay importable.
 BUILDING = JobKind("submissions.services.results.BUILDING", Edition, _build)
 
 
 def prepare_editions(now: datetime) -> None:
-    """The worker's step. It looks closely only at tasks where something has happened."""
-    newest = Edition.objects.filter(task=OuterRef("pk")).order_by("-pk")
-    pending = Run.objects.filter(Q(status=Run.Status.RECEIVED) | Q(work__in=UNDER_WAY), task=OuterRef("pk")).order_by()
-    tasks = Task.objects.exclude(first_run_at=None).select_related("challenge", "due", "results")
-    for task in tasks.prefetch_related("extensions").annotate(
-        checked=Subquery(newest.values("checked")[:1]),
-        work=Subquery(newest.values("work")[:1]),
-        change=Subquery(AuditEntry.objects.filter(challenge=OuterRef("challenge")).order_by("-pk").values("pk")[:1]),
-        pending=Subquery(pending.values("task").annotate(runs=Count("pk")).values("runs")),
-        score=Subquery(Evaluation.objects.filter(run__task=OuterRef("pk")).order_by("-pk").values("pk")[:1]),
-    ):
-        closed = now >= last_deadline(task)
+    """Bring the results of every closed or live task up to date. This is a step of the worker's sweep.
+
+    One query gives each task's signs of change. Only a task whose signs differ from the last sweep's is looked at.
+    """
+    newest_edition = Edition.objects.filter(task=OuterRef("pk")).order_by("-pk")
+    newest_audit_entry = AuditEntry.objects.filter(challenge=OuterRef("challenge")).order_by("-pk")
+    newest_evaluation = Evaluation.objects.filter(run__task=OuterRef("pk")).order_by("-pk")
+    is_pending = Q(status=Run.Status.RECEIVED) | Q(work__in=UNDER_WAY)
+    pending_runs = Run.objects.filter(is_pending, task=OuterRef("pk")).order_by()
+    tasks_with_runs = Task.objects.exclude(first_run_at=None).select_related("challenge", "due", "results")
+    tasks = tasks_with_runs.prefetch_related("extensions").annotate(
+        last_signs_hash=Subquery(newest_edition.values("checked")[:1]),
+        edition_work=Subquery(newest_edition.values("work")[:1]),
+        last_audit_id=Subquery(newest_audit_entry.values("pk")[:1]),
+        last_evaluation_id=Subquery(newest_evaluation.values("pk")[:1]),
+        pending_count=Subquery(pending_runs.values("task").annotate(runs=Count("pk")).values("runs")),
+    )
+    for task in tasks:
+        is_closed = now >= last_deadline(task)
+        if not is_closed and not task.is_live:
+            continue
         # Transactions can commit out of the order of their ids, so each minute also counts as a change.
-        clock = (closed, results_are_due(task, now), now.timestamp() // 60)
-        signs = (task.change, task.score, task.pending, task.work, clock)
-        seen = hashlib.sha256(repr(signs).encode()).hexdigest()
-        if (closed or task.is_live) and seen != task.checked:
-            try:
-                _prepare(task, now, seen)
-            except Exception:
-                logger.exception("The results of task %s could not be prepared; the others go on.", task.pk)
+        minute = now.timestamp() // 60
+        clock = (is_closed, results_are_due(task, now), minute)
+        signs = (task.last_audit_id, task.last_evaluation_id, task.pending_count, task.edition_work, clock)
+        signs_hash = hashlib.sha256(repr(signs).encode()).hexdigest()
+        if signs_hash == task.last_signs_hash:
+            continue
+        try:
+            _prepare(task, now, signs_hash)
+        except Exception:
+            logger.exception("The results of task %s could not be prepared; the others go on.", task.pk)
 
 
-def _prepare(task: Task, now: datetime, seen: str = "") -> None:
+def _prepare(task: Task, now: datetime, signs_hash: str = "") -> None:
+    """Publish and announce what is due, update the draft, and note `signs_hash` for the next sweep."""
     publish_if_due(task, now)
     with transaction.atomic():
         lock_challenge(task.challenge)
-        inputs = Inputs.of(task := fresh(task), now)
-        latest = task.editions.without_content().exclude(number=None).last()
-        draft = task.editions.without_content().filter(number=None).first()
+        task = reload_task(task)
+        inputs = EditionInputs.of(task, now)
+        latest = task.editions.without_content().published().last()
         if latest:
             announce(latest, now)
-        if latest and latest.fingerprint == inputs.fingerprint:
-            task.editions.without_content().filter(number=None).exclude(work__in=UNDER_WAY).delete()
-            draft = None
-        else:
-            draft = draft or task.editions.create(created_at=now)
-            if draft.fingerprint != inputs.fingerprint and (inputs.final or task.is_live):
-                _queue(draft, inputs, now)
-            elif latest and inputs.final:
-                tell_organizers(task, f"correction:{latest.number}", "results_changed", now)
+        draft = _update_draft(inputs, latest, now)
         if latest or results_are_due(task, now):
-            stuck = unsettled_runs(task).filter(work=Job.Work.FAILED).exists()
-            if stuck or (draft and draft.work == Job.Work.FAILED):
-                tell_organizers(task, f"held:{latest.number if latest else 0}", "results_held", now)
+            _report_failures(task, draft, latest, now)
         if newest := task.editions.without_content().last():
-            Edition.objects.filter(pk=newest.pk).update(checked=seen)
+            Edition.objects.filter(pk=newest.pk).update(checked=signs_hash)
 
 
-def _queue(draft: Edition, inputs: Inputs, now: datetime) -> None:
-    failed_alike = draft.work == Job.Work.FAILED and draft.wanted == inputs.fingerprint
-    if draft.work not in UNDER_WAY and not failed_alike:
-        Edition.objects.filter(pk=draft.pk).update(wanted=inputs.fingerprint)
-        BUILDING.enqueue(draft, now)
+def _update_draft(inputs: EditionInputs, latest: Edition | None, now: datetime) -> Edition | None:
+    """Return the task's draft, queued for building if it is out of date; or None if `latest` is still right."""
+    task = inputs.task
+    drafts = task.editions.without_content().drafts()
+    if latest and latest.fingerprint == inputs.fingerprint:
+        drafts.exclude(work__in=UNDER_WAY).delete()
+        return None
+    draft = drafts.first() or task.editions.create(created_at=now)
+    is_out_of_date = draft.fingerprint != inputs.fingerprint
+    if is_out_of_date and (inputs.final or task.is_live):
+        _queue_build(draft, inputs, now)
+    elif latest and inputs.final:
+        tell_organizers(task, f"correction:{latest.number}", "results_changed", now)
+    return draft
+
+
+def _queue_build(draft: Edition, inputs: EditionInputs, now: datetime) -> None:
+    """Queue the draft's build, unless one is under way or has failed on these very inputs."""
+    failed_on_these_inputs = draft.work == Job.Work.FAILED and draft.wanted == inputs.fingerprint
+    if draft.work in UNDER_WAY or failed_on_these_inputs:
+        return
+    Edition.objects.filter(pk=draft.pk).update(wanted=inputs.fingerprint)
+    BUILDING.enqueue(draft, now)
+
+
+def _report_failures(task: Task, draft: Edition | None, latest: Edition | None, now: datetime) -> None:
+    """Tell the organizers if a failed scoring or a failed build holds the next edition back."""
+    scoring_failed = runs_awaiting_score(task).filter(work=Job.Work.FAILED).exists()
+    build_failed = draft is not None and draft.work == Job.Work.FAILED
+    if scoring_failed or build_failed:
+        latest_number = latest.number if latest else 0
+        tell_organizers(task, f"held:{latest_number}", "results_held", now)
 
 
 def prepare_now(task: Task, now: datetime) -> None:
-    """All that the worker would do for the task as of `now`, in this process."""
+    """Do all that the worker would do for the task's results as of `now`, in this process."""
     _prepare(task, now)
-    if draft := task.editions.without_content().filter(number=None, work=Job.Work.QUEUED).first():
-        write = _build(draft, now)
-        with transaction.atomic():
-            Edition.objects.filter(pk=draft.pk).update(work=Job.Work.DONE, held_until=None)
-            write()
-        _prepare(task, now)
+    draft = task.editions.without_content().drafts().filter(work=Job.Work.QUEUED).first()
+    if draft is None:
+        return
+    store = _build(draft, now)
+    with transaction.atomic():
+        Edition.objects.filter(pk=draft.pk).update(work=Job.Work.DONE, held_until=None)
+        store()
+    _prepare(task, now)
 
 
 @transaction.atomic
 def rebuild(actor: User | None, task: Task, now: datetime) -> None:
     """Try again to build a draft that failed."""
     lock_as_organizer(actor, task.challenge)
-    draft = task.editions.without_content().filter(number=None, work=Job.Work.FAILED).first()
+    draft = task.editions.without_content().drafts().filter(work=Job.Work.FAILED).first()
     if draft is None:
         raise Conflict("not_failed", "The preparation of these results has not failed.")
     BUILDING.enqueue(draft, now)

@@ -11,10 +11,11 @@ from challenge.services.locks import lock_as_organizer, lock_challenge
 from challenge.services.mail import participant_emails, queue_mail, staff_emails
 from submissions.models import Edition
 from submissions.policy import results as policy
-from submissions.policy.ranking import Inputs
+from submissions.policy.editions import EditionInputs
 
 
-def fresh(task: Task) -> Task:
+def reload_task(task: Task) -> Task:
+    """Read the task again with its timeline, which may have changed before a lock was taken."""
     return Task.objects.with_parts().select_related("challenge").get(pk=task.pk)
 
 
@@ -25,24 +26,32 @@ def publish_if_due(task: Task, now: datetime) -> None:
     with transaction.atomic():
         lock_challenge(task.challenge)
         _lock_draft(task)
-        if draft := _due_draft(task := fresh(task), now):
-            instants = [policy.results_time(task), draft.built_at]
-            _release(None, draft, min(now, max(filter(None, instants))), now)
+        task = reload_task(task)
+        draft = _due_draft(task, now)
+        if draft is None:
+            return
+        # It went out as soon as it was both due and built.
+        due_and_built_at = max(filter(None, [policy.results_time(task), draft.built_at]))
+        _make_edition(None, draft, min(now, due_and_built_at), now)
 
 
 def _lock_draft(task: Task) -> None:
-    """No build may land between the look at the draft and its publication."""
-    list(task.editions.select_for_update().filter(number=None).values_list("pk"))
+    """Lock the draft's row, so that no build lands between the look at the draft and its publication."""
+    list(task.editions.drafts().select_for_update().values_list("pk"))
 
 
 def _due_draft(task: Task, now: datetime) -> Edition | None:
-    if not policy.results_are_due(task, now) or task.editions.exclude(number=None).exists():
+    """Return the draft if it is ready, and due to go out by itself as the first edition."""
+    if not policy.results_are_due(task, now) or task.editions.published().exists():
         return None
-    return policy.ready_draft(Inputs.of(task, now))
+    return policy.ready_draft(EditionInputs.of(task, now))
 
 
 def publish_all_due(challenge: Challenge, now: datetime) -> None:
-    """Run before the timeline is edited, so that moving a milestone cannot take back what is out."""
+    """Record every edition of the challenge that is due.
+
+    This runs before the timeline is edited, so that moving a milestone cannot take back what is out.
+    """
     for task in challenge.tasks.with_parts().exclude(first_run_at=None):
         publish_if_due(task, now)
 
@@ -52,34 +61,46 @@ def publish(actor: User | None, task: Task, now: datetime, note: str = "", build
     """Publish the draft by hand. With `build`, only if it is still the one that the organizer looked at."""
     lock_as_organizer(actor, task.challenge)
     _lock_draft(task)
-    policy.can_publish(task := fresh(task), now).require()
+    task = reload_task(task)
+    policy.can_publish(task, now).require()
     draft = task.editions.without_details().get(number=None)
     if build is not None and build != draft.build:
         raise Conflict("draft_changed", "The draft has changed since you opened this page. Look at it again first.")
-    if not note.strip() and task.editions.exclude(number=None).exists():
+    if not note.strip() and task.editions.published().exists():
         raise Invalid("Say what was corrected. The note is shown with the new edition.", code="note_required")
     draft.note = note.strip()
-    _release(actor, draft, now, now)
+    _make_edition(actor, draft, now, now)
     announce(draft, now)
     return draft
 
 
-def _release(actor: User | None, draft: Edition, instant: datetime, now: datetime) -> None:
+def _make_edition(actor: User | None, draft: Edition, published_at: datetime, now: datetime) -> None:
+    """Give the draft the next number, which makes it a published edition."""
     task = draft.task
-    earlier = list(task.editions.without_content().exclude(number=None))
-    draft.number, draft.published_at, draft.checked = len(earlier) + 1, instant, ""
+    earlier = list(task.editions.without_content().published())
+    draft.number = len(earlier) + 1
+    draft.published_at = published_at
+    draft.checked = ""
     draft.save(update_fields=["number", "published_at", "note", "checked"])
-    # The same scores under a real name in an older edition would give a new pseudonym away.
-    pseudonyms = {str(entry["team_id"]): entry["team"] for entry in draft.board["entries"] if entry["pseudonymous"]}
-    for edition in earlier:
-        edition.pseudonyms |= pseudonyms
-        edition.save(update_fields=["pseudonyms"])
+    _hand_back_pseudonyms(draft, earlier)
     if not task.is_live:
-        Task.objects.filter(pk=task.pk, scores_shown_at=None).update(scores_shown_at=instant)
+        Task.objects.filter(pk=task.pk, scores_shown_at=None).update(scores_shown_at=published_at)
     record(task.challenge, actor, "results published", draft, now, draft.note)
 
 
+def _hand_back_pseudonyms(newest: Edition, earlier: list[Edition]) -> None:
+    """Make the earlier editions use the newest one's pseudonyms.
+
+    The same scores under a real name in an older edition would give a new pseudonym away.
+    """
+    pseudonyms = {str(row["team_id"]): row["team"] for row in newest.board["entries"] if row["pseudonymous"]}
+    for edition in earlier:
+        edition.pseudonyms |= pseudonyms
+        edition.save(update_fields=["pseudonyms"])
+
+
 def announce(edition: Edition, now: datetime) -> None:
+    """Mail participants and organizers that the edition is out, unless they have been told."""
     if Edition.objects.filter(pk=edition.pk, announced=False).update(announced=True):
         challenge = edition.task.challenge
         everyone = [*participant_emails(challenge), *staff_emails(challenge, Role.Kind.ORGANIZER)]
@@ -87,6 +108,7 @@ def announce(edition: Edition, now: datetime) -> None:
 
 
 def tell_organizers(task: Task, occasion: str, template: str, now: datetime) -> None:
+    """Mail the organizers about the task's results, once for each `occasion`."""
     organizers = staff_emails(task.challenge, Role.Kind.ORGANIZER)
     queue_mail(task.challenge, f"results:{task.pk}:{occasion}", organizers, template, now, task=task)
 
@@ -95,7 +117,8 @@ def tell_organizers(task: Task, occasion: str, template: str, now: datetime) -> 
 def show_scores(actor: User | None, task: Task, now: datetime) -> None:
     """Let each team see its own scores, and no ranks. From then on the task cannot be reopened."""
     challenge = lock_as_organizer(actor, task.challenge)
-    policy.can_show_scores(task := fresh(task), now).require()
+    task = reload_task(task)
+    policy.can_show_scores(task, now).require()
     if task.first_run_at is None:
         raise Conflict("no_runs", "No run was submitted, so there are no scores to show.")
     Task.objects.filter(pk=task.pk).update(scores_shown_at=now)

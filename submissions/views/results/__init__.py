@@ -1,1 +1,1 @@
-"""Result pages. Each is a list of sections, whose tables also download as CSV and LaTeX."""
+"""The result pages. What they show is built in `presenters.results`, which the API uses too."""

@@ -1,4 +1,4 @@
-"""Keeps the pages that anonymous visitors get, in this process. A hit costs one small query at most."""
+"""Caches the pages that anonymous visitors get, in this process. A hit costs one small query at most."""
 
 import threading
 import time
@@ -20,11 +20,12 @@ from submissions.models import Edition
 
 MOST_PAGES = 64
 # Transactions can commit out of the order of their ids, which the state below would not notice.
-SECONDS = 10
+LIFETIME_SECONDS = 10
 
-# Every change to a challenge is audited, and the worker's builds are not. This is SQL because making the
-# same query through the ORM takes longer than the rest of the request.
-_STATE = f"""
+# Reads a task's state, which changes whenever its pages might: the challenge's status, its newest audit entry, and
+# the newest build, since the worker's builds are not audited. This is SQL because making the same query through the
+# ORM takes longer than the rest of the request.
+_STATE_QUERY = f"""
     SELECT c.status, (SELECT MAX(a.id) FROM {AuditEntry._meta.db_table} a WHERE a.challenge_id = c.id), e.build
     FROM {Challenge._meta.db_table} c
     JOIN {Task._meta.db_table} t ON t.challenge_id = c.id
@@ -33,62 +34,92 @@ _STATE = f"""
 """
 
 
-class Kept(NamedTuple):
-    state: tuple[Any, ...]
+View = Callable[..., HttpResponse]
+#: The row that `_STATE_QUERY` gives, or None for a task that has no edition or draft.
+State = tuple[Any, ...] | None
+
+
+class CachedPage(NamedTuple):
+    state: State
     made_at: datetime
+    #: When the next milestone passes or the next extension ends, either of which may change the page.
     next_instant: datetime | None
+    #: On the clock of `time.monotonic`.
     expires: float
     content: bytes
 
-    def holds(self, state: tuple[Any, ...], now: datetime) -> bool:
-        in_time = self.made_at <= now and (self.next_instant is None or now < self.next_instant)
-        return self.state == state and in_time and time.monotonic() < self.expires
+    def is_current(self, state: State, now: datetime) -> bool:
+        """Whether the page may be served to a request that found this state."""
+        if self.state != state or now < self.made_at:
+            return False
+        if self.next_instant is not None and now >= self.next_instant:
+            return False
+        return time.monotonic() < self.expires
 
 
-_pages: dict[str, Kept] = {}
-_readings: dict[tuple[str, str], tuple[datetime, Any]] = {}
-_reading = threading.Lock()
-View = Callable[..., HttpResponse]
+class StateReading(NamedTuple):
+    began_at: datetime
+    state: State
+
+
+#: By path.
+_pages: dict[str, CachedPage] = {}
+#: By the challenge's slug and the task's name.
+_last_readings: dict[tuple[str, str], StateReading] = {}
+_reading_lock = threading.Lock()
 
 
 def cached_for_the_public(view: View) -> View:
+    """Decorate a task's result view, so that anonymous visitors share its page until something changes."""
+
     @wraps(view)
-    def cached(request: HttpRequest, slug: str, name: str, **more: str) -> HttpResponse:
-        # Without these cookies nobody is signed in and no message waits, so every visitor gets the same page.
-        personal = settings.SESSION_COOKIE_NAME in request.COOKIES or CookieStorage.cookie_name in request.COOKIES
-        if personal or request.method != "GET" or request.META.get("QUERY_STRING"):
+    def cached_view(request: HttpRequest, slug: str, name: str, **more: str) -> HttpResponse:
+        if not _is_same_for_everyone(request):
             return view(request, slug, name, **more)
-        state = _state_since(request.META.get(LAST_BYTE), slug, name)
-        now, kept = now_of(request), _pages.get(request.path)
-        if kept and kept.holds(state, now):
-            return HttpResponse(kept.content, headers={"Vary": "Cookie", "Cache-Control": "no-cache"})
+        state = _read_state(slug, name, request.META.get(LAST_BYTE))
+        now = now_of(request)
+        cached = _pages.get(request.path)
+        if cached and cached.is_current(state, now):
+            return HttpResponse(cached.content, headers={"Vary": "Cookie", "Cache-Control": "no-cache"})
         response = view(request, slug, name, **more)
         if state and response.status_code == 200:
             if len(_pages) >= MOST_PAGES:
                 _pages.clear()
-            _pages[request.path] = Kept(
-                state, now, _next_instant(slug, now), time.monotonic() + SECONDS, response.content
-            )
+            expires = time.monotonic() + LIFETIME_SECONDS
+            _pages[request.path] = CachedPage(state, now, _next_instant(slug, now), expires, response.content)
         return response
 
-    return cached
+    return cached_view
 
 
-def _state_since(arrival: datetime | None, slug: str, name: str) -> Any:
-    """A reading that began after this request arrived is as good as its own, so a crowd shares few queries."""
-    with _reading:
-        began, state = _readings.get((slug, name), (None, None))
-        if arrival is None or began is None or not arrival < began <= timezone.now():
-            began = timezone.now()
-            with connection.cursor() as cursor:
-                cursor.execute(_STATE, [slug, name])
-                state = cursor.fetchone()
-            if state:
-                _readings[slug, name] = began, state
-    return state
+def _is_same_for_everyone(request: HttpRequest) -> bool:
+    """Whether this is a plain GET from someone who is not signed in and has no message waiting."""
+    if settings.SESSION_COOKIE_NAME in request.COOKIES or CookieStorage.cookie_name in request.COOKIES:
+        return False
+    return request.method == "GET" and not request.META.get("QUERY_STRING")
+
+
+def _read_state(slug: str, name: str, arrived_at: datetime | None) -> State:
+    """Return the task's state, as of the request's arrival or later.
+
+    A reading that began after the request arrived is as good as its own, so a crowd shares few queries.
+    """
+    with _reading_lock:
+        last = _last_readings.get((slug, name))
+        if last and arrived_at and arrived_at < last.began_at <= timezone.now():
+            return last.state
+        began_at = timezone.now()
+        with connection.cursor() as cursor:
+            cursor.execute(_STATE_QUERY, [slug, name])
+            state: State = cursor.fetchone()
+        if state:
+            _last_readings[slug, name] = StateReading(began_at, state)
+        return state
 
 
 def _next_instant(slug: str, now: datetime) -> datetime | None:
+    """Return when the challenge's next milestone passes or its next extension ends, whichever comes first."""
     milestone = Milestone.objects.filter(challenge__slug=slug, at__gt=now).aggregate(first=Min("at"))
     extension = Extension.objects.filter(task__challenge__slug=slug, until__gt=now).aggregate(first=Min("until"))
-    return min(filter(None, [milestone["first"], extension["first"]]), default=None)
+    instants = [instant for instant in (milestone["first"], extension["first"]) if instant]
+    return min(instants, default=None)

@@ -1,132 +1,110 @@
-"""The frame of the result pages: which edition, who may see it, and the downloads of its tables."""
+"""The public result pages: a task's tabs, its bundle, and the overview of a challenge's tasks."""
 
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from challenge.models import Task
-from challenge.policy.users import Person
 from challenge.presenters.requests import now_of, person_in
 from challenge.refusals import Refusal
-from challenge.views.rendering import render_page, render_refusal
+from challenge.views.rendering import render_refusal
 from submissions.policy.results import can_download_bundle
-from submissions.presenters.results import leaderboard
-from submissions.presenters.results.downloads import bundle_response, file_name, sheet_named
-from submissions.presenters.results.exports import download
-from submissions.presenters.results.sheets import Page, Section
+from submissions.presenters.results.context import ResultsContext
+from submissions.presenters.results.downloads import bundle_response, file_prefix
+from submissions.presenters.results.leaderboard import NO_TEAMS, headline, ranking_sheet
+from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.tabs import TABS, Tab
-from submissions.presenters.results.visit import Visit
-from submissions.services.results.board import PREVIEW, open_board
+from submissions.services.results.rows import Track
 from submissions.views.results.cache import View, cached_for_the_public
+from submissions.views.results.rendering import NEVER_STORE, page_or_download, render_results, task_or_404
 
 TEAMS_IN_OVERVIEW = 10
 
 
-def task_in(person: Person, name: str) -> Task:
-    return get_object_or_404(person.challenge.tasks.with_parts(), name=name)
-
-
-def respond(
-    request: HttpRequest, template: str, person: Person, context: dict[str, Any], status: int = 200
-) -> HttpResponse:
-    # No clock in the page: it has no countdown, and may be kept for others.
-    response = render_page(request, template, person, {"section": "results", "now": None, **context}, status)
-    response["Cache-Control"] = "private, no-store" if person.user else "no-cache"
-    return response
-
-
-def show(
-    request: HttpRequest, template: str, person: Person, page: Page, prefix: str, context: dict[str, Any]
-) -> HttpResponse:
-    """The page, or with `?download=TABLE.csv` or `.tex` one of its tables, under a name that starts with `prefix`."""
-    valid = page.form is None or not page.form.errors
-    if valid and "download" in request.GET:
-        name, _, kind = request.GET["download"].rpartition(".")
-        if kind not in ("csv", "tex"):
-            raise Http404("Tables download as csv or tex.")
-        response = download([sheet_named(page, name)], prefix + name, kind)
-        response["Cache-Control"] = "private, no-store"
-        return response
-    query = request.GET.copy()
-    query.pop("download", None)
-    downloads = f"?{query.urlencode()}&download=" if query else "?download="
-    context |= {"page": page, "downloads": downloads, "prefix": prefix}
-    return respond(request, template, person, context, 200 if valid else 400)
-
-
 def tab_view(tab: Tab) -> View:
+    """Return the view that shows this tab of the current results, or of the `edition` in the URL."""
+
     @cached_for_the_public
     @require_safe
-    def view(request: HttpRequest, slug: str, name: str, which: str | None = None) -> HttpResponse:
-        person, now = person_in(request, slug), now_of(request)
-        task = task_in(person, name)
+    def view(request: HttpRequest, slug: str, name: str, edition: str | None = None) -> HttpResponse:
+        person = person_in(request, slug)
+        task = task_or_404(person, name)
         try:
-            board = open_board(person, task, now, which)
+            context = ResultsContext.open(person, task, now_of(request), request.GET, edition)
         except Refusal as refusal:
-            context = {"task": task, "reason": refusal.detail}
-            return respond(request, "results/not_yet.html", person, context, refusal.status)
-        visit = Visit(person, board, now, request.GET, which)
-        page = tab.build(visit) if board.entries else Page([Section("empty", tab.title, lead=leaderboard.NO_TEAMS)])
-        return show(request, "results/page.html", person, page, file_name(board, ""), _frame(visit, tab))
+            variables = {"task": task, "reason": refusal.detail}
+            return render_results(request, "results/not_yet.html", person, variables, refusal.status)
+        page = _page_of(tab, context)
+        variables = _frame_variables(context, tab)
+        return page_or_download(request, "results/page.html", person, page, file_prefix(context.board), variables)
 
     return view
 
 
-def _frame(visit: Visit, tab: Tab) -> dict[str, Any]:
-    board, task = visit.board, visit.board.task
-    editions = list(task.editions.without_content().exclude(number=None).order_by("-number"))
-    superseded = bool(board.number and board.number < (editions[0].number or 0))
+def _page_of(tab: Tab, context: ResultsContext) -> Page:
+    if not context.board.listed_rows:
+        return Page([Section("empty", tab.title, lead=NO_TEAMS)])
+    return tab.build(context)
+
+
+def _frame_variables(context: ResultsContext, current_tab: Tab) -> dict[str, Any]:
+    """Return what stands around every tab: the other tabs, notices about the edition, and the method."""
+    board = context.board
+    editions = list(board.task.editions.without_content().published().order_by("-number"))
+    superseded = board.number is not None and board.number != editions[0].number
+    bundle_verdict = None
+    if board.edition:
+        bundle_verdict = can_download_bundle(context.person, board.edition, context.now)
     return {
-        "task": task,
+        "task": board.task,
         "board": board,
-        "tab": tab,
-        "tabs": [(each, visit.url(each.url_name)) for each in TABS],
+        "tab": current_tab,
+        "tabs": [(tab, context.url(tab.url_name)) for tab in TABS],
         "editions": editions,
-        "preview": visit.which == PREVIEW,
+        "preview": context.is_preview,
         "superseded": superseded,
-        "left_out": 0 if superseded else board.left_out(),
-        "bundle": can_download_bundle(visit.person, board.edition, visit.now) if board.edition else None,
-        "bundle_url": visit.url("results-bundle"),
+        "left_out": 0 if superseded else board.count_left_out(),
+        "can_download_bundle": bundle_verdict,
+        "bundle_url": context.url("results-bundle"),
     }
 
 
 @require_safe
-def download_bundle(request: HttpRequest, slug: str, name: str, which: str | None = None) -> HttpResponse:
+def download_bundle(request: HttpRequest, slug: str, name: str, edition: str | None = None) -> HttpResponse:
     person = person_in(request, slug)
+    task = task_or_404(person, name)
     try:
-        response = bundle_response(person, open_board(person, task_in(person, name), now_of(request), which), request)
+        context = ResultsContext.open(person, task, now_of(request), request.GET, edition)
+        response = bundle_response(context)
     except Refusal as refusal:
         return render_refusal(request, person, refusal, "The bundle is not out yet")
-    response["Cache-Control"] = "private, no-store"
+    response["Cache-Control"] = NEVER_STORE
     return response
 
 
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
-    """Every task, with the head of its leaderboards or the reason why there is none yet."""
-    person, now = person_in(request, slug), now_of(request)
+    """Show every task, with the top of its leaderboards or the reason why there is none yet."""
+    person = person_in(request, slug)
+    practice_last = sorted(person.tasks, key=lambda task: task.practice)
     tasks: list[dict[str, Any]] = []
-    for task in sorted(person.tasks, key=lambda task: task.practice):
+    for task in practice_last:
         try:
-            visit = Visit(person, open_board(person, task, now), now, request.GET)
+            context = ResultsContext.open(person, task, now_of(request), request.GET)
         except Refusal as refusal:
             tasks.append({"task": task, "reason": refusal.detail})
-        else:
-            tasks.append({"task": task, "board": visit.board, "tracks": _heads(visit)})
-    return respond(request, "results/overview.html", person, {"tasks": tasks})
+            continue
+        tops = [_top_of_track(context, track) for track in context.board.tracks if track.teams]
+        tasks.append({"task": task, "board": context.board, "tops": tops})
+    return render_results(request, "results/overview.html", person, {"tasks": tasks})
 
 
-def _heads(visit: Visit) -> list[dict[str, Any]]:
-    heads = []
-    for track in visit.board.tracks:
-        if track.teams:
-            title, teams = visit.titled("Leaderboard", track), track.teams[:TEAMS_IN_OVERVIEW]
-            heads.append({
-                "track": track,
-                "sheet": leaderboard.ranking(visit, f"leaderboard-{track.name}", title, teams),
-                "verdict": leaderboard.verdict(visit.board, track),
-                "more": len(track.teams) - len(teams),
-            })  # fmt: skip
-    return heads
+def _top_of_track(context: ResultsContext, track: Track) -> dict[str, Any]:
+    shown = track.teams[:TEAMS_IN_OVERVIEW]
+    title = context.table_title("Leaderboard", track)
+    return {
+        "track": track,
+        "sheet": ranking_sheet(context, f"leaderboard-{track.name}", title, shown),
+        "headline": headline(context.board, track),
+        "more_teams": len(track.teams) - len(shown),
+    }

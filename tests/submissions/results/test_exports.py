@@ -10,8 +10,9 @@ import sys
 import pytest
 
 from scoring.recompute import main as recompute
-from submissions.presenters.results.exports import as_latex
-from submissions.presenters.results.sheets import Column, Sheet
+from submissions.presenters.results.cells import Column
+from submissions.presenters.results.latex import as_latex
+from submissions.presenters.results.sheets import Sheet
 from tests.submissions.results.contest import start_contest, unzipped, zipped
 from tests.world import work
 

@@ -1,0 +1,91 @@
+"""The fields of the API's answers about results."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from submissions.services.results.rows import BoardRow
+
+
+def _float_list(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.FloatField(), **options)
+
+
+class SecondaryScoreSerializer(serializers.Serializer[Any]):
+    criterion = serializers.CharField()
+    precision = serializers.FloatField()
+    recall = serializers.FloatField()
+    f1 = serializers.FloatField()
+
+
+class StandingSerializer(serializers.Serializer[BoardRow]):
+    rank = serializers.IntegerField(allow_null=True, help_text="Only a team's best run has one. Ties share it.")
+    team = serializers.CharField()
+    precision = serializers.FloatField()
+    recall = serializers.FloatField()
+    f1 = serializers.FloatField(help_text="The primary metric, unrounded.")
+    interval = _float_list(allow_null=True, help_text="The ends of its 95% interval.")
+    secondary = SecondaryScoreSerializer(many=True)
+    run = serializers.CharField()
+    key = serializers.CharField(help_text="Stands for the run in this edition.")
+    track = serializers.CharField()
+
+
+class SpreadSerializer(serializers.Serializer[Any]):
+    teams = serializers.IntegerField(help_text="Listed or not.")
+    mean = serializers.FloatField(required=False)
+    median = serializers.FloatField(required=False)
+    deviation = serializers.FloatField(allow_null=True, help_text="The sample standard deviation.")
+
+
+class MethodSerializer(serializers.Serializer[Any]):
+    edition = serializers.IntegerField(allow_null=True, help_text="Empty for a live leaderboard or a preview.")
+    metric = serializers.CharField()
+    signature = serializers.CharField(allow_null=True)
+    gold = serializers.ListField(child=serializers.CharField(), default=list)
+    method = serializers.CharField(allow_null=True)
+    repetitions = serializers.IntegerField(allow_null=True)
+    seed = serializers.IntegerField(allow_null=True)
+
+
+class LeaderboardSerializer(MethodSerializer):
+    tracks = serializers.DictField(child=StandingSerializer(many=True))
+    baselines = StandingSerializer(many=True)
+    summary = serializers.DictField(child=SpreadSerializer(), help_text="By track.")
+    left_out = serializers.IntegerField(help_text="Runs that count, but were settled after this edition.")
+
+
+class TeamPairSerializer(serializers.Serializer[Any]):
+    a = serializers.CharField(source="a.team")
+    b = serializers.CharField(source="b.team")
+    difference = serializers.FloatField()
+    interval = _float_list()
+    p = serializers.FloatField()
+    p_holm = serializers.FloatField()
+
+
+class RankSharesSerializer(serializers.Serializer[Any]):
+    team = serializers.CharField()
+    shares = _float_list(help_text="How often it took rank 1, 2 and so on over the resamples.")
+
+
+class SignificanceSerializer(MethodSerializer):
+    tracks = serializers.DictField(child=TeamPairSerializer(many=True))
+    stability = serializers.DictField(child=RankSharesSerializer(many=True), help_text="By track.")
+
+
+class EditionSerializer(serializers.Serializer[Any]):
+    number = serializers.IntegerField()
+    published_at = serializers.DateTimeField()
+    note = serializers.CharField(allow_blank=True)
+
+
+class ResultTableSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    columns = serializers.ListField(child=serializers.CharField())
+    rows = serializers.ListField(child=serializers.ListField(), help_text="Unrounded; an overall row comes last.")
+
+
+class ResultTablesSerializer(serializers.Serializer[Any]):
+    tables = ResultTableSerializer(many=True)

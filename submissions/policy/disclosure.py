@@ -1,0 +1,61 @@
+"""What public results may say about a team: which teams are listed, under what name, and with which of their words."""
+
+import statistics
+from collections.abc import Sequence
+
+from challenge.models import Question, Task
+from scoring.ranking import TOLERANCE
+from submissions.models import Run
+from submissions.policy.ranking import TeamRank
+
+
+def unlisted_teams(task: Task, ranking: Sequence[TeamRank]) -> set[int | None]:
+    """Return the ids of the teams in a track's ranking that the public does not see: those below the mean, if any."""
+    if not ranking or not task.above_mean_only:
+        return set()
+    mean = statistics.fmean(ranked.evaluation.f1 for ranked in ranking)
+    return {ranked.run.team_id for ranked in ranking if ranked.evaluation.f1 < mean - TOLERANCE}
+
+
+def has_pseudonym(run: Run) -> bool:
+    return bool(run.team and run.team.pseudonym)
+
+
+def public_team_name(run: Run) -> str:
+    """Return what stands in a leaderboard's Team column. A baseline has no team, so its own name stands there."""
+    if run.team:
+        return run.team.public_name
+    return run.name or "Baseline"
+
+
+def public_run_name(run: Run) -> str:
+    """Return the name that a team gave its run, or "" if the team has a pseudonym, which that name could betray."""
+    if run.team is None or has_pseudonym(run):
+        return ""
+    return run.name
+
+
+def public_description(run: Run, *, pseudonymous: bool) -> str | None:
+    """Return the run's description, or None if it has none that may be shown."""
+    return _public_free_text(run.description, pseudonymous)
+
+
+def public_answer(run: Run, question: Question, *, pseudonymous: bool) -> str | None:
+    """Return the run's answer to a question about its system, or None if it has none that may be shown.
+
+    Choices are the organizers' words, so they are shown for every team.
+    """
+    given = run.answers.get(question.name) or []
+    if not isinstance(given, list):
+        given = [given]
+    if question.choices:
+        chosen = [choice for choice in question.choices if choice in given]
+        return ", ".join(chosen) or None
+    return _public_free_text(", ".join(map(str, given)), pseudonymous)
+
+
+def _public_free_text(text: str, pseudonymous: bool) -> str | None:
+    """Return what a team typed, unless it has a pseudonym: its own words could give it away."""
+    if pseudonymous:
+        return None
+    return text.strip() or None

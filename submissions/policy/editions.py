@@ -1,0 +1,70 @@
+"""What an edition of a task's results is built from, and what it still waits for."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from django.db.models import Q, QuerySet
+
+from challenge.models import Job, Task
+from challenge.policy.tasks import last_deadline
+from submissions.models import Run
+from submissions.policy.ranking import COMPETING, ScoredRun, scored_runs, tracks_of
+
+
+def runs_awaiting_score(task: Task) -> QuerySet[Run]:
+    """Return the runs that belong in the results, or may once they are checked, and have no score yet."""
+    unchecked = Q(status=Run.Status.RECEIVED, received_at__lt=last_deadline(task))
+    unscored = COMPETING & (~Q(work=Job.Work.DONE) | Q(evaluation=None))
+    baselines = Q(status=Run.Status.BASELINE, work__in=[Job.Work.QUEUED, Job.Work.RUNNING])
+    return task.runs.filter(unchecked | unscored | baselines)
+
+
+def obstacles(task: Task, now: datetime) -> list[str]:
+    """Return the reasons why no edition can be published yet. They name teams, so they are for organizers."""
+    if now < last_deadline(task):
+        who = "Teams" if now < task.due.at else "A team with an extension"
+        return [f"{who} can still submit until {task.challenge.local(last_deadline(task))}."]
+    runs = runs_awaiting_score(task).select_related("team").defer("problems")
+    return [_why_unscored(run) for run in runs]
+
+
+def _why_unscored(run: Run) -> str:
+    if run.status == Run.Status.RECEIVED:
+        return f"{run} arrived in time and is still being checked."
+    if run.work == Job.Work.FAILED:
+        return f"{run} could not be scored. {run.error} Retry its scoring in the admin, or disqualify it."
+    return f"{run} awaits scoring."
+
+
+@dataclass(frozen=True)
+class EditionInputs:
+    """All that an edition is built from. The inputs are `final` if no run can still join."""
+
+    task: Task
+    scored: list[ScoredRun]
+    final: bool
+
+    @classmethod
+    def of(cls, task: Task, now: datetime) -> "EditionInputs":
+        """Read the task's inputs as they are now."""
+        # In this order, a run that is scored between the two queries cannot go missing from final inputs.
+        final = not obstacles(task, now)
+        return cls(task, scored_runs(task), final)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash that changes whenever an edition built from these inputs would.
+
+        Editions store it, and it hashes a `repr`. So the values below must keep their order and their types, or
+        every published task would get a new draft after an upgrade.
+        """
+        runs = []
+        for run, evaluation, track in self.scored:
+            team_names = None
+            if run.team:
+                team_names = (run.team.public_name, run.team.pseudonym)
+            runs.append((run.pk, evaluation.pk, track, run.slot, run.name, team_names))
+        facts = (runs, self.final, self.task.above_mean_only, tracks_of(self.task.challenge))
+        return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -1,0 +1,107 @@
+"""The columns and cells of a result table, and how their values are written for people."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+#: Stands in a cell that has no value.
+ABSENT = "–"
+
+
+def format_signed(value: float) -> str:
+    return f"{value:+.4f}".replace("-", "−")
+
+
+def _format_p(p: float) -> str:
+    if p < 1:
+        return f"{p:.4f}".removeprefix("0")
+    return "1"
+
+
+def _format_share(share: float) -> str:
+    """Write a share as a whole percentage. One that would round to 0 is told apart from none at all."""
+    if not share:
+        return "0"
+    if share < 0.005:
+        return "<1"
+    return f"{100 * share:.0f}"
+
+
+def _format_interval(interval: Sequence[float]) -> str:
+    low, high = interval
+    return f"{low:.4f}–{high:.4f}"
+
+
+def _format_signed_interval(interval: Sequence[float]) -> str:
+    low, high = interval
+    return f"{format_signed(low)} to {format_signed(high)}"
+
+
+#: For each kind of column, how to write its values. "prose" is text that may run over several lines.
+_FORMATTERS: dict[str, Callable[[Any], str]] = {
+    "text": str,
+    "prose": str,
+    "count": "{:,}".format,
+    "decimal": "{:.2f}".format,
+    "score": "{:.4f}".format,
+    "p": _format_p,
+    "signed": format_signed,
+    "share": _format_share,
+    "interval": _format_interval,
+    "signed interval": _format_signed_interval,
+}
+
+
+class Column(NamedTuple):
+    #: Heads it in CSV and JSON.
+    key: str
+    #: Heads it on a page and in LaTeX.
+    heading: str
+    #: One of the keys of `_FORMATTERS`.
+    kind: str = "text"
+    #: A heading above its own, which it shares with its neighbours.
+    group: str = ""
+    #: A minor column is left out on a phone.
+    minor: bool = False
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind not in ("text", "prose")
+
+    @property
+    def is_interval(self) -> bool:
+        return self.kind.endswith("interval")
+
+
+class Cell(NamedTuple):
+    """A value with a link or a CSS class. A row may hold plain values too."""
+
+    value: Any
+    href: str = ""
+    style: str = ""
+    #: Follows the value in print, so that `style` never speaks by colour alone.
+    mark: str = ""
+
+
+def as_cell(value: Any) -> Cell:
+    return value if isinstance(value, Cell) else Cell(value)
+
+
+def cell_text(column: Column, cell: Cell) -> str:
+    """Return the cell as people read it: rounded, and with its mark."""
+    if cell.value is None:
+        return ABSENT
+    return _FORMATTERS[column.kind](cell.value) + cell.mark
+
+
+def column_groups(columns: Sequence[Column]) -> list[tuple[str, int]]:
+    """Return each group's heading with the number of columns under it, or nothing if no column is in a group."""
+    headings = [column.group for column in columns]
+    if not any(headings):
+        return []
+    return [(heading, len(list(members))) for heading, members in groupby(headings)]
+
+
+def sentence_case(words: str) -> str:
+    """Capitalize the first letter and leave the rest, so that "macro F1" keeps its F."""
+    return words[:1].upper() + words[1:]

@@ -1,0 +1,80 @@
+"""What would change, for an organizer to inspect: between two editions, or with a corrected gold."""
+
+from dataclasses import dataclass
+
+from challenge.models import Task
+from submissions.models import RescoreItem, Run
+from submissions.policy.ranking import TeamRank, rank_task
+from submissions.services.results.board import Board
+from submissions.services.results.rows import BoardRow
+
+
+def edition_changes(before: Board, after: Board) -> list[str]:
+    """Return a sentence for each difference between two editions. They name teams that are not listed."""
+    old_rows = {row.run_id: row for row in before.all_rows}
+    new_rows = {row.run_id: row for row in after.all_rows}
+    changes = []
+    new_gold = after.stored["gold"]
+    if new_gold and new_gold != before.stored["gold"]:
+        changes.append(f"The gold is now {', '.join(new_gold)}.")
+    for run_id, row in old_rows.items():
+        if run_id not in new_rows:
+            changes.append(f"{row} is taken out.")
+    for run_id, row in new_rows.items():
+        if run_id in old_rows:
+            if differences := _row_differences(old_rows[run_id], row):
+                changes.append(f"{row}: {', '.join(differences)}.")
+        elif row.rank:
+            changes.append(f"{row} is added, at rank {row.rank}.")
+        else:
+            changes.append(f"{row} is added.")
+    return changes
+
+
+def _row_differences(old_row: BoardRow, new_row: BoardRow) -> list[str]:
+    """Return phrases such as "rank 2 → 1"."""
+    old = _in_words(old_row)
+    new = _in_words(new_row)
+    return [f"{name} {old[name]} → {new[name]}" for name in new if old[name] != new[name]]
+
+
+def _in_words(row: BoardRow) -> dict[str, str]:
+    return {
+        "name": row.team,
+        "track": row.track,
+        "score": f"{row.f1:.4f}",
+        "rank": str(row.rank or "none"),
+        "listed": "yes" if row.listed else "no",
+    }
+
+
+@dataclass(frozen=True)
+class RankChange:
+    """A team's rank, with its best run, against the old gold and against the new."""
+
+    before: TeamRank
+    after: TeamRank
+
+    @property
+    def score_gained(self) -> float:
+        return self.after.evaluation.f1 - self.before.evaluation.f1
+
+    @property
+    def places_gained(self) -> int:
+        return self.before.rank - self.after.rank
+
+
+def rank_changes(task: Task, items: list[RescoreItem]) -> dict[str, list[RankChange]]:
+    """Return what a gold correction does to each team, in the new order, by the title of each track that has teams."""
+    old_rankings = rank_task(task, {item.run_id: item.before for item in items if item.before})
+    new_rankings = rank_task(task, {item.run_id: item.after for item in items if item.after})
+    changes_by_track = {}
+    for track, new_ranking in new_rankings.items():
+        old_by_team = {ranked.run.team_id: ranked for ranked in old_rankings[track]}
+        changes = []
+        for after in new_ranking:
+            before = old_by_team.get(after.run.team_id, after)
+            changes.append(RankChange(before, after))
+        if changes:
+            changes_by_track[Run.Track(track).label] = changes
+    return changes_by_track

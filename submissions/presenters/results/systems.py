@@ -1,0 +1,55 @@
+"""The tab Systems: the overview paper's table of how each team describes its best run."""
+
+from typing import Any
+
+from challenge.models import Question
+from submissions.models import Run
+from submissions.policy.disclosure import public_answer, public_description
+from submissions.presenters.results.cells import Column, sentence_case
+from submissions.presenters.results.context import ResultsContext
+from submissions.presenters.results.leaderboard import NO_TEAMS
+from submissions.presenters.results.sections import Page, Section
+from submissions.presenters.results.sheets import Sheet
+from submissions.services.results.rows import BoardRow, Track
+
+
+def systems_page(context: ResultsContext) -> Page:
+    """Show each best run's answers and description.
+
+    They are read as they are now, not from the edition, since teams may complete them after the results.
+    """
+    board = context.board
+    questions = list(board.task.challenge.questions.all())
+    sections = []
+    for track in board.tracks:
+        title = context.section_title("Systems", track)
+        if track.teams_and_baselines:
+            sections.append(Section(track.name, title, [_systems_sheet(context, track, questions)]))
+        else:
+            sections.append(Section(track.name, title, lead=NO_TEAMS))
+    return Page(sections)
+
+
+def _systems_sheet(context: ResultsContext, track: Track, questions: list[Question]) -> Sheet:
+    columns = [
+        Column("rank", "Rank", "count"),
+        Column("team", "Team"),
+        Column("f1", sentence_case(context.board.metric), "score"),
+    ]
+    columns += [Column(question.name, str(question), "prose") for question in questions]
+    columns.append(Column("description", "Description", "prose"))
+
+    rows = track.teams_and_baselines
+    runs = Run.objects.only("description", "answers").in_bulk([row.run_id for row in rows])
+    table_rows = [_system_cells(row, runs[row.run_id], questions) for row in rows]
+    note = "Each team’s best run, as the team describes it."
+    if any(row.pseudonymous for row in rows):
+        note += " Teams with a pseudonym show no free text."
+    title = context.table_title("Systems", track)
+    return Sheet(f"systems-{track.name}", title, columns, table_rows, key_columns=2, note=note)
+
+
+def _system_cells(row: BoardRow, run: Run, questions: list[Question]) -> list[Any]:
+    answers = [public_answer(run, question, pseudonymous=row.pseudonymous) for question in questions]
+    description = public_description(run, pseudonymous=row.pseudonymous)
+    return [row.rank, row.short_name, row.f1, *answers, description]

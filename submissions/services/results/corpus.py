@@ -1,0 +1,81 @@
+"""The figures about the corpus that an edition stores: its notes by source, and its gold by label."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+import scoring
+from challenge.models import Dataset, Task
+from challenge.refusals import Invalid
+from challenge.services.datasets import load_gold
+
+
+def describe_corpus(task: Task, counts: scoring.Counts, *, with_training: bool) -> dict[str, Any]:
+    """Count the gold by label in the task's datasets, and `with_training` in those that teams were given.
+
+    `counts` are any run's, since they all hold the gold's. Each of the result's `rows` has a label's `columns` and
+    then its count in each of the `datasets`. `notes` has the source, part and size of the challenge's datasets::
+
+        {"columns": ["label"], "datasets": ["train", "test"], "rows": [["Drug", 310, 95]],
+         "notes": [["Clinic", "train", 120], ["Clinic", "test", 40]]}
+    """
+    counts_by_dataset = _gold_counts(task, counts, with_training)
+    totals: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for name, source in counts_by_dataset.items():
+        spans_datasets = len(set(source.datasets)) > 1
+        for document, label, gold, _, _ in source.rows():
+            is_elsewhere = spans_datasets and source.datasets[document] != name
+            if not gold or is_elsewhere:
+                continue
+            facets = source.facets[label]
+            label_words = tuple(facets.get(column, "") for column in counts.label_columns)
+            totals[label_words][name] += gold
+
+    names = list(counts_by_dataset)
+    rows = []
+    for label_words in sorted(totals):
+        per_dataset = [totals[label_words][name] for name in names]
+        rows.append([*label_words, *per_dataset])
+    notes = [_notes_row(dataset) for dataset in task.challenge.datasets.select_related("current")]
+    return {"columns": counts.label_columns, "datasets": names, "rows": rows, "notes": notes}
+
+
+def _gold_counts(task: Task, run_counts: scoring.Counts, with_training: bool) -> dict[str, scoring.Counts]:
+    """Return, by the name of a dataset, counts that hold its gold. Training data comes first."""
+    test_data = list(task.datasets.all())
+    counts_by_dataset = {}
+    if with_training:
+        for dataset in _training_data(task):
+            if dataset in test_data:
+                continue
+            try:
+                counts_by_dataset[dataset.name] = load_gold(task, [dataset.version]).score_itself().counts
+            except Invalid:
+                continue  # It is annotated for another task.
+    for dataset in test_data:
+        counts_by_dataset[dataset.name] = run_counts
+    return counts_by_dataset
+
+
+def _training_data(task: Task) -> list[Dataset]:
+    """Return the datasets whose gold was out before the task's deadline.
+
+    Any other dataset's counts would tell something about another task's answers.
+    """
+    gold_kind = task.scoring_format.run_kind
+    released: set[Dataset] = set()
+    for release in task.challenge.releases.with_parts().filter(retracted_at=None, at__at__lt=task.due.at):
+        if gold_kind in release.files:
+            released.update(release.datasets.all())
+    still_stored = [dataset for dataset in released if not dataset.version.file.purged_at]
+    return sorted(still_stored, key=lambda dataset: dataset.pk)
+
+
+def _notes_row(dataset: Dataset) -> list[Any]:
+    """Return the dataset's source, its part and its number of notes, with stand-ins for what is not given."""
+    if dataset.source:
+        source = dataset.source
+    elif dataset.part:
+        source = "All"
+    else:
+        source = str(dataset)
+    return [source, dataset.part or "notes", dataset.version.document_count]

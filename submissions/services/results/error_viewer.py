@@ -1,0 +1,81 @@
+"""What the error viewer reads: a run's hardest notes, and one note with the matching that scored it."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from django.conf import settings
+
+import scoring
+from challenge.models import Download
+from challenge.policy.releases import can_download
+from challenge.policy.users import Person
+from challenge.refusals import Conflict
+from challenge.services.audit import record
+from challenge.services.datasets import load_gold
+from challenge.services.exports import ERRORS_VIEWED
+from challenge.services.releases import start_download
+from submissions.models import Run
+from submissions.policy.error_viewer import can_see_errors
+
+#: For each kind of error, how to count it.
+ERROR_KINDS: dict[str, Callable[[scoring.Metrics], int]] = {
+    "missed": lambda metrics: metrics.gold - metrics.correct,
+    "spurious": lambda metrics: metrics.predicted - metrics.correct,
+}
+
+
+class Note(NamedTuple):
+    #: Its place among the task's documents, from 1.
+    number: int
+    name: str
+    metrics: scoring.Metrics
+
+
+def hardest_notes(counts: scoring.Counts, label: str = "", kind: str = "") -> list[Note]:
+    """Return the notes that have errors of this label and kind, those with the most first."""
+    numbers = {name: number for number, name in enumerate(counts.documents, 1)}
+    documents = scoring.hardest_documents(counts, label or None)
+    notes = [Note(numbers[name], name, metrics) for name, metrics in documents]
+    if not kind:
+        return notes
+    count_errors = ERROR_KINDS[kind]
+    with_errors = [note for note in notes if count_errors(note.metrics)]
+    return sorted(with_errors, key=lambda note: -count_errors(note.metrics))
+
+
+def aligned_note(person: Person, run: Run, document: str, now: datetime, ip_address: str | None) -> scoring.Alignment:
+    """Return one note with its gold and the run's annotations matched up, and log that the person saw it."""
+    can_see_errors(person, run, now).require()
+    assert run.evaluation is not None
+    versions = list(run.evaluation.gold.select_related("dataset", "file").order_by("dataset_id"))
+    if not person.is_organizer:
+        _log_as_download(person, run, now, ip_address)
+    earlier_views = person.challenge.audit.filter(actor=person.user, action=ERRORS_VIEWED, subject=str(run))
+    if not earlier_views.exists():
+        record(person.challenge, person.user, ERRORS_VIEWED, run, now)
+    with run.file.open() as content:
+        try:
+            gold = load_gold(run.task, versions)
+            return gold.align(scoring.NamedFile(run.file.name, content), document, settings.LIMITS)
+        except scoring.InputError:
+            raise Conflict("unreadable", "This run’s file no longer passes the check, so it cannot be drawn.") from None
+
+
+def _log_as_download(person: Person, run: Run, now: datetime, ip_address: str | None) -> None:
+    """Record a download of each dataset's gold that the person has not downloaded yet.
+
+    Seeing the gold here is having it, so the access log and the rules on extensions must know.
+    """
+    assert person.user is not None
+    gold_kind = run.task.scoring_format.run_kind
+    gold_releases = [release for release in person.releases if gold_kind in release.files]
+    for dataset in run.task.datasets.all():
+        releases = [release for release in gold_releases if dataset in release.datasets.all()]
+        downloads = Download.objects.filter(
+            user=person.user, package__release__in=releases, package__versions=dataset.version
+        )
+        downloaded_kinds = downloads.values_list("package__kinds", flat=True)
+        if not any(gold_kind in kinds for kinds in downloaded_kinds):
+            release = next(release for release in releases if can_download(person, release, now))
+            start_download(person.user, release, now, ip_address)

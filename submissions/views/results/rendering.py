@@ -1,0 +1,54 @@
+"""What all result views do: find the task, and answer with a page or with one of its tables."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from challenge.models import Task
+from challenge.policy.users import Person
+from challenge.views.rendering import render_page
+from submissions.presenters.results.downloads import csv_response, latex_response, sheet_named
+from submissions.presenters.results.sections import Page
+
+NEVER_STORE = "private, no-store"
+
+
+def task_or_404(person: Person, name: str) -> Task:
+    return get_object_or_404(person.challenge.tasks.with_parts(), name=name)
+
+
+def render_results(
+    request: HttpRequest, template: str, person: Person, variables: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    """Render a template in the challenge's Results section."""
+    # No clock in the page: it has no countdown, and may be cached for others.
+    response = render_page(request, template, person, {"section": "results", "now": None, **variables}, status)
+    response["Cache-Control"] = NEVER_STORE if person.user else "no-cache"
+    return response
+
+
+def page_or_download(
+    request: HttpRequest, template: str, person: Person, page: Page, file_prefix: str, variables: dict[str, Any]
+) -> HttpResponse:
+    """Render the page, or send one of its tables for `?download=TABLE.csv` or `?download=TABLE.tex`."""
+    if page.is_valid and "download" in request.GET:
+        return _download(page, request.GET["download"], file_prefix)
+    # A table's link keeps the visitor's choices. The template adds the table's name.
+    query = request.GET.copy()
+    query.pop("download", None)
+    download_url = f"?{query.urlencode()}&download=" if query else "?download="
+    variables = variables | {"page": page, "download_url": download_url, "file_prefix": file_prefix}
+    return render_results(request, template, person, variables, 200 if page.is_valid else 400)
+
+
+def _download(page: Page, asked_file: str, file_prefix: str) -> HttpResponse:
+    name, _, extension = asked_file.rpartition(".")
+    if extension == "csv":
+        response = csv_response(sheet_named(page, name), file_prefix + name)
+    elif extension == "tex":
+        response = latex_response([sheet_named(page, name)], file_prefix + name)
+    else:
+        raise Http404("Tables download as csv or tex.")
+    response["Cache-Control"] = NEVER_STORE
+    return response
