@@ -12,7 +12,7 @@ from challenge.admin.site import OrganizerSite
 from challenge.models import Job, Task
 from challenge.policy.tasks import last_deadline
 from challenge.presenters.requests import now_of
-from challenge.services.jobs import worker_is_alive
+from challenge.services.heartbeats import worker_is_alive
 from submissions.models import Run
 from submissions.presenters.team_states import TeamState, team_states
 

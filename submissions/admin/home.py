@@ -14,7 +14,7 @@ from challenge.models import Challenge, Job, Signature, Task, Team
 from challenge.policy.tasks import last_deadline
 from challenge.policy.users import Person
 from challenge.presenters.requests import now_of
-from challenge.services.jobs import worker_is_alive
+from challenge.services.heartbeats import worker_is_alive
 from challenge.services.readiness import readiness
 from submissions.models import Rescore, Run
 from submissions.policy.interventions import admissible_late_runs

@@ -14,7 +14,7 @@ from challenge.admin.lists import choice_filter, column, related_filter, sortabl
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.models import Challenge, Job, Team
-from challenge.policy.timeline import can_still_compete
+from challenge.policy.extensions import can_still_compete
 from challenge.policy.users import Person
 from challenge.presenters.files import file_response
 from challenge.presenters.requests import now_of

@@ -3,7 +3,7 @@
 from django.db.models import Prefetch
 
 from challenge.models import Challenge, Task
-from challenge.policy.timeline import can_still_compete
+from challenge.policy.extensions import can_still_compete
 from submissions.models import Run
 
 Status = Run.Status

@@ -7,9 +7,9 @@ from django.db import transaction
 
 from challenge.models import Job, Task, Team, User
 from challenge.policy.challenges import can_organize
+from challenge.policy.extensions import can_still_compete
 from challenge.policy.releases import PURGED
 from challenge.policy.teams import is_approved
-from challenge.policy.timeline import can_still_compete
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record

@@ -22,10 +22,6 @@ from submissions.services.uploads import Upload, save_new_run, store_upload
 
 Status = Run.Status
 
-settle = decide_status  # MOVED
-store = store_upload  # MOVED
-save_new = save_new_run  # MOVED
-
 
 def submit(user: User, task: Task, upload: Upload, arrival: datetime) -> Receipt:
     """Store an upload, check it and give it a status. `arrival` is when its last byte arrived.

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from challenge.services.jobs import beat
+from challenge.services.heartbeats import record_heartbeat
 from challenge.services.mail import SENDING
 from submissions.services.evaluations import SCORING
 from submissions.services.interrupted_uploads import finish_interrupted_uploads
@@ -21,7 +21,7 @@ from submissions.services.results import BUILDING, prepare_editions
 logger = logging.getLogger(__name__)
 
 STEPS: list[Callable[[datetime], None]] = [
-    beat,
+    record_heartbeat,
     finish_interrupted_uploads,
     count_runs_no_longer_late,
     SCORING.recover,

@@ -13,7 +13,9 @@ from challenge.services.files import discard_file
 from challenge.services.resources import post_resource, set_proprietary
 from challenge.services.tasks import extend
 from submissions.models import Run
-from submissions.services.runs import Receipt, Upload, save_new, settle, store
+from submissions.services.receipts import Receipt
+from submissions.services.run_status import decide_status
+from submissions.services.uploads import Upload, save_new_run, store_upload
 from tests.organizer import zipped
 from tests.world import client_of, lead_of, named, work
 
@@ -106,8 +108,8 @@ def interrupted(world, team, seed=0):
     """An upload in the last second, whose request died after storing it."""
     world.go("concepts-due", seconds=-1)
     upload = Upload("run.zip", named(world.run_bytes("concepts", seed=seed)))
-    run = store(lead_of(team), world.task("concepts"), team, upload, timezone.now())
-    save_new(run, upload)
+    run = store_upload(lead_of(team), world.task("concepts"), team, upload, timezone.now())
+    save_new_run(run, upload)
     return run
 
 
@@ -228,5 +230,5 @@ def test_an_upload_that_another_request_found_to_be_a_repeat_gets_the_first_rece
     first, second = interrupted(i2b2, team), interrupted(i2b2, team)
     own_copy, passed = Run.objects.select_related("file").get(pk=second.pk), scoring.Check([], 1)
     for run in (first, second):
-        settle(run, passed, timezone.now())
-    assert settle(own_copy, passed, timezone.now()) == Receipt(first, repeated=True)
+        decide_status(run, passed, timezone.now())
+    assert decide_status(own_copy, passed, timezone.now()) == Receipt(first, repeated=True)

@@ -15,6 +15,8 @@ from submissions.models import Edition, Run
 from submissions.services import interventions, rescoring, runs
 from submissions.services.checks import check_file
 from submissions.services.results import prepare_editions
+from submissions.services.run_status import decide_status
+from submissions.services.uploads import save_new_run, store_upload
 from tests.submissions.results.contest import PAGES, answers, gold_table, score_here, start_contest, zipped
 from tests.world import client_of, named, work
 
@@ -39,7 +41,7 @@ def store_unchecked(contest, name, right):
     """An upload whose request has stored it, and has not yet checked it."""
     team = contest.teams[name] = contest.team(name)
     upload = runs.Upload("run.zip", named(zipped(answers(right))))
-    run = runs.store(contest.lead(name), contest.main, team, upload, contest.at("due", seconds=-1))
+    run = store_upload(contest.lead(name), contest.main, team, upload, contest.at("due", seconds=-1))
     return run, upload
 
 
@@ -138,7 +140,7 @@ def test_a_run_that_failed_to_score_holds_the_results_and_organizers_learn_why(c
 def test_a_run_that_is_being_checked_holds_the_results(site):
     contest = start_contest(site, ('results = "results"', 'results = "due"'))
     contest.enter(Ash=18)
-    runs.save_new(*store_unchecked(contest, "Beech", 17))
+    save_new_run(*store_unchecked(contest, "Beech", 17))
     contest.close()
     assert contest.route().status_code == 403
     contest.go("due", minutes=1)
@@ -146,13 +148,13 @@ def test_a_run_that_is_being_checked_holds_the_results(site):
     assert contest.ranks() == THREE[:2]
 
 
-def test_an_on_time_run_that_is_settled_after_publication_is_not_silently_left_out(contest):
+def test_an_on_time_run_that_gets_its_status_after_publication_is_not_silently_left_out(contest):
     contest.enter(Beech=17)
     run, upload = store_unchecked(contest, "Ash", 18)
     contest.finish()
     assert "not in this edition" not in contest.page().text
-    runs.save_new(run, upload)
-    runs.settle(run, check_file(run.task, "run.zip", upload.content), timezone.now())
+    save_new_run(run, upload)
+    decide_status(run, check_file(run.task, "run.zip", upload.content), timezone.now())
     score_here()
     work()
     assert contest.ranks() == [(1, "Beech", 0.85)]
