@@ -3,12 +3,17 @@
 from challenge import models
 from challenge.admin import (
     agreements,
+    announcements,
     audit,
-    challenges,
+    downloads,
+    extensions,
     mail,
+    new_challenges,
+    questions,
     releases,
     resources,
     roles,
+    signatures,
     tasks,
     teams,
     timeline,
@@ -55,28 +60,28 @@ site = OrganizerSite(
     },
 )
 
-site.add_page("new/", challenges.new_empty, "new", site_wide=True)
-site.add_page("new/template/", challenges.new_from_template, "new-from-template", site_wide=True)
-site.add_page("new/copy/", challenges.new_copy, "new-copy", site_wide=True)
+site.add_page("new/", new_challenges.new_empty, "new", site_wide=True)
+site.add_page("new/template/", new_challenges.new_from_template, "new-from-template", site_wide=True)
+site.add_page("new/copy/", new_challenges.new_copy, "new-copy", site_wide=True)
 site.add_page("", home.home, "home", *models.Role.Kind.values)
 site.add_page("readiness/", home.readiness_page, "readiness")
 site.add_page("preview/", preview.preview, "preview")
 site.add_page("dashboard/", dashboard.dashboard, "dashboard")
 
 site.register(models.Agreement, agreements.AgreementAdmin)
-site.register(models.Announcement, mail.AnnouncementAdmin)
+site.register(models.Announcement, announcements.AnnouncementAdmin)
 site.register(models.AuditEntry, audit.AuditAdmin)
 site.register(models.Challenge, archive.ChallengeAdmin)
 site.register(models.Dataset, rescoring.DatasetAdmin)
-site.register(models.Download, releases.DownloadAdmin)
-site.register(models.Extension, tasks.ExtensionAdmin)
+site.register(models.Download, downloads.DownloadAdmin)
+site.register(models.Extension, extensions.ExtensionAdmin)
 site.register(models.Mail, mail.MailAdmin)
 site.register(models.Milestone, timeline.MilestoneAdmin)
-site.register(models.Question, tasks.QuestionAdmin)
+site.register(models.Question, questions.QuestionAdmin)
 site.register(models.Release, releases.ReleaseAdmin)
 site.register(models.Resource, resources.ResourceAdmin)
 site.register(models.Role, roles.RoleAdmin)
-site.register(models.Signature, agreements.SignatureAdmin)
+site.register(models.Signature, signatures.SignatureAdmin)
 site.register(models.Task, tasks.TaskAdmin)
 site.register(models.Team, teams.TeamAdmin)
 site.register(models.User, users.UserAdmin)

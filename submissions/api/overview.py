@@ -61,4 +61,4 @@ class Overview(ApiView):
         overview["team"] = self.person.team
         for attribute in CHALLENGE_ATTRIBUTES:
             overview[attribute] = getattr(challenge, attribute)
-        return self.answer(OverviewSerializer, overview)
+        return self.respond(OverviewSerializer, overview)

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
-from challenge.api.files import file_answers, send_file
+from challenge.api.files import file_responses, send_file
 from challenge.presenters.requests import arrival_of
 from challenge.refusals import Invalid
 from scoring import Problem
@@ -89,7 +89,7 @@ class Runs(RunRoute):
         if run.status == Run.Status.INVALID:
             raise failed_check([Problem(**problem) for problem in run.problems])
         status = 200 if receipt.repeated else 201
-        response = self.answer(RunSerializer, run, status)
+        response = self.respond(RunSerializer, run, status)
         if run.status == Run.Status.LATE:
             why_late = policy.is_on_time(self.task, self.person.team, run.received_at).reason
             detail = f"{why_late} The run is kept, marked late, and does not count unless an organizer admits it."
@@ -111,13 +111,13 @@ class Check(RunRoute):
         check = check_only(self.person, self.task, file.name, file.file, self.now)
         if not check.ok:
             raise failed_check(check.problems)
-        return self.answer(CheckSerializer, check)
+        return self.respond(CheckSerializer, check)
 
 
 class OneRun(RunRoute):
     @extend_schema("get_run", summary="A run's receipt", responses=RunSerializer)
     def get(self, request: Request, slug: str, name: str, pk: int) -> Response:
-        return self.answer(RunSerializer, self.run)
+        return self.respond(RunSerializer, self.run)
 
     @extend_schema(
         "describe_run", summary="Describe its system", request=DescriptionSerializer, responses=RunSerializer
@@ -133,7 +133,7 @@ class OneRun(RunRoute):
         answers.update(form.answers)
         description = form.cleaned_data["description"]
         services.describe(self.user, run, self.now, description=description, answers=answers)
-        return self.answer(RunSerializer, run)
+        return self.respond(RunSerializer, run)
 
 
 class Withdraw(RunRoute):
@@ -141,7 +141,7 @@ class Withdraw(RunRoute):
     def post(self, request: Request, slug: str, name: str, pk: int) -> Response:
         """Until the deadline. It frees the run's slot, unless the task shows scores at once."""
         services.withdraw(self.user, self.run, self.now)
-        return self.answer(RunSerializer, self.run)
+        return self.respond(RunSerializer, self.run)
 
     def cannot_wait(self) -> bool:
         """Let a valid withdrawal past the rate limit: a team with no free slot must withdraw before it can upload."""
@@ -152,7 +152,7 @@ class RunFile(RunRoute):
     @extend_schema(
         "download_run",
         summary="A run's file",
-        responses=file_answers("application/zip", "application/octet-stream"),
+        responses=file_responses("application/zip", "application/octet-stream"),
     )
     def get(self, request: Request, slug: str, name: str, pk: int) -> HttpResponseBase:
         """As it was uploaded. It quotes notes, so it needs the agreements that they need."""

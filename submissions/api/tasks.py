@@ -76,4 +76,4 @@ class OneTask(ApiView):
     @extend_schema("get_task", summary="One task", responses=TaskDetailSerializer)
     def get(self, request: Request, slug: str, name: str) -> Response:
         """With its format's guide, an example and the files that a run should hold."""
-        return self.answer(TaskDetailSerializer, Progress.of(self.person, self.task, self.now))
+        return self.respond(TaskDetailSerializer, Progress.of(self.person, self.task, self.now))
