@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from scoring.format import Annotation, StandoffFormat
 from scoring.reading import Reading
@@ -25,11 +25,16 @@ def _field(letter: str) -> str:
     return rf'{_BARS}{letter}\s*+=\s*+"([^"]*+)"'
 
 
-_LINE_PATTERNS = {
-    "con": re.compile(_CONCEPT + _field("t"), re.IGNORECASE),
-    "ast": re.compile(_CONCEPT + _field("t") + _field("a"), re.IGNORECASE),
-    "rel": re.compile(_CONCEPT + _field("r") + _BARS + _CONCEPT, re.IGNORECASE),
-}
+@cache
+def _line_patterns() -> dict[str, re.Pattern[str]]:
+    """Return the pattern of a line for each kind of file. They are compiled on first use, since that is slow."""
+    return {
+        "con": re.compile(_CONCEPT + _field("t"), re.IGNORECASE),
+        "ast": re.compile(_CONCEPT + _field("t") + _field("a"), re.IGNORECASE),
+        "rel": re.compile(_CONCEPT + _field("r") + _BARS + _CONCEPT, re.IGNORECASE),
+    }
+
+
 _EXAMPLES = {
     "con": 'c="chest pain" 3:0 3:1||t="problem"',
     "ast": 'c="chest pain" 3:0 3:1||t="problem"||a="present"',
@@ -147,7 +152,7 @@ class I2b2Format(StandoffFormat):
         The fields are a concept's five, and then: for .con its type, for .ast its type and its assertion, and for
         .rel the relation and the second concept's five.
         """
-        pattern = _LINE_PATTERNS[self.run_kind]
+        pattern = _line_patterns()[self.run_kind]
         for number, line in reading.lines(straighten_quotes(content)):
             found = pattern.fullmatch(line)
             if found:
@@ -157,7 +162,7 @@ class I2b2Format(StandoffFormat):
 
     def _report_unreadable(self, number: int, line: str, reading: Reading) -> None:
         cure = f"Write it as: {_EXAMPLES[self.run_kind]}"
-        for kind, pattern in _LINE_PATTERNS.items():
+        for kind, pattern in _line_patterns().items():
             if pattern.fullmatch(line):
                 message = f"This line belongs in a .{kind} file, which is another task's. {cure}"
                 reading.error(number, "wrong-task", message)
