@@ -24,7 +24,7 @@ def fill(folder: Path, team_count: int):
 
     from challenge import models
     from challenge.definition.load import load_file
-    from challenge.services.releases import package_of
+    from challenge.services.packages import package_of
     from challenge.starters import write_starter
     from submissions.models import Evaluation, Run
 

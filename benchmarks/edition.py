@@ -43,7 +43,7 @@ def play_task(folder: Path, teams: int, runs: int, notes: int):
     definition = path.read_text(encoding="utf-8")
     path.write_text(definition.replace('status = "draft"', 'status = "public"'), encoding="utf-8")
     challenge, _ = load_file(path, timezone.now() - timedelta(days=1500))
-    task = challenge.tasks.with_parts().get(name="b")
+    task = challenge.tasks.with_related().get(name="b")
     gold = load_gold(task)
     folders = [folder / "data" / dataset.name for dataset in task.datasets.all()]
 

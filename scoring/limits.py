@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from scoring import wording
-
 MB = 1024 * 1024
 
 
@@ -35,7 +33,3 @@ class Limits:
         It lets a huge file be refused before it is in memory.
         """
         return max(MB, 1024 * self.annotations_per_document)
-
-
-# The site still imports this from here.
-size_in_words = wording.size_in_words

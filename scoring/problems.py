@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from scoring import wording
-
 Severity = Literal["error", "warning"]
 
 SHOWN_PER_KIND = 20
@@ -108,11 +106,3 @@ class ProblemCollector:
         """Raise InputError, with every problem, if any of them is an error."""
         if self.errors:
             raise InputError(self.as_list())
-
-
-# Earlier names, which the site still imports.
-Problems = ProblemCollector
-Refusal = FatalProblem
-clip = wording.clip
-counted = wording.pluralize
-listing = wording.listing

@@ -9,7 +9,7 @@ STANDALONE_COMMANDS = {
     "score": "scoring.cli",
     "validate": "scoring.cli",
     "compare": "scoring.cli",
-    "recompute": "scoring.recompute",
+    "recompute": "scoring.cli.recompute",
     "submit": "sharedtask.client.cli",
     "download": "sharedtask.client.cli",
     "new": "sharedtask.new",

@@ -16,7 +16,8 @@ from challenge.definition.load import load_file
 from challenge.models import Challenge, Role, Signature, Team
 from challenge.services import agreements, teams
 from challenge.services.releases import start_download
-from challenge.services.users import create_token, create_verified_user
+from challenge.services.tokens import create_token
+from challenge.services.users import create_verified_user
 from challenge.starters import write_starter
 from sharedtask.demo.systems import faulty_run, simulate_run
 from submissions import scorer
@@ -131,7 +132,7 @@ class World:
         return f"/api/v1/challenges/{self.slug}/{rest}"
 
     def task(self, name):
-        return self.challenge.tasks.with_parts().get(name=name)
+        return self.challenge.tasks.with_related().get(name=name)
 
     def at(self, milestone, **shift):
         return self.challenge.milestones.get(name=milestone).at + timedelta(**shift)
@@ -187,4 +188,4 @@ class World:
         return submit(lead_of(team), self.task(task), upload, timezone.now()).run
 
     def download(self, user, release):
-        return start_download(user, self.challenge.releases.with_parts().get(name=release), timezone.now())
+        return start_download(user, self.challenge.releases.with_related().get(name=release), timezone.now())

@@ -8,7 +8,6 @@ from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
-from challenge.admin.signatures import SignatureAdmin as SignatureAdmin  # MOVED
 from challenge.models import Agreement
 from challenge.services.agreements import set_text
 

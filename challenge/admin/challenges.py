@@ -9,9 +9,6 @@ from django.urls import URLPattern, reverse
 from challenge.admin.base import Button, ScopedAdmin
 from challenge.admin.fields import reason_field, zone_choices
 from challenge.admin.forms import PlainForm, ReasonForm
-from challenge.admin.new_challenges import new_copy as new_copy  # MOVED
-from challenge.admin.new_challenges import new_empty as new_empty  # MOVED
-from challenge.admin.new_challenges import new_from_template as new_from_template  # MOVED
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.admin.setup import SetupAdmin

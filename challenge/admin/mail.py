@@ -7,7 +7,6 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from challenge.admin.announcements import AnnouncementAdmin as AnnouncementAdmin  # MOVED
 from challenge.admin.base import ScopedAdmin
 from challenge.admin.forms import PlainForm
 from challenge.admin.lists import badge, choice_filter, column, sortable

@@ -6,7 +6,6 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from challenge.admin.downloads import DownloadAdmin as DownloadAdmin  # MOVED
 from challenge.admin.forms import ToldReasonForm
 from challenge.admin.lists import badge, column, time_text
 from challenge.admin.operations import OperationRequest, operation

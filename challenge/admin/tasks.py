@@ -10,10 +10,8 @@ from django.utils.text import capfirst
 
 import scoring
 from challenge.admin.base import Button
-from challenge.admin.extensions import ExtensionAdmin as ExtensionAdmin  # MOVED
 from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest
-from challenge.admin.questions import QuestionAdmin as QuestionAdmin  # MOVED
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge, Task

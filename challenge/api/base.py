@@ -22,7 +22,7 @@ from challenge.models.setup_items import SetupItem
 from challenge.policy.users import Person
 from challenge.presenters.requests import ip_address_of, now_of, person_in, signed_in
 from challenge.refusals import Invalid
-from scoring.problems import clip, listing
+from scoring.wording import clip, listing
 
 Item = TypeVar("Item", bound=SetupItem)
 SerializerClass = type[serializers.Serializer[Any]]
@@ -81,7 +81,7 @@ class ApiView(APIView):
     @cached_property
     def task(self) -> Task:
         """The task that the URL names as `name`."""
-        return get_by_name(self.person.challenge.tasks.with_parts(), self.kwargs["name"])
+        return get_by_name(self.person.challenge.tasks.with_related(), self.kwargs["name"])
 
     def cannot_wait(self) -> bool:
         """Whether a request beyond the caller's allowance passes all the same, since a window is running."""
@@ -105,8 +105,6 @@ class ApiView(APIView):
         """Respond with one object. The serializer finds this view in `context["view"]`."""
         serializer = serializer_class(item, context={"view": self})
         return Response(serializer.data, status)
-
-    answer = respond  # MOVED
 
     def paged(self, serializer_class: SerializerClass, items: Sequence[Any] | QuerySet[Any]) -> Response:
         """Respond with the page of a list that the request asks for."""

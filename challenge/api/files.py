@@ -22,9 +22,6 @@ def file_responses(*media_types: str) -> dict[Any, OpenApiResponse]:
     return whole | partial
 
 
-file_answers = file_responses  # MOVED
-
-
 def send_file(request: Request, stored: StoredFile) -> HttpResponseBase:
     """Send a private file as the pages do, but refuse a bad range in the API's JSON."""
     response = file_response(request, stored)

@@ -9,7 +9,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
 from challenge.refusals import Invalid, Refusal
-from scoring.problems import clip
+from scoring.wording import clip
 
 SIGN_IN = "Send the header “Authorization: Token …”. You can make a token on your account page."
 NOT_FOUND = "Nothing that you may see is at this address. Check the names and numbers in it."

@@ -56,7 +56,7 @@ class Releases(ApiView):
 class Download(SignedInView):
     @cached_property
     def release(self) -> Release:
-        return get_by_name(self.person.challenge.releases.with_parts(), self.kwargs["name"])
+        return get_by_name(self.person.challenge.releases.with_related(), self.kwargs["name"])
 
     def cannot_wait(self) -> bool:
         return bool(can_download(self.person, self.release, self.now))

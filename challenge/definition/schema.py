@@ -1,7 +1,6 @@
 """The keys of a definition file, with their types and defaults. Each class is one kind of TOML table."""
 
 from datetime import date, datetime
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import (
@@ -159,15 +158,3 @@ class Definition(Titled):
     tasks: dict[Name, TaskTable] = {}
     questions: dict[Name, QuestionTable] = {}
     tracks: TracksTable | None = None
-
-
-def read_definition(path: Path) -> Definition:  # MOVED
-    from challenge.definition.reading import read_definition
-
-    return read_definition(path)
-
-
-def suggestion(name: str, known: list[str]) -> str:  # MOVED
-    from challenge.definition.reading import suggestion
-
-    return suggestion(name, known)

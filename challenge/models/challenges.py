@@ -9,7 +9,6 @@ from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
 
-from challenge.models.setup_items import SetupItem  # noqa: F401  # MOVED
 from challenge.models.users import User
 from challenge.times import in_words
 

@@ -8,7 +8,7 @@ from challenge.models.setup_items import SetupItem
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
-    def with_parts(self) -> "ReleaseQuerySet":
+    def with_related(self) -> "ReleaseQuerySet":
         """Load each release's milestone and datasets too, so that policy needs no further queries."""
         return self.select_related("at").prefetch_related(*prefetched_datasets())
 

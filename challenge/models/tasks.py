@@ -10,7 +10,7 @@ from challenge.models.setup_items import SetupItem
 
 
 class TaskQuerySet(models.QuerySet["Task"]):
-    def with_parts(self) -> "TaskQuerySet":
+    def with_related(self) -> "TaskQuerySet":
         """Load each task's milestones, datasets and extensions too, so that policy needs no further queries."""
         return self.select_related("opens", "due", "results").prefetch_related(*prefetched_datasets(), "extensions")
 

@@ -27,9 +27,6 @@ def signature_history(signatures: Iterable[Signature], agreement: Agreement, use
     ]
 
 
-history = signature_history  # MOVED
-
-
 def signature_state(signatures: Iterable[Signature], agreement: Agreement, user_id: int) -> Verdict:
     """Whether that person holds the agreement, given signatures that include theirs, oldest first."""
     own = signature_history(signatures, agreement, user_id)

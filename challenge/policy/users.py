@@ -81,12 +81,12 @@ class Person:
     @cached_property
     def tasks(self) -> list[Task]:
         """All the challenge's tasks, loaded once for the rules that go through them."""
-        return list(self.challenge.tasks.with_parts())
+        return list(self.challenge.tasks.with_related())
 
     @cached_property
     def releases(self) -> list[Release]:
         """All the challenge's releases, in the order in which they open."""
-        return list(self.challenge.releases.with_parts().order_by("at__at", "pk"))
+        return list(self.challenge.releases.with_related().order_by("at__at", "pk"))
 
 
 def is_verified(user: User) -> bool:

@@ -8,7 +8,7 @@ from challenge.policy.change_notes import visible_change_notes
 from challenge.policy.releases import can_download
 from challenge.policy.users import Person
 from challenge.refusals import Verdict
-from challenge.services.releases import package_of
+from challenge.services.packages import package_of
 
 
 @dataclass(frozen=True)

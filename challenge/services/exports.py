@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from challenge.models import Agreement, Challenge, DatasetVersion, Signature, StoredFile, User
+from challenge.models import DatasetVersion, Signature, StoredFile, User
 from challenge.policy.agreements import can_review
 from challenge.policy.challenges import can_organize
 from challenge.policy.users import Person
@@ -31,9 +31,3 @@ def fetch_evidence(actor: User, signature: Signature, now: datetime) -> StoredFi
     if not signature.evidence.purged_at:
         record(challenge, actor, "evidence downloaded", signature, now)
     return signature.evidence
-
-
-def access_report(actor: User, challenge: Challenge, agreement: Agreement | None, now: datetime) -> str:  # MOVED
-    from challenge.services.access_report import access_report
-
-    return access_report(actor, challenge, agreement, now)

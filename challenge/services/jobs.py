@@ -23,7 +23,7 @@ from django_q.tasks import async_task
 
 from challenge.models import Job
 from challenge.outages import outage_behind
-from challenge.services.heartbeats import record_heartbeat, worker_is_alive  # noqa: F401  # MOVED: worker_is_alive
+from challenge.services.heartbeats import record_heartbeat
 
 logger = logging.getLogger(__name__)
 J = TypeVar("J", bound=Job)
@@ -178,6 +178,3 @@ def run_job(path: str, pk: int) -> None:
     kind: JobKind[Any] = import_string(path)
     record_heartbeat(timezone.now())
     kind.run(pk)
-
-
-beat = record_heartbeat  # MOVED

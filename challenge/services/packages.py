@@ -47,7 +47,7 @@ def build_packages(challenge: Challenge) -> None:
     """Build whichever of the challenge's packages are missing, so that no download has to wait."""
     if challenge.purged_at:
         return
-    for release in challenge.releases.with_parts():
+    for release in challenge.releases.with_related():
         package_of(release)
 
 

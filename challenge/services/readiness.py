@@ -52,8 +52,8 @@ class Check:
 
 def readiness(challenge: Challenge, now: datetime) -> list[Check]:
     """Run every check on the challenge, and return them in the order in which they are shown."""
-    tasks = list(challenge.tasks.with_parts())
-    releases = list(challenge.releases.with_parts())
+    tasks = list(challenge.tasks.with_related())
+    releases = list(challenge.releases.with_related())
     checks = {
         COMPLETE: _check_completeness(challenge, tasks),
         "The gold passes its checks and is perfect against itself": _check_gold(challenge, tasks),

@@ -21,7 +21,7 @@ def start_download(user: User, release: Release, now: datetime, ip_address: str 
     with transaction.atomic():
         # Asked again under the lock, so that no deadline moves between the check and the log.
         person = lock_as(user, release.challenge)
-        release = person.challenge.releases.with_parts().get(pk=release.pk)
+        release = person.challenge.releases.with_related().get(pk=release.pk)
         can_download(person, release, now).require()
         if package.key != content_key(release):
             raise Conflict("release_changed", "The organizers have just changed this release. Download it again.")

@@ -9,7 +9,6 @@ from challenge.models.setup_items import SetupItem
 from challenge.policy.setup_items import can_delete
 from challenge.refusals import Conflict, required_reason
 from challenge.services.files import delete_files
-from challenge.services.releases import restore_release, retract_release  # noqa: F401  # MOVED
 from challenge.services.timeline import editing
 
 

@@ -18,12 +18,12 @@ def extend(actor: User | None, task: Task, team: Team, until: datetime, now: dat
     """Give one team a later deadline. Returns the releases that it must now wait for while others have them."""
     challenge = lock_as_organizer(actor, task.challenge)
     reason = required_reason(reason)
-    task = challenge.tasks.with_parts().get(pk=task.pk)
+    task = challenge.tasks.with_related().get(pk=task.pk)
     can_extend(task, team, until, now).require()
     Extension.objects.update_or_create(task=task, team=team, defaults={"until": until, "reason": reason})
     when = challenge.local(until)
     record(challenge, actor, "deadline extended", f"{team} on {task.name}, until {when}", now, reason)
-    releases = challenge.releases.with_parts().filter(retracted_at=None, at__at__lt=until)
+    releases = challenge.releases.with_related().filter(retracted_at=None, at__at__lt=until)
     held = [release for release in releases if release_exposure(release, task).reveals]
     key = f"extension:{task.pk}:{team.pk}:{until.timestamp()}"
     queue_mail(challenge, key, team_emails(team), "extension", now, task=task, until=when, held=held)

@@ -65,7 +65,7 @@ def editing(
         for hook in BEFORE_EDIT:
             hook(locked, now)
         instants_before = dict(locked.milestones.values_list("pk", "at"))
-        tasks_before = {task.pk: TaskFacts.of(task, now) for task in locked.tasks.with_parts()}
+        tasks_before = {task.pk: TaskFacts.of(task, now) for task in locked.tasks.with_related()}
 
         edit = Edit(subject=locked.slug)
         yield edit
@@ -73,7 +73,7 @@ def editing(
         edited = Challenge.objects.get(pk=challenge.pk)
         milestones = _resolve_offsets(edited)
         edit.moves = _find_moves(milestones, instants_before)
-        tasks = list(edited.tasks.with_parts())
+        tasks = list(edited.tasks.with_related())
         edit.warnings = _check_setup(edited, tasks, tasks_before, now, rescored)
 
         moved_ids = [move.milestone.pk for move in edit.moves]
@@ -138,7 +138,7 @@ def _check_setup(
     challenge: Challenge, tasks: list[Task], before: dict[int, TaskFacts], now: datetime, rescored: bool
 ) -> list[str]:
     """Check the edited set-up. Raise `Invalid` with its faults, or return its warnings if it has none."""
-    releases = list(challenge.releases.with_parts())
+    releases = list(challenge.releases.with_related())
     faults = list(setup_faults(tasks, releases, challenge))
     if faults:
         raise Invalid(*faults)

@@ -9,7 +9,6 @@ from django.db import transaction
 
 from challenge.models import User
 from challenge.refusals import Conflict, Invalid
-from challenge.services.tokens import create_token, revoke_token, user_of_token  # noqa: F401  # MOVED
 
 
 def clean_email(email: str) -> str:

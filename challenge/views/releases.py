@@ -18,7 +18,7 @@ from challenge.views.rendering import render_refusal
 def download(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
     """Send the release's zip, or a page that says why it is locked."""
     person = person_in(request, slug)
-    release = get_object_or_404(person.challenge.releases.with_parts(), name=name)
+    release = get_object_or_404(person.challenge.releases.with_related(), name=name)
     try:
         stored = start_download(signed_in(request), release, now_of(request), ip_address_of(request))
     except Refusal as refusal:

@@ -7,17 +7,11 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 
-from scoring.analysis import bundles
 from scoring.analysis.bundles import Bundle, Figure
 from scoring.analysis.significance import Comparison
 from scoring.problems import UsageError
 
 _MOST_DIFFERENCES_SHOWN = 20
-
-# The site still imports these from here.
-MANIFEST = bundles.MANIFEST
-VERSION = bundles.VERSION
-counts_file = bundles.counts_file
 
 
 def _print_report(bundle: Bundle, figures: list[Figure]) -> None:

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import httpx
 
-from scoring.limits import size_in_words
-from scoring.problems import counted, listing
+from scoring.wording import listing, pluralize, size_in_words
 from sharedtask.client.connection import Connection, Failure, Refused, TemporaryFailure
 from sharedtask.client.terminal import say, transfer_bar, warn
 
@@ -74,7 +73,7 @@ class Transfer:
             fetched = self.target
         else:
             fetched = self.connection.with_retries(self._attempt, self._bytes_fetched)
-        files = counted(_verify_contents(fetched), "file")
+        files = pluralize(_verify_contents(fetched), "file")
         size = size_in_words(fetched.stat().st_size)
         if fetched == self.target:
             say(f"{self.name}: {self.target} is up to date ({size}, {files} verified)")

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import IO
 
 from scoring import Limits, UsageError
-from scoring.limits import size_in_words
-from scoring.problems import Problems, Refusal
-from scoring.sources import open_source, source_name
-from scoring.terminal import show_problems
+from scoring.cli.terminal import show_problems
+from scoring.inputs.sources import open_source, source_name
+from scoring.problems import FatalProblem, ProblemCollector
+from scoring.wording import size_in_words
 
 # What a zip records of each member: the system that made it, and its Unix file mode.
 UNIX = 3
@@ -36,7 +36,7 @@ def _zip_folder(folder: Path, target: IO[bytes]) -> None:
 
     Only names and contents go in, so the same files give the same zip, which the site knows as a repeat.
     """
-    problems = Problems()
+    problems = ProblemCollector()
     try:
         with open_source(folder, Limits(), problems, ()) as entries, zipfile.ZipFile(target, "w") as archive:
             # Hidden files are never part of a run, and may hold secrets.
@@ -53,7 +53,7 @@ def _zip_folder(folder: Path, target: IO[bytes]) -> None:
                 member.create_system = UNIX
                 member.external_attr = READABLE_FILE << 16
                 archive.writestr(member, entry.read(), zipfile.ZIP_DEFLATED)
-    except Refusal as refusal:
+    except FatalProblem as refusal:
         raise UsageError(str(refusal.problem)) from None
 
 

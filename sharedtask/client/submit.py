@@ -11,9 +11,9 @@ from typing import IO, Any
 import httpx
 
 from scoring import Problem
-from scoring.limits import MB, size_in_words
-from scoring.problems import counted, listing
-from scoring.terminal import show_problems
+from scoring.cli.terminal import show_problems
+from scoring.limits import MB
+from scoring.wording import listing, pluralize, size_in_words
 from sharedtask.client.connection import Connection, Failure, Refused, TemporaryFailure
 from sharedtask.client.packing import pack
 from sharedtask.client.terminal import say, transfer_bar
@@ -49,7 +49,7 @@ def submit(connection: Connection, options: Namespace) -> int:
             _show(connection, refusal.body, str(refusal), options.json)
             return 1
     if options.check and body.get("ok"):
-        headline = f"The run is valid, and answers {counted(body['documents'], 'document')}. Nothing was submitted."
+        headline = f"The run is valid, and answers {pluralize(body['documents'], 'document')}. Nothing was submitted."
         _show(connection, body, headline, options.json)
         return 0
     return _report_receipt(connection, response, body, sha256, options.json)

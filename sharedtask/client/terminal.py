@@ -5,7 +5,7 @@ import sys
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn, TransferSpeedColumn
 
-from scoring.problems import clip
+from scoring.wording import clip
 
 
 def _printable(text: str) -> str:

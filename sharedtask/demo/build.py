@@ -13,7 +13,7 @@ from django.db import transaction
 from django_q.models import OrmQ
 
 from challenge.definition.load import load
-from challenge.definition.schema import read_definition
+from challenge.definition.reading import read_definition
 from challenge.models import Announcement, Challenge, Job, Mail, Question, Role, Signature, Task, Team, User
 from challenge.services import agreements, teams
 from challenge.services.datasets import load_gold
@@ -58,7 +58,7 @@ class DemoChallenge:
         return self.challenge.milestones.get(name=milestone).at
 
     def task(self, name: str) -> Task:
-        return self.challenge.tasks.with_parts().get(name=name)
+        return self.challenge.tasks.with_related().get(name=name)
 
     def gold_folders(self, task: Task) -> list[Path]:
         return [self.data / dataset.name for dataset in task.datasets.all()]
@@ -99,10 +99,10 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
         _play_running(running, leads)
         _write_samples(running, samples / RUNNING)
     _score_queued_runs()
-    for task in finished.challenge.tasks.with_parts():
+    for task in finished.challenge.tasks.with_related():
         prepare_now(task, finished.at("results"))
     _publish_correction(finished, finished.at("results") + 48 * HOUR)
-    for task in running.challenge.tasks.with_parts().filter(practice=True):
+    for task in running.challenge.tasks.with_related().filter(practice=True):
         prepare_now(task, now)
     Mail.objects.all().delete()  # Nobody is there to have read it.
     OrmQ.objects.all().delete()
@@ -212,7 +212,7 @@ def _play_running(demo: DemoChallenge, leads: list[User]) -> None:
 
 def _write_samples(demo: DemoChallenge, folder: Path) -> None:
     """Write a good and a faulty run for each task, for visitors to upload."""
-    for task in demo.challenge.tasks.with_parts():
+    for task in demo.challenge.tasks.with_related():
         gold = demo.gold_folders(task)
         kind = task.scoring_format.run_kind
         (folder / task.name).mkdir(parents=True, exist_ok=True)

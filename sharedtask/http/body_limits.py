@@ -10,7 +10,8 @@ from django.http import HttpRequest, parse_cookie
 from django.http.response import HttpResponseBase
 
 from challenge.outages import DISK_FULL
-from scoring.limits import MB, size_in_words
+from scoring.limits import MB
+from scoring.wording import size_in_words
 from sharedtask.http import Handler
 from sharedtask.http.error_pages import error_response, outage_response
 

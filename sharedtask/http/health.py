@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from challenge.services.files import private_storage
-from challenge.services.jobs import worker_is_alive
+from challenge.services.heartbeats import worker_is_alive
 from challenge.storage import StorageUnavailable
 
 

@@ -39,7 +39,7 @@ FILTERS = {
 
 def dashboard(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
     now = now_of(request)
-    tasks = list(challenge_of(request).tasks.with_parts())
+    tasks = list(challenge_of(request).tasks.with_related())
     task = _task_to_show(tasks, request.GET.get("task"), now)
     states = team_states(task, now) if task else []
 

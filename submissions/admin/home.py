@@ -50,7 +50,7 @@ def home(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
         "worker_is_alive": worker_is_alive(now),
         "picture": picture(challenge, now),
         "setup_links": _setup_links(challenge),
-        "tasks": [_task_row(task, now) for task in challenge.tasks.with_parts()],
+        "tasks": [_task_row(task, now) for task in challenge.tasks.with_related()],
     }
     return site.page(request, "admin/home.html", context)
 
@@ -77,7 +77,7 @@ def _to_dos(challenge: Challenge, now: datetime) -> list[ToDo]:
         ToDo("Mails that failed", failed_mails.count(), list_url("mail", "?state=failed")),
         ToDo("Mails held up", delayed_mails.count(), list_url("mail", "?state=queued")),
     ]
-    for task in challenge.tasks.with_parts():
+    for task in challenge.tasks.with_related():
         if can_publish(task, now):
             url = reverse("publishing", args=[challenge.slug, task.name])
             to_dos.append(ToDo(f"Edition of “{task}” to publish", 1, url))

@@ -7,7 +7,8 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
-from challenge.admin.forms import LocalTimeField, PlainForm
+from challenge.admin.fields import LocalTimeField
+from challenge.admin.forms import PlainForm
 from challenge.admin.scope import challenge_of
 from challenge.admin.site import OrganizerSite
 from challenge.models import Challenge, Membership, Milestone, Signature, Team, User

@@ -7,13 +7,14 @@ from django.http import HttpRequest, HttpResponse
 
 from challenge.admin import datasets
 from challenge.admin.base import ScopedAdmin
-from challenge.admin.forms import PlainForm, reason_field
+from challenge.admin.fields import reason_field
+from challenge.admin.forms import PlainForm
 from challenge.admin.lists import column, status_column
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
 from challenge.models import Dataset, Job, Task
+from challenge.policy.setup_checks import release_warnings
 from challenge.policy.setup_items import can_edit_setup
-from challenge.policy.timeline import warnings
 from submissions.models import Rescore, RescoreItem
 from submissions.presenters.results.changes import rank_changes
 from submissions.services.rescoring import apply_rescore, drop_rescore, upload_version
@@ -32,9 +33,9 @@ class VersionForm(PlainForm):
 
 def _warn_of_overlap(request: OperationRequest) -> None:
     """Show the set-up's warnings again, since a new version may share notes with another dataset."""
-    tasks = list(request.challenge.tasks.with_parts())
-    releases = list(request.challenge.releases.with_parts())
-    request.warn(list(warnings(tasks, releases)))
+    tasks = list(request.challenge.tasks.with_related())
+    releases = list(request.challenge.releases.with_related())
+    request.warn(list(release_warnings(tasks, releases)))
 
 
 class DatasetAdmin(datasets.DatasetAdmin):

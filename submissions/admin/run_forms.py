@@ -2,7 +2,8 @@
 
 from django import forms
 
-from challenge.admin.forms import PlainForm, ReasonForm, ToldReasonForm, reason_field
+from challenge.admin.fields import reason_field
+from challenge.admin.forms import PlainForm, ReasonForm, ToldReasonForm
 from challenge.models import Task, Team
 from submissions.models import Run
 from submissions.presenters.forms import RunForm, upload_from

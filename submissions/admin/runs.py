@@ -56,7 +56,7 @@ class RunAdmin(ScopedAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         runs: Any = super().get_queryset(request)
-        return runs.with_parts().defer("problems")
+        return runs.with_related().defer("problems")
 
     @admin.display(ordering="pk")
     def run(self, run: Run) -> str:

@@ -112,7 +112,7 @@ class Leaderboard(ResultsView):
             summaries[track.name] = track.summary
         left_out = self.board.count_left_out()
         fields = {"tracks": teams, "baselines": baselines, "summary": summaries, "left_out": left_out}
-        return self.answer(LeaderboardSerializer, self.method_fields() | fields)
+        return self.respond(LeaderboardSerializer, self.method_fields() | fields)
 
 
 @extend_schema(tags=["Results"])
@@ -128,7 +128,7 @@ class Significance(ResultsView):
         for track in board.tracks:
             pairs[track.name] = board.pairs(track)
             stability[track.name] = [{"team": row.team, "shares": board.rank_shares(row)} for row in track.teams]
-        return self.answer(SignificanceSerializer, self.method_fields() | {"tracks": pairs, "stability": stability})
+        return self.respond(SignificanceSerializer, self.method_fields() | {"tracks": pairs, "stability": stability})
 
 
 @extend_schema(tags=["Results"])
@@ -141,7 +141,7 @@ class Tables(ResultsView):
     )
     def get(self, request: Request, slug: str, name: str) -> Response:
         """All runs, breakdowns, two runs compared, systems or the corpus, as `view` chooses."""
-        return self.answer(ResultTablesSerializer, _tables_of(self.page()))
+        return self.respond(ResultTablesSerializer, _tables_of(self.page()))
 
 
 @extend_schema(tags=["Results"])
@@ -216,7 +216,7 @@ class RunTables(SignedInView):
         if run is None:
             raise Http404(f"This task has no run {pk}.")
         can_see_run_breakdowns(self.person, run, self.now).require()
-        return self.answer(ResultTablesSerializer, _tables_of(run_breakdowns_page(run)))
+        return self.respond(ResultTablesSerializer, _tables_of(run_breakdowns_page(run)))
 
 
 urlpatterns = [

@@ -6,7 +6,7 @@ from django import forms
 
 from challenge.models import Challenge
 from challenge.refusals import Invalid
-from scoring.problems import listing
+from scoring.wording import listing
 from submissions.presenters.forms import QUESTION_PREFIX, DescriptionForm
 
 FormT = TypeVar("FormT", bound=DescriptionForm)

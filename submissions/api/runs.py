@@ -60,7 +60,7 @@ class Runs(RunRoute):
     def get(self, request: Request, slug: str, name: str) -> Response:
         """Every upload that got a receipt, oldest first."""
         team = self.person.team
-        runs = Run.objects.with_receipt().with_parts().filter(task=self.task)
+        runs = Run.objects.with_receipt().with_related().filter(task=self.task)
         if team is None:
             return self.paged(RunSerializer, runs.none())
         return self.paged(RunSerializer, runs.filter(team=team))

@@ -8,7 +8,7 @@ from challenge.models import Job
 
 
 class RunQuerySet(models.QuerySet["Run"]):
-    def with_parts(self) -> "RunQuerySet":
+    def with_related(self) -> "RunQuerySet":
         """Load what pages show with each run, except the evaluation's counts, which are large."""
         related = self.select_related("task", "team", "file", "uploaded_by", "evaluation")
         return related.defer("evaluation__counts").prefetch_related("resources")

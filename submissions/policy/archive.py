@@ -10,7 +10,7 @@ from submissions.policy.results import can_publish, results_are_public
 def unfinished_tasks(challenge: Challenge, now: datetime) -> list[str]:
     """Return a sentence for each official task that archiving would cut short."""
     warnings = []
-    for task in challenge.tasks.with_parts().filter(practice=False):
+    for task in challenge.tasks.with_related().filter(practice=False):
         if now < last_deadline(task):
             warnings.append(f"“{task}” takes runs until {challenge.local(last_deadline(task))}.")
         elif task.first_run_at and not results_are_public(task, now):

@@ -20,5 +20,5 @@ def admissible_late_runs(challenge: Challenge) -> list[Run]:
     if challenge.status == Challenge.Status.ARCHIVED:
         return []
     late_runs = Run.objects.filter(task__challenge=challenge, status=Status.LATE)
-    late_runs = late_runs.select_related("team").prefetch_related(Prefetch("task", Task.objects.with_parts()))
+    late_runs = late_runs.select_related("team").prefetch_related(Prefetch("task", Task.objects.with_related()))
     return [run for run in late_runs if run.team and can_still_compete(run.task, run.team, run.received_at)]

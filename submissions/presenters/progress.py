@@ -69,7 +69,7 @@ def _runs_so_far(task: Task, team: Team | None, now: datetime) -> list[Run]:
         return []
     if now < task.opens.at and not task.first_run_at:
         return []  # Saves a query for each task that has not opened.
-    runs = list(Run.objects.with_receipt().with_parts().filter(task=task, team=team, received_at__lte=now))
+    runs = list(Run.objects.with_receipt().with_related().filter(task=task, team=team, received_at__lte=now))
     for run in runs:
         run.task = task  # With its challenge, which each run's link would otherwise fetch again.
     return runs

@@ -12,8 +12,8 @@ from submissions.policy.tracks import track_of
 
 def visible_run(person: Person, task_name: str, pk: int) -> Run:
     """Return the run that a URL names, or raise `Http404`. Another team's run is not found, rather than forbidden."""
-    task = get_object_or_404(person.challenge.tasks.with_parts(), name=task_name)
-    run = get_object_or_404(Run.objects.with_parts(), task=task, pk=pk)
+    task = get_object_or_404(person.challenge.tasks.with_related(), name=task_name)
+    run = get_object_or_404(Run.objects.with_related(), task=task, pk=pk)
     run.task = task
     if not can_see_run(person, run):
         raise Http404

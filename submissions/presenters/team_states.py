@@ -113,7 +113,7 @@ def _add_inputs(states: dict[int, TeamState], task: Task, now: datetime) -> None
 
 def _input_releases(task: Task, now: datetime) -> list[Release]:
     """Return the releases that are out, opened before the task is due, and hold its data but not its answers."""
-    releases = task.challenge.releases.with_parts()
+    releases = task.challenge.releases.with_related()
     releases = releases.filter(retracted_at=None, at__at__lte=now, at__at__lt=task.due.at)
     releases = releases.filter(datasets__in=task.datasets.all()).distinct().order_by("at__at", "pk")
     return [release for release in releases if not release_exposure(release, task).reveals]

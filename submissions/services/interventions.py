@@ -106,7 +106,7 @@ def upload_as_organizer(actor: User, task: Task, team: Team | None, upload: Uplo
     run.problems = [problem.as_dict() for problem in check.problems]
     with transaction.atomic():
         challenge = lock_as_organizer(actor, task.challenge)
-        run.task = challenge.tasks.with_parts().get(pk=task.pk)
+        run.task = challenge.tasks.with_related().get(pk=task.pk)
         if team is None:
             run.status = Status.BASELINE
             action = "baseline added"

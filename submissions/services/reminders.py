@@ -18,10 +18,10 @@ def send_timed_mail(now: datetime) -> None:
     for challenge in Challenge.objects.filter(status=Challenge.Status.PUBLIC):
         if not _has_a_date_near(challenge, now):
             continue
-        tasks = list(challenge.tasks.with_parts().filter(practice=False))
+        tasks = list(challenge.tasks.with_related().filter(practice=False))
         memberships = Membership.objects.filter(challenge=challenge, left_at=None, team__status=Team.Status.APPROVED)
         members = list(memberships.select_related("team", "user"))
-        for release in challenge.releases.with_parts().filter(retracted_at=None, at__at__lte=now):
+        for release in challenge.releases.with_related().filter(retracted_at=None, at__at__lte=now):
             _announce_release(release, tasks, members, now)
         for task in tasks:
             _remind_of_deadline(task, members, now)

@@ -48,7 +48,7 @@ def task(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     arrival = arrival_of(request)
     now = now_of(request)
     person = person_in(request, slug)
-    task = get_object_or_404(person.challenge.tasks.with_parts(), name=name)
+    task = get_object_or_404(person.challenge.tasks.with_related(), name=name)
     if request.method != "POST":
         return _render_task(request, person, task, now)
 
@@ -142,7 +142,7 @@ def _initial_from_last_run(runs: list[Run]) -> dict[str, Any]:
 def sample(request: HttpRequest, slug: str, name: str, sample: str) -> FileResponse:
     """Send one of the demo's sample runs to someone who may upload it."""
     person = person_in(request, slug)
-    task = get_object_or_404(person.challenge.tasks.with_parts(), name=name)
+    task = get_object_or_404(person.challenge.tasks.with_related(), name=name)
     path = samples_of(task).get(sample)
     if path is None or not policy.can_upload(person, task, now_of(request)):
         raise Http404

@@ -25,7 +25,7 @@ def play(folder):
     from django.utils import timezone
 
     from challenge.services import resources, tasks, teams
-    from challenge.services.users import create_token
+    from challenge.services.tokens import create_token
     from submissions.services import interventions, rescoring, results
     from submissions.services.runs import Upload
     from tests import world as tools

@@ -5,7 +5,8 @@ from typing import Any
 from django.core.management import CommandParser
 from django.utils import timezone
 
-from challenge.services.users import create_token, create_verified_user, new_password
+from challenge.services.tokens import create_token
+from challenge.services.users import create_verified_user, new_password
 from sharedtask.management.base import SiteCommand
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
-from scoring.limits import size_in_words
+from scoring.wording import size_in_words
 from sharedtask.backup import count_files
 from sharedtask.backup.write import write_backup
 from sharedtask.management.base import SiteCommand

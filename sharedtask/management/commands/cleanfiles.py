@@ -7,7 +7,7 @@ from django.core.management import CommandParser
 from django.utils import timezone
 
 from challenge.services.files import stray_files
-from scoring.limits import size_in_words
+from scoring.wording import size_in_words
 from sharedtask.management.base import SiteCommand
 
 

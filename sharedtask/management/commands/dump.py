@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from challenge.definition.dump import dump
-from challenge.definition.schema import suggestion
+from challenge.definition.reading import suggestion
 from challenge.models import Challenge
 from sharedtask.management.base import SiteCommand
 

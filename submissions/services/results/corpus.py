@@ -63,7 +63,7 @@ def _training_data(task: Task) -> list[Dataset]:
     """
     gold_kind = task.scoring_format.run_kind
     released: set[Dataset] = set()
-    for release in task.challenge.releases.with_parts().filter(retracted_at=None, at__at__lt=task.due.at):
+    for release in task.challenge.releases.with_related().filter(retracted_at=None, at__at__lt=task.due.at):
         if gold_kind in release.files:
             released.update(release.datasets.all())
     still_stored = [dataset for dataset in released if not dataset.version.file.purged_at]

@@ -16,7 +16,7 @@ from submissions.policy.editions import EditionInputs
 
 def reload_task(task: Task) -> Task:
     """Read the task again with its timeline, which may have changed before a lock was taken."""
-    return Task.objects.with_parts().select_related("challenge").get(pk=task.pk)
+    return Task.objects.with_related().select_related("challenge").get(pk=task.pk)
 
 
 def publish_if_due(task: Task, now: datetime) -> None:
@@ -52,7 +52,7 @@ def publish_all_due(challenge: Challenge, now: datetime) -> None:
 
     This runs before the timeline is edited, so that moving a milestone cannot take back what is out.
     """
-    for task in challenge.tasks.with_parts().exclude(first_run_at=None):
+    for task in challenge.tasks.with_related().exclude(first_run_at=None):
         publish_if_due(task, now)
 
 

@@ -15,7 +15,7 @@ NEVER_STORE = "private, no-store"
 
 
 def task_or_404(person: Person, name: str) -> Task:
-    return get_object_or_404(person.challenge.tasks.with_parts(), name=name)
+    return get_object_or_404(person.challenge.tasks.with_related(), name=name)
 
 
 def render_results(

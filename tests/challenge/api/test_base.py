@@ -8,7 +8,7 @@ from drf_spectacular.validation import validate_schema
 
 from challenge.api.docs import openapi
 from challenge.models import Challenge
-from challenge.services.users import revoke_token
+from challenge.services.tokens import revoke_token
 from tests.world import api_of, client_of
 
 JSON, FORM = "application/json", "application/x-www-form-urlencoded"

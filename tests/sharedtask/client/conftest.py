@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.utils import timezone
 
-from challenge.services.users import create_token
+from challenge.services.tokens import create_token
 from sharedtask.client import connection
 from sharedtask.client.cli import main
 from tests.world import lead_of

@@ -66,7 +66,8 @@ def fill(folder, teams, notes, bulk_megabytes):
     from challenge.definition.load import load_file
     from challenge.services.agreements import sign
     from challenge.services.teams import create_team
-    from challenge.services.users import create_token, create_verified_user
+    from challenge.services.tokens import create_token
+    from challenge.services.users import create_verified_user
     from challenge.starters.social_histories import social_histories
 
     folder, now = Path(folder), timezone.now()

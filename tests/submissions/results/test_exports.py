@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from scoring.recompute import main as recompute
+from scoring.cli.recompute import main as recompute
 from submissions.presenters.results.cells import Column
 from submissions.presenters.results.latex import as_latex
 from submissions.presenters.results.sheets import Sheet

@@ -11,7 +11,7 @@ import scoring
 from challenge.models import Challenge, Team
 from challenge.presenters.requests import LAST_BYTE
 from challenge.services.teams import set_team_status, update_team
-from scoring.resampling import Resampler
+from scoring.analysis.resampling import Resampler
 from submissions.models import Evaluation
 from submissions.policy.ranking import rank_task
 from submissions.services import interventions, runs

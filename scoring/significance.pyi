@@ -1,2 +1,0 @@
-from scoring.analysis.significance import REPETITIONS as REPETITIONS
-from scoring.analysis.significance import SEED as SEED

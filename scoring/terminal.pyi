@@ -1,1 +1,0 @@
-from scoring.cli.terminal import show_problems as show_problems
