@@ -1,5 +1,6 @@
 """The `sharedtask` command. Each group imports only what it needs, so scoring and submitting never load Django."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -64,6 +65,7 @@ def main() -> int:
 
         print("sharedtask", version("sharedtask"))
         return 0
+    gc.set_threshold(50_000)  # At its default, the collector takes a third of the time that Django needs to load.
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sharedtask.settings")
     from django.core.management import execute_from_command_line
 
