@@ -14,7 +14,7 @@ from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
 from challenge.models import Role, Signature
 from challenge.policy.agreements import signature_history
-from challenge.presenters.files import file_response
+from challenge.presenters.files import file_response, will_send
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services.agreements import decide
 from challenge.services.exports import fetch_evidence
@@ -66,7 +66,7 @@ class SignatureAdmin(ScopedAdmin):
         signature = self.row(request, pk)
         if signature.evidence is None:
             raise Http404("This signature has no evidence.")
-        stored = fetch_evidence(signed_in(request), signature, now_of(request))
+        stored = fetch_evidence(signed_in(request), signature, now_of(request), will_send(request))
         return file_response(request, stored)
 
     @operation("Accept", "The signer is mailed, and holds the agreement from now on.", form=PlainForm, when=_is_pending)

@@ -3,6 +3,7 @@
 from django.db import models
 from django.urls import reverse
 
+from challenge.models.audit import PersonAtTheTime
 from challenge.models.datasets import Dataset, DatasetVersion, prefetched_datasets
 from challenge.models.setup_items import SetupItem
 
@@ -52,7 +53,7 @@ class Package(models.Model):
         return str(self.release)
 
 
-class Download(models.Model):
+class Download(PersonAtTheTime):
     """A record that a person fetched a package for their team. Never deleted."""
 
     package = models.ForeignKey(Package, models.PROTECT, related_name="downloads")
@@ -60,6 +61,7 @@ class Download(models.Model):
     team = models.ForeignKey("Team", models.PROTECT, related_name="downloads")
     at = models.DateTimeField()
     address = models.GenericIPAddressField("IP address", null=True, blank=True)
+    agreement_ids = models.JSONField(default=list, editable=False, help_text="Those that its datasets needed then.")
 
     class Meta:
         ordering = ["-pk"]

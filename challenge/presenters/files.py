@@ -10,17 +10,31 @@ from django.http.response import FileResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from challenge.models import StoredFile
+from challenge.services.exports import WillSend
 
 CHUNK_BYTES = 1 << 16
+
+
+def will_send(request: HttpRequest) -> WillSend:
+    """Return the test of whether `file_response` answers this request with any of a file's bytes."""
+
+    def sends_bytes(stored: StoredFile) -> bool:
+        if request.method == "HEAD" or stored.purged_at:
+            return False
+        requested = _requested_range(request, stored)
+        return requested is None or len(requested) > 0
+
+    return sends_bytes
 
 
 def file_response(request: HttpRequest, stored: StoredFile) -> HttpResponseBase:
     """Send the whole file (200) or the range that the request asks for (206), or refuse an empty range (416)."""
     if stored.purged_at:
         raise Http404("This file was erased when the challenge was archived.")
-    etag = f'"{stored.sha256}"'
-    requested = _requested_range(request, stored.size, etag)
-    if requested is None:
+    requested = _requested_range(request, stored)
+    if request.method == "HEAD":
+        response: HttpResponseBase = HttpResponse(headers={"Content-Length": stored.size})
+    elif requested is None:
         response = _send_bytes(stored, range(stored.size))
     elif len(requested) == 0:
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{stored.size}"})
@@ -33,14 +47,20 @@ def file_response(request: HttpRequest, stored: StoredFile) -> HttpResponseBase:
     response["Content-Type"] = "application/zip" if is_zip else "application/octet-stream"
     response["Content-Disposition"] = content_disposition_header(True, stored.name) or "attachment"
     response["Accept-Ranges"] = "bytes"
-    response["ETag"] = etag
+    response["ETag"] = _etag(stored)
     response["Repr-Digest"] = f"sha-256=:{digest}:"
     response["Cache-Control"] = "private, no-store"
     return response
 
 
-def _requested_range(request: HttpRequest, size: int, etag: str) -> range | None:
+def _etag(stored: StoredFile) -> str:
+    return f'"{stored.sha256}"'
+
+
+def _requested_range(request: HttpRequest, stored: StoredFile) -> range | None:
     """The bytes that the Range header asks for. None means the whole file, and an empty range none of it."""
+    size = stored.size
+    etag = _etag(stored)
     if request.headers.get("If-Range", etag) != etag:  # The client has the start of another file.
         return None
     match = re.fullmatch(r"bytes=(\d{0,18})-(\d{0,18})", request.headers.get("Range", "").strip())

@@ -3,15 +3,15 @@
 import csv
 import hashlib
 import io
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from challenge.models import Agreement, Challenge, Download, Signature, User
+from challenge.models import Agreement, AuditEntry, Challenge, Download, Signature, User
 from challenge.policy.challenges import can_organize
 from challenge.policy.users import Person
 from challenge.services.audit import record
-from challenge.services.exports import DATASET_FETCHED, ERRORS_VIEWED, RUN_FETCHED
 from scoring.spreadsheets import guard_cell
 
 COLUMNS = [
@@ -19,6 +19,16 @@ COLUMNS = [
     "reason", "release", "contents", "kinds", "sha256", "ip_address",
 ]  # fmt: skip
 
+Key = AuditEntry.Key
+DECISIONS: dict[str, str] = {Key.ACCEPTED: "accepted", Key.REJECTED: "rejected", Key.REVOKED: "revoked"}
+SIGNATURE_KEYS = [Key.SIGNED, *DECISIONS]
+FETCHES: dict[str, str] = {
+    Key.DATASET_FETCHED: "dataset downloaded",
+    Key.RUN_FETCHED: "run downloaded",
+    Key.ERRORS_VIEWED: "errors viewed",
+}
+# Among events of one instant, what gives access comes before its use, and what ends it comes after.
+ORDER_IN_AN_INSTANT = {"signed": -2, "signature accepted": -1, "signature rejected": 1, "signature revoked": 1}
 
 # One row of the report, by column. Columns that do not apply are left out.
 Event = dict[str, Any]
@@ -27,7 +37,7 @@ Event = dict[str, Any]
 def access_report(actor: User, challenge: Challenge, agreement: Agreement | None, now: datetime) -> str:
     """Return a CSV of every signature, download and organizer's fetch, in order of time, and log the export.
 
-    With an agreement, it has only that agreement's signatures and what concerns the datasets that need it.
+    With an agreement, it has only that agreement's signatures and what concerns the datasets that need or needed it.
     """
     can_organize(Person.of(actor, challenge)).require()
     events = [
@@ -38,10 +48,14 @@ def access_report(actor: User, challenge: Challenge, agreement: Agreement | None
     text = io.StringIO()
     writer = csv.DictWriter(text, COLUMNS)
     writer.writeheader()
-    for event in sorted(events, key=lambda event: event["time_utc"]):
+    for event in sorted(events, key=_place_in_time):
         writer.writerow({column: _cell(value) for column, value in event.items()})
     record(challenge, actor, "access exported", agreement.name if agreement else "all agreements", now)
     return text.getvalue()
+
+
+def _place_in_time(event: Event) -> tuple[datetime, int]:
+    return event["time_utc"], ORDER_IN_AN_INSTANT.get(event["event"], 0)
 
 
 def _cell(value: object) -> str:
@@ -53,44 +67,72 @@ def _cell(value: object) -> str:
     return guard_cell(str(value))
 
 
+def _person(row: AuditEntry | Download) -> Event:
+    """Return the columns that say who a row is about, as they were at its time."""
+    return {"account": row.account, "name": row.person_name, "team": row.team_name}
+
+
 def _signature_events(challenge: Challenge, agreement: Agreement | None) -> Iterator[Event]:
-    """Yield an event for each signing, and another for the latest decision on it."""
-    team_names = dict(challenge.memberships.values_list("user_id", "team__name"))
+    """Yield an event for each signing, and for every decision on a signature."""
+    histories = defaultdict(list)
+    for entry in challenge.audit.filter(key__in=SIGNATURE_KEYS).select_related("actor").order_by("pk"):
+        histories[entry.subject_id].append(entry)
+
     agreements = [agreement] if agreement else challenge.agreements.all()
     signatures = Signature.objects.filter(version__agreement__in=agreements)
     for signature in signatures.select_related("user", "decided_by").prefetch_related("version__agreement"):
         version = signature.version
-        details = {
-            "account": signature.user,
+        signed = {
             "name": signature.name,
-            "team": team_names.get(signature.user_id),
             "agreement": version.agreement.name,
             "agreement_version": version.number,
-            "status": signature.status,
             "sha256": hashlib.sha256(version.text.encode()).hexdigest(),
         }
-        yield {"time_utc": signature.signed_at, "event": "signed", **details}
-        if signature.decided_at:
-            decision = {"decided_by": signature.decided_by, "reason": signature.reason}
-            yield {"time_utc": signature.decided_at, "event": f"signature {signature.status}", **details, **decision}
+        for step in _steps(signature, histories[signature.pk]):
+            yield step | signed
+
+
+def _steps(signature: Signature, history: list[AuditEntry]) -> Iterator[Event]:
+    """Yield the signing and each decision, with the status that it left the signature in."""
+    signing = {"time_utc": signature.signed_at, "event": "signed", "account": signature.user}
+    logged_statuses = []
+    for entry in history:
+        if entry.key == Key.SIGNED:
+            signing |= _person(entry) | {"status": entry.details["status"]}
+            continue
+        status = DECISIONS[entry.key]
+        logged_statuses.append(status)
+        yield _decision(entry.at, status, entry.actor, entry.reason) | _person(entry)
+    yield signing
+
+    # Release 0.1 logged one revocation for all of a person's signatures of an agreement.
+    if signature.decided_at and signature.status not in logged_statuses:
+        memberships = signature.user.memberships.filter(challenge=signature.version.agreement.challenge_id)
+        at = signature.decided_at
+        membership = memberships.filter(joined_at__lte=at).exclude(left_at__lte=at).last()
+        person = {"account": signature.user, "team": membership and membership.team}
+        yield _decision(at, signature.status, signature.decided_by, signature.reason) | person
+
+
+def _decision(at: datetime, status: str, decided_by: User | None, reason: str) -> Event:
+    event = f"signature {status}"
+    return {"time_utc": at, "event": event, "status": status, "decided_by": decided_by, "reason": reason}
 
 
 def _download_events(challenge: Challenge, agreement: Agreement | None) -> Iterator[Event]:
     """Yield an event for each download of a release by a participant."""
+    concerns_agreement = _agreement_test(agreement)
     downloads = Download.objects.filter(team__challenge=challenge).order_by("pk")
-    if agreement:
-        downloads = downloads.filter(package__versions__dataset__agreements=agreement).distinct()
-    prefetches = ["package__release", "package__file", "package__versions__dataset"]
-    for download in downloads.select_related("user", "team").prefetch_related(*prefetches):
+    for download in downloads.prefetch_related("package__release", "package__file", "package__versions__dataset"):
         package = download.package
-        yield {
+        versions = package.versions.all()
+        if not concerns_agreement([version.dataset_id for version in versions], download.agreement_ids):
+            continue
+        yield _person(download) | {
             "time_utc": download.at,
             "event": "release downloaded",
-            "account": download.user,
-            "name": download.user.name,
-            "team": download.team,
             "release": package.release.name,
-            "contents": ", ".join(map(str, package.versions.all())),
+            "contents": ", ".join(map(str, versions)),
             "kinds": " ".join(package.kinds),
             "sha256": package.file.sha256,
             "ip_address": download.address,
@@ -98,19 +140,21 @@ def _download_events(challenge: Challenge, agreement: Agreement | None) -> Itera
 
 
 def _fetch_events(challenge: Challenge, agreement: Agreement | None) -> Iterator[Event]:
-    """Yield an event for each audit entry that records a fetch of a dataset or a run, or a look at a run's errors.
+    """Yield an event for each fetch of a dataset or a run, and for each first look at a run's errors."""
+    concerns_agreement = _agreement_test(agreement)
+    for entry in challenge.audit.filter(key__in=FETCHES).order_by("pk"):
+        # An entry of release 0.1 has no details if its dataset could not be traced. Every owner is told of it.
+        if not entry.details or concerns_agreement(entry.details["datasets"], entry.details["agreements"]):
+            yield _person(entry) | {"time_utc": entry.at, "event": FETCHES[entry.key], "contents": entry.subject}
 
-    Entries are matched to the agreement by their subject, which names a dataset version as “test v1” and a run as
-    “Run 1 (team on task)”.
-    """
-    datasets = list(agreement.datasets.all()) if agreement else []
-    dataset_prefixes = tuple(f"{dataset.name} v" for dataset in datasets)
-    run_suffixes = tuple(f" on {task.name})" for task in challenge.tasks.filter(datasets__in=datasets))
-    entries = challenge.audit.filter(action__in=[DATASET_FETCHED, RUN_FETCHED, ERRORS_VIEWED])
-    for entry in entries.select_related("actor").reverse():
-        if entry.action == DATASET_FETCHED:
-            concerns_agreement = entry.subject.startswith(dataset_prefixes)
-        else:
-            concerns_agreement = entry.subject.endswith(run_suffixes)
-        if agreement is None or concerns_agreement:
-            yield {"time_utc": entry.at, "event": entry.action, "account": entry.actor, "contents": entry.subject}
+
+def _agreement_test(agreement: Agreement | None) -> Callable[[list[int], list[int]], bool]:
+    """Return the test of whether some datasets need the agreement now, or needed it when they were fetched."""
+    covered = set(agreement.datasets.values_list("pk", flat=True)) if agreement else set()
+
+    def concerns_agreement(dataset_ids: list[int], needed_then: list[int]) -> bool:
+        if agreement is None:
+            return True
+        return agreement.pk in needed_then or not covered.isdisjoint(dataset_ids)
+
+    return concerns_agreement

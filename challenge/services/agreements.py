@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 
-from challenge.models import Agreement, AgreementVersion, Challenge, Role, Signature, StoredFile, User
+from challenge.models import Agreement, AgreementVersion, AuditEntry, Challenge, Role, Signature, StoredFile, User
 from challenge.policy import agreements as policy
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid, required_reason
@@ -81,7 +81,8 @@ def sign(
             signed_at=now,
             status=Status.PENDING if needs_review else Status.ACCEPTED,
         )
-        record(agreement.challenge, user, "agreement signed", version, now)
+        details = {"status": signature.status}
+        record(agreement.challenge, user, AuditEntry.Key.SIGNED, version, now, about=signature, details=details)
         if needs_review:
             _mail_reviewers(agreement.challenge, signature, now)
     return signature
@@ -136,8 +137,9 @@ def decide(actor: User, signature: Signature, status: str, now: datetime, reason
     if status == Status.REVOKED:  # A signature of another version must not keep the door open.
         live = [Status.ACCEPTED, Status.PENDING]
         affected = Signature.objects.filter(user=signature.user, version__agreement=agreement, status__in=live)
+    for decided in affected:
+        record(agreement.challenge, actor, AuditEntry.Key(f"signature_{status}"), decided, now, reason)
     affected.update(status=status, decided_by=actor, decided_at=now, reason=reason)
     signature.refresh_from_db()
-    record(agreement.challenge, actor, f"signature {status}", signature, now, reason)
     key = f"signature:{signature.pk}:{status}"
     queue_mail(agreement.challenge, key, [signature.user.email], "signature_decision", now, signature=signature)

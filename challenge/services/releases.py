@@ -4,18 +4,22 @@ from datetime import datetime
 
 from django.db import transaction
 
-from challenge.models import Download, Release, StoredFile, User
+from challenge.models import Download, Package, Release, StoredFile, User
 from challenge.policy.releases import can_download
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, required_reason
+from challenge.services.audit import data_details
+from challenge.services.exports import WillSend, unless_erased
 from challenge.services.locks import lock_as
 from challenge.services.mail import queue_mail
 from challenge.services.packages import content_key, package_of
 from challenge.services.timeline import editing
 
 
-def start_download(user: User, release: Release, now: datetime, ip_address: str | None = None) -> StoredFile:
-    """Ask policy, log the download with the IP address that it came from, and return the zip to send."""
+def start_download(
+    user: User, release: Release, now: datetime, ip_address: str | None = None, will_send: WillSend = unless_erased
+) -> StoredFile:
+    """Ask policy and return the zip. If it will be sent, log the download with the IP address that it came from."""
     can_download(Person.of(user, release.challenge), release, now).require()
     package = package_of(release)
     with transaction.atomic():
@@ -25,9 +29,25 @@ def start_download(user: User, release: Release, now: datetime, ip_address: str 
         can_download(person, release, now).require()
         if package.key != content_key(release):
             raise Conflict("release_changed", "The organizers have just changed this release. Download it again.")
-        assert person.team is not None
-        Download.objects.create(package=package, user=user, team=person.team, at=now, address=ip_address)
+        if will_send(package.file):
+            _log_download(person, package, now, ip_address)
     return package.file
+
+
+def _log_download(person: Person, package: Package, now: datetime, ip_address: str | None) -> None:
+    assert person.user is not None
+    assert person.team is not None
+    Download.objects.create(
+        package=package,
+        user=person.user,
+        team=person.team,
+        at=now,
+        address=ip_address,
+        account=person.user.email,
+        person_name=person.user.name,
+        team_name=person.team.name,
+        agreement_ids=data_details(package.release.datasets.all())["agreements"],
+    )
 
 
 def retract_release(actor: User, release: Release, now: datetime, reason: str) -> None:

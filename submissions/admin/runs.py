@@ -16,7 +16,7 @@ from challenge.admin.scope import admin_url, challenge_of
 from challenge.models import Challenge, Job, Team
 from challenge.policy.extensions import can_still_compete
 from challenge.policy.users import Person
-from challenge.presenters.files import file_response
+from challenge.presenters.files import file_response, will_send
 from challenge.presenters.requests import now_of
 from challenge.templatetags.pages import score
 from submissions.admin.run_forms import DECLARED_TRACK, BaselineForm, TeamUploadForm, TrackForm
@@ -75,7 +75,7 @@ class RunAdmin(ScopedAdmin):
     def file(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         person = Person.of(request.user, challenge_of(request))
         run = self.row(request, pk)
-        stored = start_run_download(person, run, now_of(request))
+        stored = start_run_download(person, run, now_of(request), will_send(request))
         return file_response(request, stored)
 
     def row_context(self, request: HttpRequest, row: Run) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
 from challenge.api.files import file_responses, send_file
+from challenge.presenters.files import will_send
 from challenge.presenters.requests import arrival_of
 from challenge.refusals import Invalid
 from scoring import Problem
@@ -156,5 +157,5 @@ class RunFile(RunRoute):
     )
     def get(self, request: Request, slug: str, name: str, pk: int) -> HttpResponseBase:
         """As it was uploaded. It quotes notes, so it needs the agreements that they need."""
-        stored = services.start_run_download(self.person, self.run, self.now)
+        stored = services.start_run_download(self.person, self.run, self.now, will_send(request))
         return send_file(request, stored)

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db import transaction
 
-from challenge.models import Challenge, StoredFile, Task, Team, User
+from challenge.models import AuditEntry, Challenge, StoredFile, Task, Team, User
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid
-from challenge.services.audit import record
-from challenge.services.exports import RUN_FETCHED
+from challenge.services.audit import data_details, record
+from challenge.services.exports import WillSend, unless_erased
 from challenge.services.files import sha256_of
 from challenge.services.locks import lock_team
 from submissions.models import Run
@@ -101,9 +101,10 @@ def describe(user: User, run: Run, now: datetime, *, description: str, answers: 
     record(challenge, user, "run described", run, now)
 
 
-def start_run_download(person: Person, run: Run, now: datetime) -> StoredFile:
+def start_run_download(person: Person, run: Run, now: datetime, will_send: WillSend = unless_erased) -> StoredFile:
     """Check and log a download of the run, and return its file. A run quotes the notes, so it is guarded like them."""
     policy.can_read_run(person, run).require()
-    if not run.file.purged_at:
-        record(person.challenge, person.user, RUN_FETCHED, run, now)
+    if will_send(run.file):
+        details = data_details(run.task.datasets.all())
+        record(person.challenge, person.user, AuditEntry.Key.RUN_FETCHED, run, now, details=details)
     return run.file

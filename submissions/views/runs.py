@@ -7,7 +7,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from challenge.presenters.files import file_response
+from challenge.presenters.files import file_response, will_send
 from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.refusals import Refusal
 from challenge.views.rendering import render_page, render_refusal
@@ -80,7 +80,7 @@ def file(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponseBas
     person = person_in(request, slug)
     run = visible_run(person, name, pk)
     try:
-        stored = services.start_run_download(person, run, now_of(request))
+        stored = services.start_run_download(person, run, now_of(request), will_send(request))
         return file_response(request, stored)
     except Refusal as refusal:
         return render_refusal(request, person, refusal, "This file is locked")

@@ -167,7 +167,13 @@ def test_the_export_tells_each_owner_of_their_own_data(n2c2):
         )
 
     rows = {row["event"]: row for row in export(own.pk)}
-    assert set(rows) == {"signed", "signature revoked", "release downloaded", "dataset downloaded"}
+    assert set(rows) == {
+        "signed",
+        "signature accepted",
+        "signature revoked",
+        "release downloaded",
+        "dataset downloaded",
+    }
     assert (rows["signed"]["account"], rows["signed"]["agreement_version"]) == (lead.email, "1")
     assert rows["release downloaded"]["team"] == "'=1+1 Ünï"
     assert rows["release downloaded"]["time_utc"] == f"{timezone.now():%Y-%m-%dT%H:%M:%S}Z"

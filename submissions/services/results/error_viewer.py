@@ -7,13 +7,12 @@ from typing import NamedTuple
 from django.conf import settings
 
 import scoring
-from challenge.models import Download
+from challenge.models import AuditEntry, Download
 from challenge.policy.releases import can_download
 from challenge.policy.users import Person
 from challenge.refusals import Conflict
-from challenge.services.audit import record
+from challenge.services.audit import data_details, record
 from challenge.services.datasets import load_gold
-from challenge.services.exports import ERRORS_VIEWED
 from challenge.services.releases import start_download
 from submissions.models import Run
 from submissions.policy.error_viewer import can_see_errors
@@ -51,9 +50,10 @@ def aligned_note(person: Person, run: Run, document: str, now: datetime, ip_addr
     versions = list(run.evaluation.gold.select_related("dataset", "file").order_by("dataset_id"))
     if not person.is_organizer:
         _log_as_download(person, run, now, ip_address)
-    earlier_views = person.challenge.audit.filter(actor=person.user, action=ERRORS_VIEWED, subject=str(run))
+    viewed = AuditEntry.Key.ERRORS_VIEWED
+    earlier_views = person.challenge.audit.filter(actor=person.user, key=viewed, subject_id=run.pk)
     if not earlier_views.exists():
-        record(person.challenge, person.user, ERRORS_VIEWED, run, now)
+        record(person.challenge, person.user, viewed, run, now, details=data_details(run.task.datasets.all()))
     with run.file.open() as content:
         try:
             gold = load_gold(run.task, versions)

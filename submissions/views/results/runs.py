@@ -98,6 +98,8 @@ def _show_note(
 ) -> HttpResponse:
     if not 1 <= number <= len(counts.documents):
         raise Http404("The task has no such note.")
+    if request.method == "HEAD":  # It is shown nothing, so nothing is logged.
+        return HttpResponse()
     name = counts.documents[number - 1]
     alignment = aligned_note(person, run, name, now_of(request), ip_address_of(request))
     harder, easier = _neighbours(hardest_notes(counts, **form.chosen), number)
