@@ -179,4 +179,4 @@ def test_the_export_tells_each_owner_of_their_own_data(n2c2):
     assert rows["release downloaded"]["time_utc"] == f"{timezone.now():%Y-%m-%dT%H:%M:%S}Z"
     assert rows["dataset downloaded"]["account"] == n2c2.organizer.email
     assert [row["event"] for row in export(other.pk)] == ["signed"]
-    assert len(export("")) == 5
+    assert len(export("")) == 6
