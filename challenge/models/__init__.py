@@ -2,6 +2,7 @@
 
 from challenge.models.agreements import Agreement, AgreementVersion, Signature
 from challenge.models.announcements import Announcement
+from challenge.models.attachments import Attachment, AttachmentCheck
 from challenge.models.audit import AuditEntry
 from challenge.models.challenges import Challenge
 from challenge.models.datasets import Dataset, DatasetVersion, Document
@@ -17,8 +18,8 @@ from challenge.models.timeline import Milestone
 from challenge.models.users import ApiToken, User
 
 __all__ = [
-    "Agreement", "AgreementVersion", "Announcement", "ApiToken", "AuditEntry", "Challenge", "Dataset",
-    "DatasetVersion", "Document", "Download", "Extension", "Heartbeat", "Invitation", "Job", "Mail", "Membership",
-    "Milestone", "Package", "Question", "Release", "Resource", "Role", "Signature", "StoredFile", "Task", "Team",
-    "User",
+    "Agreement", "AgreementVersion", "Announcement", "ApiToken", "Attachment", "AttachmentCheck", "AuditEntry",
+    "Challenge", "Dataset", "DatasetVersion", "Document", "Download", "Extension", "Heartbeat", "Invitation", "Job",
+    "Mail", "Membership", "Milestone", "Package", "Question", "Release", "Resource", "Role", "Signature", "StoredFile",
+    "Task", "Team", "User",
 ]  # fmt: skip

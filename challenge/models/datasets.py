@@ -1,5 +1,7 @@
 """Datasets, their uploaded versions, and the documents in each version."""
 
+from collections.abc import Iterable
+
 from django.db import models
 
 from challenge.models.agreements import Agreement
@@ -22,14 +24,27 @@ class Dataset(SetupItem):
 
 
 class DatasetVersion(models.Model):
-    """One upload of a dataset. Never edited. `kinds` lists its kinds of file, such as `["ann", "txt"]`."""
+    """A dataset's file with the declaration of its parts. Never edited: another declaration is another version.
+
+    The other fields say what reading it found. `kinds` lists its kinds of file, such as `["ann", "txt"]`, and
+    `release_kinds` all that a release may ask for, such as `ann:entities` too. `release_faults` says, by kind, why
+    that cannot be released. `answer_items` has every key of its documents' `answers`. A version that release 0.1
+    stored lacks these until `services/stored_datasets.py` has read it and set `is_read`.
+    """
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     file = models.ForeignKey("StoredFile", models.RESTRICT, related_name="+")
+    declaration = models.JSONField(default=dict)
+    is_read = models.BooleanField(default=False)
     kinds = models.JSONField("kinds of file", default=list)
+    release_kinds = models.JSONField(default=list)
+    release_faults = models.JSONField(default=dict)
+    answer_items = models.JSONField(default=list)
     changed_kinds = models.JSONField(default=list, help_text="Those that differ from the version that was in use.")
     document_count = models.PositiveIntegerField("documents")
+    background_count = models.PositiveIntegerField(default=0, help_text="Those of the documents that are not scored.")
+    has_all_texts = models.BooleanField(default=False)
     note = models.TextField("change note", blank=True)
     created_at = models.DateTimeField()
 
@@ -40,17 +55,36 @@ class DatasetVersion(models.Model):
     def __str__(self) -> str:
         return f"{self.dataset.name} v{self.number}"
 
+    @property
+    def scored_count(self) -> int:
+        """How many documents are scored. Teams must not learn this before the results."""
+        return self.document_count - self.background_count
+
+    def faults_of(self, kinds: Iterable[str]) -> list[str]:
+        """Return the reasons, each once, why these kinds of file cannot be released."""
+        faults = []
+        for kind in kinds:
+            faults += self.release_faults.get(kind, [])
+        return list(dict.fromkeys(faults))
+
 
 class Document(models.Model):
     """One text of a dataset version, and the kinds of file that it has there.
 
-    The hash finds the same text under another name.
+    `identity` is a hash that finds the same text under another name, whatever its white space and letter case. It is
+    empty if there is no text. `answers` has a short hash of each item of its answers: `{"column:label": "5f0c2a91"}`.
     """
 
     version = models.ForeignKey(DatasetVersion, models.CASCADE, related_name="documents")
     name = models.TextField()
     text_hash = models.CharField(max_length=64)
     kinds = models.JSONField(default=list)
+    identity = models.CharField(max_length=32, blank=True, default="")
+    answers = models.JSONField(default=dict)
+    background = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["version", "identity"], name="documents_by_text")]
 
     def __str__(self) -> str:
         return self.name

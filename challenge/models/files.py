@@ -12,6 +12,7 @@ class StoredFile(models.Model):
     class Purpose(models.TextChoices):
         DATASET = "dataset"
         RELEASE = "release"
+        ATTACHMENT = "attachment"
         EVIDENCE = "evidence"
         RUN = "run"
 

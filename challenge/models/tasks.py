@@ -57,6 +57,15 @@ class Task(SetupItem):
         return scoring.get_format(self.format, self.options)
 
     @property
+    def has_usable_format(self) -> bool:
+        """Whether the format is installed and takes the task's options. A plug-in may have been removed."""
+        try:
+            scoring.get_format(self.format, self.options)
+        except scoring.UsageError:
+            return False
+        return True
+
+    @property
     def is_live(self) -> bool:
         return self.feedback == self.Feedback.LIVE
 
