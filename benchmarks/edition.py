@@ -29,11 +29,9 @@ def play_task(folder: Path, teams: int, runs: int, notes: int):
     from challenge.definition.load import load_file
     from challenge.models import Job, Team
     from challenge.services import agreements
-    from challenge.services.datasets import load_gold
     from challenge.services.teams import create_team, set_team_status
     from challenge.services.users import create_verified_user
     from challenge.starters import write_starter
-    from scoring import NamedFile
     from sharedtask.demo.systems import simulate_run
     from submissions.services.evaluations import score_run
     from submissions.services.runs import Upload, submit
@@ -44,16 +42,7 @@ def play_task(folder: Path, teams: int, runs: int, notes: int):
     path.write_text(definition.replace('status = "draft"', 'status = "public"'), encoding="utf-8")
     challenge, _ = load_file(path, timezone.now() - timedelta(days=1500))
     task = challenge.tasks.with_related().get(name="b")
-    gold = load_gold(task)
     folders = [folder / "data" / dataset.name for dataset in task.datasets.all()]
-
-    def score_here(request):
-        """Do the scorer's work in this process, with the gold read once for all runs."""
-        name, run_path = request["run"]
-        with open(run_path, "rb") as file:
-            result = gold.score(NamedFile(name, file))
-        scores = {name: getattr(result.overall, name) for name in ("precision", "recall", "f1")}
-        return {"signature": result.signature, "counts": result.counts.to_json(), **scores}
 
     when = task.opens.at
     for number in range(teams):
@@ -66,7 +55,7 @@ def play_task(folder: Path, teams: int, runs: int, notes: int):
             seed = number * runs + attempt
             content = simulate_run(folders, "ann", quality, seed)
             run = submit(lead, task, Upload("run.zip", BytesIO(content)), when).run
-            store_score = score_run(run, score_here)
+            store_score = score_run(run)
             store_score()
     task.runs.update(work=Job.Work.DONE, held_until=None)
     return task

@@ -1,41 +1,76 @@
-"""Scores one run in a process of its own, so that a run that hangs or exhausts memory harms nothing else.
+"""The scorer: a process that checks or scores runs, so that one that hangs or exhausts memory harms nothing else.
 
-The request arrives as JSON on standard input and the outcome leaves on standard output. No Django is loaded.
-A request names each file by its original name and its path on this machine:
+It keeps what it has loaded for as long as it lives, and loads no Django. Each line of standard input is a request in
+JSON, and gets one line of standard output. A request names its `action`, and the `key` of the gold or the texts:
 
-    {"format": "labels", "options": {}, "limits": {...}, "seconds": 60, "memory_bytes": 2000000000,
-     "gold": {"test": ["test.zip", "/path/a"]}, "run": ["run.zip", "/path/b"]}
+    {"action": "load_gold", "key": "k", "format": "labels", "options": {}, "sources": {"test": {...}}}
+    {"action": "score", "key": "k", "run": ["run.zip", "/path/b"], "limits": {...}}
 
-The outcome holds the fields of an `Evaluation`, or else only `failure`, a sentence for the organizers.
+`load_texts` and `check` are alike. Every request also has the limits `seconds`, `cpu_seconds` and `memory_bytes`.
+An answer holds `peak_bytes`, and either `result` or `failure`, a sentence for the organizers.
 """
 
 import gc
 import json
+import os
+import resource
 import signal
 import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import scoring
 
+Json = dict[str, Any]
 
-def load_gold(request: dict[str, Any]) -> scoring.Gold:
-    """Read the gold that a request names."""
+_gold_by_key: dict[str, scoring.Gold] = {}
+_texts_by_key: dict[str, scoring.Texts] = {}
+
+
+@contextmanager
+def open_gold(described: Json) -> Iterator[dict[str, scoring.NamedFile]]:
+    """Open each dataset's file for the length of the block."""
     with ExitStack() as stack:
-        files = {}
-        for dataset, (name, path) in request["gold"].items():
-            content = stack.enter_context(open(path, "rb"))
-            files[dataset] = scoring.NamedFile(name, content)
-        return scoring.load_gold(request["format"], files, request["options"])
+        sources = {}
+        for dataset, source in described.items():
+            content = stack.enter_context(open(source["path"], "rb"))
+            sources[dataset] = scoring.NamedFile(source["name"], content)
+        yield sources
 
 
-def score(request: dict[str, Any], gold: scoring.Gold | None = None) -> dict[str, Any]:
-    """Score the request's run and return the outcome. Pass `gold` to read it only once for many runs."""
+def load_gold(request: Json) -> None:
+    """Read the gold that a request names, and keep it."""
+    with open_gold(request["sources"]) as sources:
+        _gold_by_key[request["key"]] = scoring.load_gold(request["format"], sources, request["options"])
+    gc.freeze()  # What is kept is never searched for garbage.
+
+
+def load_texts(request: Json) -> None:
+    """Read the texts that a request names, without their gold, and keep them."""
+    with open_gold(request["sources"]) as sources:
+        _texts_by_key[request["key"]] = scoring.load_texts(request["format"], sources, request["options"])
+    gc.freeze()
+
+
+def check(request: Json) -> Json:
+    """Check the request's run, and return its `problems` and its number of `documents`."""
+    texts = _texts_by_key[request["key"]]
     name, path = request["run"]
-    if gold is None:
-        gold = load_gold(request)
     with open(path, "rb") as content:
-        result = gold.score(scoring.NamedFile(name, content), scoring.Limits(**request["limits"]))
+        return texts.check(scoring.NamedFile(name, content), scoring.Limits(**request["limits"])).as_dict()
+
+
+def score(request: Json) -> Json:
+    """Score the request's run, and return its outcome."""
+    gold = _gold_by_key[request["key"]]
+    name, path = request["run"]
+    with open(path, "rb") as content:
+        return outcome_of(gold.score(scoring.NamedFile(name, content), scoring.Limits(**request["limits"])))
+
+
+def outcome_of(result: scoring.Score) -> Json:
+    """Return a score as the fields of an `Evaluation`."""
     return {
         "signature": result.signature,
         "counts": result.counts.to_json(),
@@ -45,28 +80,60 @@ def score(request: dict[str, Any], gold: scoring.Gold | None = None) -> dict[str
     }
 
 
-def _limit_this_process(memory_bytes: int, seconds: int) -> None:
-    # Not every system has these limits; the worker's own timeout applies everywhere.
-    with suppress(ImportError, ValueError, OSError):
-        import resource
+ACTIONS: dict[str, Callable[[Json], Json | None]] = {
+    "load_gold": load_gold,
+    "load_texts": load_texts,
+    "check": check,
+    "score": score,
+}
 
-        signal.alarm(seconds + 5)  # Ends this process even if its worker was killed.
-        resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
+
+def _answer(request: Json) -> Json:
+    """Carry out a request. Messages may quote notes, so only the kind of a failure and its place are reported."""
+    try:
+        return {"result": ACTIONS[request["action"]](request)}
+    except scoring.InputError as error:
+        first = next(problem for problem in error.problems if problem.severity == "error")
+        if "run" in request:
+            return {"failure": f"The run does not fit the gold ({first.kind} in {first.file or 'the upload'})."}
+        return {"failure": f"The task's data cannot be read ({first.kind} in {first.file or 'a dataset'})."}
+    except MemoryError:
+        return {"failure": "The scorer stopped with MemoryError.", "out_of_memory": True}
+    except Exception as error:
+        return {"failure": f"The scorer stopped with {type(error).__name__}."}
+
+
+def _set_limits(request: Json) -> None:
+    """Limit this process for one request. Either timer ends it, even if the process that asked has been killed."""
+    signal.setitimer(signal.ITIMER_REAL, request["seconds"] + 5)
+    signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"])
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_AS)
+    with suppress(ValueError, OSError):  # macOS has no such limit.
+        resource.setrlimit(resource.RLIMIT_AS, (request["memory_bytes"], hard_limit))
+
+
+def _stop_timers() -> None:
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _peak_bytes() -> int:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024
 
 
 def main() -> None:
+    """Answer requests until standard input ends."""
     gc.set_threshold(100_000)  # Scoring makes many small objects, and no cycles.
-    request = json.load(sys.stdin)
-    _limit_this_process(request["memory_bytes"], request["seconds"])
-    # Messages may quote notes, so only the kind of failure and its place are reported.
-    try:
-        outcome = score(request)
-    except scoring.InputError as error:
-        first = next(problem for problem in error.problems if problem.severity == "error")
-        outcome = {"failure": f"The run does not fit the gold ({first.kind} in {first.file or 'the upload'})."}
-    except Exception as error:
-        outcome = {"failure": f"The scorer stopped with {type(error).__name__}."}
-    json.dump(outcome, sys.stdout)
+    with open(os.dup(sys.stdout.fileno()), "w", encoding="ascii") as answers:
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a format prints must not pass for an answer.
+        for line in sys.stdin:
+            request = json.loads(line)
+            _set_limits(request)
+            answer = _answer(request)
+            _stop_timers()
+            answer["peak_bytes"] = _peak_bytes()
+            print(json.dumps(answer), file=answers, flush=True)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,17 @@ def is_running(process):
         return False
 
 
+def is_scorer(process):
+    with suppress(psutil.NoSuchProcess):
+        return "submissions.scorer" in process.cmdline()
+    return False
+
+
+def children_of(process):
+    """Its children, without the scorers, which come and go."""
+    return [child for child in process.children() if not is_scorer(child)]
+
+
 @contextmanager
 def fresh_database(server_url, template="template1"):
     """The URL of a new database on that PostgreSQL server: an empty one, or a copy of `template`."""
@@ -180,13 +191,13 @@ class Server:
         return found
 
     def web_processes(self):
-        return [child for child in psutil.Process(self.pid).children() if is_running(child) and not child.children()]
+        return [child for child in psutil.Process(self.pid).children() if is_running(child) and not children_of(child)]
 
     def cluster(self):
         """The sentinel, then the workers, the monitor and the pusher. Empty while it is starting."""
         with suppress(psutil.NoSuchProcess):
             for child in psutil.Process(self.pid).children():
-                if len(parts := child.children()) >= 3:
+                if len(parts := children_of(child)) >= 3:
                     return [child, *sorted(parts, key=lambda part: (part.create_time(), part.pid))]
         return []
 

@@ -1,11 +1,9 @@
 """Builds challenges, teams and runs for tests, through the product's own services."""
 
 import io
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
 from django.test import Client
 from django.utils import timezone
@@ -20,8 +18,6 @@ from challenge.services.tokens import create_token
 from challenge.services.users import create_verified_user
 from challenge.starters import write_starter
 from sharedtask.demo.systems import faulty_run, simulate_run
-from submissions import scorer
-from submissions.services import evaluations
 from submissions.services.runs import Upload, submit
 from submissions.services.sweep import sweep
 from tests.snapshots import build_once
@@ -33,13 +29,6 @@ PDF = b"%PDF-1.4 invented evidence"
 
 
 def work():
-    """Do what the worker would until nothing is queued, with the real scorer called in this process."""
-    score_run_here = partial(evaluations.score_run, scorer=scorer.score)
-    with patch.object(evaluations, "SCORING", replace(evaluations.SCORING, perform=score_run_here)):
-        work_with_scorer_processes()
-
-
-def work_with_scorer_processes():
     """Do just what the worker would until nothing is queued: its sweep, and every message in the real queue."""
     sweep()
     while OrmQ.objects.exists():

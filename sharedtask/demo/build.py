@@ -4,7 +4,6 @@ import random
 import tempfile
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
-from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -16,12 +15,10 @@ from challenge.definition.load import load
 from challenge.definition.reading import read_definition
 from challenge.models import Announcement, Challenge, Job, Mail, Question, Role, Signature, Task, Team, User
 from challenge.services import agreements, teams
-from challenge.services.datasets import load_gold
 from challenge.services.resources import post_resource
 from challenge.services.users import create_verified_user
 from challenge.starters import write_starter
 from sharedtask.demo.systems import faulty_run, simulate_run
-from submissions import scorer
 from submissions.models import Run
 from submissions.services.evaluations import score_run
 from submissions.services.interventions import disqualify, upload_as_organizer
@@ -109,11 +106,9 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
 
 
 def _score_queued_runs() -> None:
-    """Score with the real scorer, but in this process: one process for each of a hundred runs would be slow."""
-    for task in Task.objects.all():
-        score = partial(scorer.score, gold=load_gold(task))
-        for run in task.runs.filter(work=Job.Work.QUEUED):
-            score_run(run, score)()
+    """Score the runs as the worker would, without waiting for one."""
+    for run in Run.objects.filter(work=Job.Work.QUEUED).order_by("task"):
+        score_run(run)()
     Run.objects.filter(work=Job.Work.QUEUED).update(work=Job.Work.DONE, held_until=None)
 
 

@@ -16,6 +16,7 @@ from sharedtask.server.cluster import run_cluster
 from sharedtask.server.listening import adopt_served_url, listen, url_of
 from sharedtask.server.supervisor import Supervisor
 from sharedtask.server.web import run_web
+from submissions.services.scorer_pool import CHECKERS, SCORERS
 
 
 def positive_int(text: str) -> int:
@@ -77,4 +78,6 @@ def _prepare_to_fork() -> None:
     """Load what the children can share, and drop what they must not."""
     get_resolver().reverse_dict  # noqa: B018 (imports the whole site once, for every child and every restart)
     storages._storages.clear()  # type: ignore[attr-defined]  # Their connections must not cross a fork.
+    CHECKERS.stop()
+    SCORERS.stop()
     gc.freeze()  # The children then share that memory, and never search it for garbage.

@@ -8,7 +8,7 @@ from challenge.models import Task
 from challenge.policy.releases import can_read_texts
 from challenge.policy.users import Person
 from challenge.presenters.offers import Offer
-from submissions.services.checks import texts_of
+from submissions.services.checks import expected_files_of
 
 
 def inputs_for(task: Task, offers: Iterable[Offer]) -> list[Offer]:
@@ -21,7 +21,7 @@ def expected_files(person: Person, task: Task, now: datetime) -> list[str] | Non
     """Return the names of the files that a run should hold, or None until the person may download the texts."""
     if not can_read_texts(person, task, now):
         return None
-    return list(texts_of(task).expected_files())
+    return expected_files_of(task)
 
 
 def validate_command(task: Task) -> str:

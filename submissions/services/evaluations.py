@@ -1,46 +1,26 @@
 """The job that scores a run and records its evaluation."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from datetime import datetime
-from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
 
-from challenge.models import DatasetVersion, StoredFile, Task, Team
+from challenge.models import DatasetVersion, Task, Team
 from challenge.services.datasets import gold_versions
 from challenge.services.files import local_path
 from challenge.services.jobs import JobKind
 from submissions.models import Evaluation, Run
-from submissions.services.scorer_process import score_in_subprocess
-
-#: Takes a request and returns an outcome, both as `submissions.scorer` describes them.
-Scorer = Callable[[dict[str, Any]], dict[str, Any]]
+from submissions.services.scorer_pool import SCORERS, TaskData
 
 
-def evaluate(
-    run: Run, versions: Sequence[DatasetVersion], scorer: Scorer = score_in_subprocess
-) -> Callable[[], Evaluation]:
+def evaluate(run: Run, versions: Sequence[DatasetVersion]) -> Callable[[], Evaluation]:
     """Score the run against these versions of the gold, and return the function that saves the evaluation.
 
     Scoring is slow and needs no transaction. The job saves afterwards, and only if it still holds its lease.
     """
-    with ExitStack() as stack:
-
-        def name_and_path(stored: StoredFile) -> tuple[str, str]:
-            path = stack.enter_context(local_path(stored))
-            return stored.name, str(path)
-
-        request = {
-            "format": run.task.format,
-            "options": run.task.options,
-            "gold": {version.dataset.name: name_and_path(version.file) for version in versions},
-            "run": name_and_path(run.file),
-            "limits": dataclasses.asdict(settings.LIMITS),
-        }
-        outcome = scorer(request)
+    with local_path(run.file) as path:
+        outcome = SCORERS.run(TaskData(run.task, versions), run.file.name, path, seconds=settings.SCORER_SECONDS)
 
     def save_evaluation() -> Evaluation:
         evaluation = run.evaluations.create(created_at=timezone.now(), **outcome)
@@ -50,9 +30,9 @@ def evaluate(
     return save_evaluation
 
 
-def score_run(run: Run, scorer: Scorer = score_in_subprocess) -> Callable[[], None]:
+def score_run(run: Run) -> Callable[[], None]:
     """Score the run against the gold in use, and return the function that makes this its current evaluation."""
-    save_evaluation = evaluate(run, gold_versions(run.task), scorer)
+    save_evaluation = evaluate(run, gold_versions(run.task))
 
     def make_current() -> None:
         evaluation = save_evaluation()

@@ -45,7 +45,7 @@ def submit(user: User, task: Task, upload: Upload, arrival: datetime) -> Receipt
 
     run = store_upload(user, task, team, upload, arrival)
     save_new_run(run, upload)
-    check = check_file(task, upload.file_name, upload.content)
+    check = check_file(task, upload.file_name, upload.content, team)
     receipt = decide_status(run, check, arrival)
     if receipt.run.status == Status.OVER_LIMIT:  # Another upload took the last slot meanwhile.
         raise _over_limit(task)
@@ -56,7 +56,7 @@ def _finish_earlier_try(task: Task, team: Team, upload: Upload, sha256: str, now
     """Give a status to an interrupted upload of the same bytes. It may have been in time where this one is not."""
     interrupted = team.runs.filter(task=task, file__sha256=sha256, status=Status.RECEIVED)
     if run := interrupted.select_related("file").first():
-        check = check_file(task, upload.file_name, upload.content)
+        check = check_file(task, upload.file_name, upload.content, team)
         decide_status(run, check, now)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import scoring
-from tests.world import named, work_with_scorer_processes
+from tests.world import named, work
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ def test_the_worker_stores_the_engines_score_with_what_it_rests_on(site, templat
     team = world.team("Heron")
     world.go(opens)
     run = world.submit(team, task)
-    work_with_scorer_processes()
+    work()
     run.refresh_from_db()
     gold = {folder.name: folder for folder in world.gold_folders(task)}
     content = scoring.NamedFile("run.zip", named(world.run_bytes(task)))

@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.processes import Home, is_running, wait_for
+from tests.processes import Home, is_running, is_scorer, wait_for
 from tests.servers import private_postgres
 from tests.sharedtask.operations.conftest import QUICK
 from tests.sharedtask.operations.seed import API, PAGES, Stage, receipt, sha256, upload
@@ -21,7 +21,7 @@ def faulty_run(stage, how):
     """A run, and the file whose presence makes its scorer hang or die."""
     content = stage.run()
     fault = stage.home.folder / "faults" / sha256(content)
-    fault.write_text(how)
+    fault.write_text(f"score {how}")
     return content, fault
 
 
@@ -60,7 +60,7 @@ def test_whatever_is_killed_comes_back(stage):
     web.kill()
     all_end([web])
     assert scores_a_new_run(stage, server)
-    wait_for(lambda: len(server.family()) == 7, "no process too many", 10)
+    wait_for(lambda: sum(not is_scorer(process) for process in server.family()) == 7, "no process too many", 10)
 
 
 @pytest.mark.one_database

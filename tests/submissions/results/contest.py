@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from django.utils import timezone
 
 from challenge.models import Job
-from submissions import scorer
 from submissions.models import Run
 from submissions.services.evaluations import score_run
 from submissions.services.interventions import upload_as_organizer
@@ -85,9 +84,9 @@ def unzipped(content):
 
 
 def score_here():
-    """The real scorer, without a new process for each run."""
+    """Score the queued runs, and do nothing else that the worker would."""
     for run in Run.objects.filter(work=Job.Work.QUEUED):
-        score_run(run, scorer.score)()
+        score_run(run)()
     Run.objects.filter(work=Job.Work.QUEUED).update(work=Job.Work.DONE, held_until=None)
 
 

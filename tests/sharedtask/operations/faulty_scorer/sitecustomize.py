@@ -1,4 +1,7 @@
-"""On PYTHONPATH, this makes the real scorer hang or die on a run whose hash names a file in SCORER_FAULTS."""
+"""On PYTHONPATH, this makes the real scorer misbehave on a run whose hash names a file in SCORER_FAULTS.
+
+The file says when and how: "score hang", "score die", "check spin", "check grow" and so on.
+"""
 
 import hashlib
 import os
@@ -9,18 +12,26 @@ from pathlib import Path
 
 
 def misbehave(event, arguments):
-    if event == "open" and "/home/files/" in str(arguments[0]) and not reading:
-        reading.append(True)
-        fault = Path(os.environ["SCORER_FAULTS"], hashlib.sha256(Path(arguments[0]).read_bytes()).hexdigest())
-        reading.clear()
-        if fault.exists():
-            fault.with_suffix(".pid").write_text(str(os.getpid()))
-            if fault.read_text() == "die":
-                os.kill(os.getpid(), signal.SIGKILL)
-            while fault.exists():
-                time.sleep(0.05)
+    if event != "open":
+        return
+    caller = sys._getframe(1)
+    action = caller.f_code.co_name
+    if caller.f_globals.get("__name__") != "__main__" or action not in ("check", "score"):
+        return
+    fault = Path(os.environ["SCORER_FAULTS"], hashlib.sha256(Path(arguments[0]).read_bytes()).hexdigest())
+    if not fault.exists():
+        return
+    when, how = fault.read_text().split()
+    if when != action:
+        return
+    fault.with_suffix(".pid").write_text(str(os.getpid()))
+    if how == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if how == "grow":
+        bytes(1 << 32)
+    while fault.exists():
+        time.sleep(0 if how == "spin" else 0.05)
 
 
-reading = []
 if "submissions.scorer" in sys.orig_argv:
     sys.addaudithook(misbehave)
