@@ -14,7 +14,7 @@ from challenge.admin.operations import OperationRequest
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Dataset
-from challenge.presenters.files import file_response
+from challenge.presenters.files import file_response, will_send
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services.datasets import add_version, use_version
 from challenge.services.exports import fetch_dataset
@@ -81,5 +81,5 @@ class DatasetAdmin(SetupItemAdmin):
     def file(self, request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
         """Send one version's file as it was uploaded. The download is logged."""
         version = get_object_or_404(self.row(request, pk).versions, number=number)
-        stored = fetch_dataset(signed_in(request), version, now_of(request))
+        stored = fetch_dataset(signed_in(request), version, now_of(request), will_send(request))
         return file_response(request, stored)

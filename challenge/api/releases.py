@@ -14,6 +14,7 @@ from challenge.api.files import file_responses, send_file
 from challenge.api.serializers import FileSerializer, Serializer
 from challenge.models import Release
 from challenge.policy.releases import can_download
+from challenge.presenters.files import will_send
 from challenge.presenters.offers import Offer, offers
 from challenge.presenters.requests import ip_address_of
 from challenge.services.releases import start_download
@@ -24,10 +25,19 @@ class ReleaseSerializer(Serializer):
     title = serializers.CharField(source="release")
     description = serializers.CharField(source="release.description", help_text="Markdown.")
     kinds = serializers.ListField(source="release.files", child=serializers.CharField(), help_text="Of file.")
+    attachments = serializers.ListField(
+        child=serializers.CharField(), help_text="Their names; a folder's ends in `/`. Empty while it is locked."
+    )
+    agreements = serializers.ListField(
+        child=serializers.CharField(), help_text="The names of all that it needs: its own and its datasets'."
+    )
     opens_at = serializers.DateTimeField(source="release.at.at")
+    closes_at = serializers.DateTimeField(
+        source="release.closes_at", allow_null=True, help_text="From then on nobody can download it."
+    )
     state = serializers.SerializerMethodField(help_text="For you, now.")
     code = serializers.CharField(
-        source="verdict.code", help_text="Such as `not_yet` or `unsigned`. Empty if available."
+        source="verdict.code", help_text="Such as `not_yet`, `closed` or `unsigned`. Empty if available."
     )
     reason = serializers.CharField(source="verdict.reason", help_text="Why it is locked, and what unlocks it.")
     file = FileSerializer(allow_null=True, help_text="Null while it is locked.")
@@ -64,5 +74,5 @@ class Download(SignedInView):
     @extend_schema("download_release", summary="Download a release", responses=file_responses("application/zip"))
     def get(self, request: Request, slug: str, name: str) -> HttpResponseBase:
         """A zip with a `SHA256SUMS` list. Send `Range` and `If-Range` to resume. Every download is logged."""
-        stored = start_download(self.user, self.release, self.now, ip_address_of(request))
+        stored = start_download(self.user, self.release, self.now, ip_address_of(request), will_send(request))
         return send_file(request, stored)

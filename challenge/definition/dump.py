@@ -13,11 +13,12 @@ from challenge.definition import schema
 from challenge.models import Agreement, Challenge, Dataset, Milestone, Release
 from challenge.models.setup_items import SetupItem
 from challenge.refusals import Invalid
+from challenge.services.attachments import attached_files
 from challenge.times import instant_of
 
 
 def dump(challenge: Challenge, folder: Path) -> Path:
-    """Write `challenge.toml` and the datasets' current files into `folder`, and return the definition's path."""
+    """Write `challenge.toml` with its datasets and attachments into `folder`, and return the definition's path."""
     if challenge.purged_at:
         raise Invalid(f"The data of “{challenge.slug}” was erased when it was archived, so it cannot be dumped.")
     data: dict[str, Any] = {"format_version": schema.FORMAT_VERSION, "slug": challenge.slug, "title": challenge.title}
@@ -28,7 +29,7 @@ def dump(challenge: Challenge, folder: Path) -> Path:
     for dataset in challenge.datasets.all():
         data_path = _write_data(dataset, folder)
         data["datasets"][dataset.name] = _dataset_table(dataset, data_path)
-    data["releases"] = {item.name: _release_table(item) for item in challenge.releases.all()}
+    data["releases"] = {item.name: _release_table(item, folder) for item in challenge.releases.all()}
     data["tasks"] = {item.name: _table(item, schema.TaskTable) for item in challenge.tasks.all()}
     data["questions"] = {item.name: _table(item, schema.QuestionTable) for item in challenge.questions.all()}
     if challenge.resources_due:
@@ -79,8 +80,11 @@ def _dataset_table(dataset: Dataset, data_path: str) -> dict[str, Any]:
     return table
 
 
-def _release_table(release: Release) -> dict[str, Any]:
-    table = _table(release, schema.ReleaseTable, {"title", "description", "datasets", "files", "at"})
+def _release_table(release: Release, folder: Path) -> dict[str, Any]:
+    keys = {"title", "description", "datasets", "files", "agreements", "at", "until"}
+    table = _table(release, schema.ReleaseTable, keys)
+    if release.attachments.exists():
+        table["attachments"] = _write_attachments(release, folder)
     if release.retracted_at:
         table["retracted"] = release.retraction_reason
     return table
@@ -110,6 +114,22 @@ def _when(milestone: Milestone, challenge: Challenge) -> datetime | str:
     except Invalid:
         return local  # The wall-clock time happens twice, so it keeps its offset from UTC.
     return wall_clock
+
+
+def _write_attachments(release: Release, folder: Path) -> list[str]:
+    """Copy the release's attachments into the folder, and return their paths relative to the folder."""
+    relative = f"attachments/{release.name}"
+    # Files left by an earlier dump would join an attached folder when this one is loaded.
+    shutil.rmtree(folder / relative, ignore_errors=True)
+    (folder / relative).mkdir(parents=True, mode=0o700)
+    paths = []
+    for attachment in release.attachments.all():
+        for path, content in attached_files(attachment):
+            target = folder / relative / path
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+        paths.append(f"{relative}/{attachment}")
+    return paths
 
 
 def _write_data(dataset: Dataset, folder: Path) -> str:

@@ -1,20 +1,22 @@
 """Makes the database match a definition, under the same rules as the admin."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from django.db import transaction
 
-from challenge.definition.data_files import as_one_file
+from challenge.definition.data_files import as_attachment, as_one_file
 from challenge.definition.reading import read_definition, read_text
 from challenge.definition.references import Follows, parse_when, reference_faults
 from challenge.definition.schema import SETTINGS, Definition
-from challenge.models import Agreement, Challenge, Dataset, Milestone, Role, User
+from challenge.models import Agreement, Challenge, Dataset, Milestone, Release, Role, User
 from challenge.refusals import Invalid, Refusal
 from challenge.services.agreements import set_text
+from challenge.services.attachments import attach
 from challenge.services.datasets import add_version, use_version
-from challenge.services.setup_items import remove_item
+from challenge.services.setup_items import delete_unused_files, remove_item
 from challenge.services.timeline import Edit, editing
 from challenge.times import instant_of
 
@@ -48,11 +50,13 @@ def load(definition: Definition, folder: Path, now: datetime, actor: User | None
         challenge.save()
         agreements = _load_agreements(definition, challenge, folder, now)
         datasets = _load_datasets(definition, challenge, agreements, folder, now)
-        _load_releases(definition, challenge, datasets, milestones, now)
+        for release in _load_releases(definition, challenge, agreements, datasets, milestones, now):
+            _load_attachments(release, definition.releases[release.name].attachments, folder)
         _load_tasks(definition, challenge, datasets, milestones)
         for name, question in definition.questions.items():
             challenge.questions.update_or_create(name=name, defaults=question.model_dump())
         _remove_unnamed(definition, challenge)
+        delete_unused_files(challenge)
     return challenge, edit
 
 
@@ -136,21 +140,41 @@ def _load_datasets(
 def _load_releases(
     definition: Definition,
     challenge: Challenge,
+    agreements: Mapping[str, Agreement],
     datasets: Mapping[str, Dataset],
     milestones: Mapping[str, Milestone],
     now: datetime,
-) -> None:
+) -> list[Release]:
+    releases = []
     for name, table in definition.releases.items():
         fields = table.model_dump(include={"title", "description"})
         fields["at"] = milestones[table.at]
+        fields["until"] = milestones.get(table.until or "")
         fields["files"] = [kind.lower().lstrip("*.") for kind in table.files]  # "*.TXT" and ".txt" mean "txt".
         release, _ = challenge.releases.update_or_create(name=name, defaults=fields)
         release.datasets.set(datasets[dataset_name] for dataset_name in table.datasets)
+        release.agreements.set(agreements[agreement_name] for agreement_name in table.agreements)
         # A file that is silent about a retraction does not undo it: that would hand the data out again by accident.
         if table.retracted:
             release.retracted_at = release.retracted_at or now
             release.retraction_reason = table.retracted
             release.save()
+        releases.append(release)
+    return releases
+
+
+def _load_attachments(release: Release, paths: Sequence[str], folder: Path) -> None:
+    """Make these files and folders the release's attachments, each under the last part of its path."""
+    place = f"releases.{release.name}.attachments"
+    attached = []
+    for relative_path in paths:
+        path = Path(os.path.abspath(folder / relative_path))
+        with as_attachment(path, place) as content:
+            attachment = attach(release, path.name, content, is_folder=path.is_dir())
+        if attachment.pk in attached:
+            raise Invalid(f"{place}: two of them are called “{attachment.name}”. Rename one.")
+        attached.append(attachment.pk)
+    release.attachments.exclude(pk__in=attached).delete()
 
 
 def _load_tasks(

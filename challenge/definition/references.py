@@ -49,7 +49,8 @@ def reference_faults(definition: Definition) -> Iterator[str]:
         yield from unknown(f"datasets.{name}", dataset.agreements, "agreement")
     for name, release in definition.releases.items():
         yield from unknown(f"releases.{name}", release.datasets, "dataset")
-        yield from unknown(f"releases.{name}", [release.at], "milestone")
+        yield from unknown(f"releases.{name}", [release.at, release.until], "milestone")
+        yield from unknown(f"releases.{name}", release.agreements, "agreement")
     for name, task in definition.tasks.items():
         yield from unknown(f"tasks.{name}", task.datasets, "dataset")
         yield from unknown(f"tasks.{name}", [task.opens, task.due, task.results], "milestone")

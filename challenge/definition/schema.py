@@ -89,12 +89,15 @@ class DatasetTable(Titled):
 
 
 class ReleaseTable(Titled):
-    """`[releases.NAME]`. `files` lists kinds of file, `at` names a milestone, and `retracted` gives a reason."""
+    """`[releases.NAME]`. `files` lists kinds of file, `at` and `until` name milestones, `retracted` is a reason."""
 
     description: str = ""
-    datasets: list[str]
-    files: list[str]
+    datasets: list[str] = []
+    files: list[str] = []
+    attachments: list[str] = []
+    agreements: list[str] = []
     at: str
+    until: str | None = None
     retracted: str = ""
 
 

@@ -33,6 +33,7 @@ class AuditEntry(PersonAtTheTime):
         REJECTED = "signature_rejected", "signature rejected"
         REVOKED = "signature_revoked", "signature revoked"
         DATASET_FETCHED = "dataset_downloaded", "dataset downloaded"
+        RELEASE_FETCHED = "release_fetched", "release downloaded by an organizer"
         RUN_FETCHED = "run_downloaded", "run downloaded"
         ERRORS_VIEWED = "errors_viewed", "errors viewed"
         ERASED = "files_purged", "files purged"

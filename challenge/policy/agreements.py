@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from challenge.models import Agreement, Dataset, Signature
+from challenge.models import Agreement, Dataset, Release, Signature
 from challenge.policy.challenges import can_take_part
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 
 
-def needed_agreements(datasets: Iterable[Dataset]) -> list[Agreement]:
-    """Return the agreements that any of the datasets needs, each once, in the order in which they are met."""
+def needed_agreements(items: Iterable[Dataset | Release]) -> list[Agreement]:
+    """Return the agreements that any of the datasets or releases names, each once, in the order they are met."""
     agreements = []
-    for dataset in datasets:
-        for agreement in dataset.agreements.all():
+    for item in items:
+        for agreement in item.agreements.all():
             if agreement not in agreements:
                 agreements.append(agreement)
     return agreements
@@ -51,9 +51,9 @@ def holds(person: Person, agreement: Agreement) -> Verdict:
     return signature_state(person.signatures, agreement, user_id)
 
 
-def holds_all(person: Person, datasets: Iterable[Dataset]) -> Verdict:
-    """Whether the person holds every agreement that the datasets need, and their team too if the challenge asks."""
-    agreements = needed_agreements(datasets)
+def holds_all(person: Person, items: Iterable[Dataset | Release]) -> Verdict:
+    """Whether the person holds every agreement that the items name, and their team too if the challenge asks."""
+    agreements = needed_agreements(items)
     for agreement in agreements:
         verdict = holds(person, agreement)
         if not verdict:

@@ -15,13 +15,25 @@ PURGED = Verdict("purged", "This challenge's files were erased when it was archi
 
 
 def is_out(release: Release, challenge: Challenge, now: datetime) -> Verdict:
-    """Whether the release is on offer at all: open, not retracted and not erased. This is the same for everyone."""
+    """Whether the release is on offer at all: not retracted, erased, closed or yet to open. The same for everyone."""
     if challenge.purged_at:
         return PURGED
     if release.retracted_at:
         return Verdict("retracted", f"The organizers have retracted this release: {release.retraction_reason}")
     if now < release.at.at:
         return Verdict("not_yet", f"Opens {challenge.local(release.at.at)}.")
+    if release.until and now >= release.until.at:
+        return Verdict("closed", f"This release closed {challenge.local(release.until.at)}.")
+    return ALLOWED
+
+
+def can_be_built(release: Release) -> Verdict:
+    """Whether the release's zip can be made: its files are not erased, and its datasets allow its kinds of file."""
+    if release.challenge.purged_at:
+        return PURGED
+    for version in release.versions:
+        if version.faults_of(release.files):
+            return Verdict("held", "The organizers must correct this release before it can be downloaded.")
     return ALLOWED
 
 
@@ -36,7 +48,7 @@ def can_download(person: Person, release: Release, now: datetime) -> Verdict:
     return (
         is_out(release, challenge, now)
         and in_approved_team(person)
-        and holds_all(person, release.datasets.all())
+        and holds_all(person, [*release.datasets.all(), release])
         and _reveals_no_open_task(person, release, now)
     )
 
@@ -57,11 +69,10 @@ def _reveals_no_open_task(person: Person, release: Release, now: datetime) -> Ve
     last_task = max(revealed, key=lambda task: deadlines[task])
     held_until = deadlines[last_task]
     whose = "your team" if held_until == deadline(last_task, person.team) else "your former team"
-    return Verdict(
-        "held",
-        f"This holds the answers to “{last_task}”, to which {whose} can still submit. "
-        f"It opens for you {person.challenge.local(held_until)}.",
-    )
+    outlook = f"It opens for you {person.challenge.local(held_until)}."
+    if release.until and release.until.at <= held_until:
+        outlook = "It closes before that ends, so ask the organizers if you need it."
+    return Verdict("held", f"This holds the answers to “{last_task}”, to which {whose} can still submit. {outlook}")
 
 
 def can_read_datasets(person: Person, task: Task, kinds: frozenset[str], now: datetime) -> Verdict:

@@ -25,12 +25,26 @@ def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: 
         if task.results and task.results.at < task.due.at:
             yield f"Task “{task.name}” would publish results before it is due. Move “{task.results.name}” later."
     for release in releases:
+        if release.until and release.until.at <= release.at.at:
+            yield f"Release “{release.name}” would close no later than it opens. Move “{release.until.name}” later."
+        yield from _name_clashes(release)
         present = _kinds_in_datasets(release)
-        if not present.intersection(release.files):
+        is_attachments_only = release.attachments.all() and not release.versions and not release.files
+        if not present.intersection(release.files) and not is_attachments_only:
             yield (
                 f"Release “{release.name}” would be empty. Choose datasets, and kinds of file that they hold "
                 f"({', '.join(sorted(present)) or 'none'})."
             )
+
+
+def _name_clashes(release: Release) -> Iterator[str]:
+    """Yield an error for each attachment whose name something else in the release's zip has, in any letter case."""
+    taken = {"sha256sums"}
+    taken.update(dataset.name.casefold() for dataset in release.datasets.all())
+    for attachment in release.attachments.all():
+        if attachment.name.casefold() in taken:
+            yield f"Release “{release.name}” already holds something called “{attachment.name}”. Rename the attachment."
+        taken.add(attachment.name.casefold())
 
 
 def release_warnings(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[str]:

@@ -40,7 +40,7 @@ def _dependents(item: SetupItem) -> list[str]:
 
 def _dependent_items(item: SetupItem) -> list[SetupItem]:
     if isinstance(item, Agreement):
-        return list(item.datasets.all())
+        return [*item.datasets.all(), *item.releases.all()]
     if isinstance(item, Dataset):
         return [*item.releases.all(), *item.tasks.all()]
     if isinstance(item, Milestone):
@@ -48,5 +48,5 @@ def _dependent_items(item: SetupItem) -> list[SetupItem]:
         for task in item.challenge.tasks.all():
             if item.pk in (task.opens_id, task.due_id, task.results_id):
                 tasks.append(task)
-        return [*item.followers.all(), *item.releases.all(), *tasks]
+        return [*item.followers.all(), *item.releases.all(), *item.closing_releases.all(), *tasks]
     return []

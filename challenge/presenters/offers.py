@@ -4,11 +4,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from challenge.models import Release, StoredFile
+from challenge.policy.agreements import needed_agreements
 from challenge.policy.change_notes import visible_change_notes
 from challenge.policy.releases import can_download
 from challenge.policy.users import Person
 from challenge.refusals import Verdict
 from challenge.services.packages import package_of
+
+#: The kinds of file that are not named after an extension.
+KIND_WORDS = {"txt": "inputs", "answers": "answers", "ann:entities": ".ann (entities only)"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,24 @@ class Offer:
     #: The person has downloaded the release, but only an earlier file of it.
     replaced: bool = False
     change_notes: list[str] = field(default_factory=list)
+
+    @property
+    def attachments(self) -> list[str]:
+        """The names of the release's attachments, for those who may download it."""
+        if not self.verdict:
+            return []
+        return [str(attachment) for attachment in self.release.attachments.all()]
+
+    @property
+    def agreements(self) -> list[str]:
+        """The names of the agreements that the release and its datasets need."""
+        return [agreement.name for agreement in needed_agreements([*self.release.datasets.all(), self.release])]
+
+    @property
+    def contents(self) -> list[str]:
+        """What the zip holds, in words: its kinds of file, and then its attachments."""
+        kinds = [KIND_WORDS.get(kind, f".{kind}") for kind in self.release.files]
+        return kinds + self.attachments
 
 
 def offers(person: Person, now: datetime) -> list[Offer]:

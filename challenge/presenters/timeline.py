@@ -31,6 +31,7 @@ def moments(challenge: Challenge) -> list[Moment]:
         happenings[task.due_id].append(f"Due: {task}")
     for release in challenge.releases.filter(retracted_at=None):
         happenings[release.at_id].append(f"Released: {release}")
+        happenings[release.until_id].append(f"Last download: {release}")
     for task in tasks:
         happenings[task.opens_id].append(f"Opens: {task}")
     for task in tasks:

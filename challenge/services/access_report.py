@@ -24,6 +24,7 @@ DECISIONS: dict[str, str] = {Key.ACCEPTED: "accepted", Key.REJECTED: "rejected",
 SIGNATURE_KEYS = [Key.SIGNED, *DECISIONS]
 FETCHES: dict[str, str] = {
     Key.DATASET_FETCHED: "dataset downloaded",
+    Key.RELEASE_FETCHED: "release downloaded by an organizer",
     Key.RUN_FETCHED: "run downloaded",
     Key.ERRORS_VIEWED: "errors viewed",
 }

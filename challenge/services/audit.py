@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import models
 
-from challenge.models import Agreement, AuditEntry, Challenge, Dataset, Membership, Role, Signature, User
+from challenge.models import Agreement, AuditEntry, Challenge, Dataset, Membership, Release, Role, Signature, User
 
 
 def record(
@@ -74,3 +74,11 @@ def data_details(datasets: Iterable[Dataset]) -> dict[str, list[int]]:
     dataset_ids = sorted(dataset.pk for dataset in datasets)
     agreement_ids = Agreement.objects.filter(datasets__in=dataset_ids).values_list("pk", flat=True)
     return {"datasets": dataset_ids, "agreements": sorted(set(agreement_ids))}
+
+
+def release_details(release: Release) -> dict[str, list[int]]:
+    """Return the `details` of a download of the release: those of its datasets, with its own agreements too."""
+    details = data_details(release.datasets.all())
+    own_ids = [agreement.pk for agreement in release.agreements.all()]
+    details["agreements"] = sorted({*details["agreements"], *own_ids})
+    return details

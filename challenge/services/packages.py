@@ -1,10 +1,11 @@
-"""Builds the zip of each release: once for each combination of dataset versions and kinds of file."""
+"""Builds the zip of each release: once for each combination of dataset versions, kinds of file and attachments."""
 
 import hashlib
 import json
 import tempfile
 import threading
 import zipfile
+from collections.abc import Iterator
 from typing import IO
 
 from django.conf import settings
@@ -12,6 +13,7 @@ from django.db import IntegrityError, transaction
 
 import scoring
 from challenge.models import Challenge, Package, Release, StoredFile
+from challenge.services.attachments import attached_files
 from challenge.services.files import discard_file, write_file
 from challenge.zips import add_to_zip
 
@@ -21,7 +23,8 @@ _BUILD_LOCK = threading.Lock()
 def content_key(release: Release) -> str:
     """Return a hash of what the release now holds. A package with this key is up to date."""
     datasets = [(dataset.name, dataset.current_id) for dataset in release.datasets.all()]
-    contents = json.dumps([sorted(release.files), datasets])
+    attachments = [(attachment.name, attachment.file_id) for attachment in release.attachments.all()]
+    contents = json.dumps([sorted(release.files), datasets, *attachments])
     return hashlib.sha256(contents.encode()).hexdigest()
 
 
@@ -61,7 +64,8 @@ def _build(release: Release) -> Package:
         with transaction.atomic():
             stored.save()
             package = release.packages.create(key=key, kinds=sorted(release.files), file=stored)
-            package.versions.set(dataset.version for dataset in release.datasets.all())
+            package.versions.set(release.versions)
+            package.attachments.set(attachment.file_id for attachment in release.attachments.all())
     except IntegrityError:  # Another process was quicker.
         discard_file(stored)
         return release.packages.get(key=key)
@@ -69,13 +73,21 @@ def _build(release: Release) -> Package:
 
 
 def _write_zip(release: Release, target: IO[bytes]) -> None:
-    """Write the release's files in a folder for each dataset, with a SHA256SUMS file that lists them all."""
+    """Write the release's files, with a SHA256SUMS file that lists them all."""
     checksums = []
     with zipfile.ZipFile(target, "w") as archive:
-        for dataset in release.datasets.all():
-            with dataset.version.file.open() as source:
-                named = scoring.NamedFile(dataset.version.file.name, source)
-                for path, content in scoring.release_files(named, release.files, settings.LIMITS):
-                    add_to_zip(archive, f"{dataset.name}/{path}", content)
-                    checksums.append(f"{hashlib.sha256(content).hexdigest()}  {dataset.name}/{path}\n")
+        for path, content in _files(release):
+            add_to_zip(archive, path, content)
+            checksums.append(f"{hashlib.sha256(content).hexdigest()}  {path}\n")
         add_to_zip(archive, "SHA256SUMS", "".join(checksums))
+
+
+def _files(release: Release) -> Iterator[tuple[str, bytes]]:
+    """Yield the path and content of each file of the release: a folder for each dataset, and then the attachments."""
+    for dataset in release.datasets.all():
+        with dataset.version.file.open() as source:
+            named = scoring.NamedFile(dataset.version.file.name, source)
+            for path, content in scoring.release_files(named, release.files, settings.LIMITS):
+                yield f"{dataset.name}/{path}", content
+    for attachment in release.attachments.all():
+        yield from attached_files(attachment)

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from django.db.models import ProtectedError, QuerySet, RestrictedError
+from django.db.models import ProtectedError, RestrictedError
 
-from challenge.models import Challenge, Dataset, DatasetVersion, Package, StoredFile, User
+from challenge.models import Attachment, Challenge, Dataset, DatasetVersion, Package, StoredFile, User
 from challenge.models.setup_items import SetupItem
 from challenge.policy.setup_items import can_delete
 from challenge.refusals import Conflict, required_reason
@@ -29,10 +29,13 @@ def remove_item(item: SetupItem) -> None:
         type(item)._default_manager.filter(pk=item.pk).delete()
     except (ProtectedError, RestrictedError):
         raise Conflict("in_use", f"Runs, results or signatures refer to “{item}”, so it stays.") from None
-    delete_files(_unused_files(item.challenge))
+    delete_unused_files(item.challenge)
 
 
-def _unused_files(challenge: Challenge) -> QuerySet[StoredFile]:
-    """Return the files of datasets and releases to which no dataset version or package refers any more."""
-    files = challenge.files.filter(purpose__in=[StoredFile.Purpose.DATASET, StoredFile.Purpose.RELEASE])
-    return files.exclude(pk__in=DatasetVersion.objects.values("file")).exclude(pk__in=Package.objects.values("file"))
+def delete_unused_files(challenge: Challenge) -> None:
+    """Delete the files of datasets, releases and attachments to which nothing refers any more."""
+    purposes = [StoredFile.Purpose.DATASET, StoredFile.Purpose.RELEASE, StoredFile.Purpose.ATTACHMENT]
+    unused = challenge.files.filter(purpose__in=purposes, packaged_in=None)
+    for model in (DatasetVersion, Package, Attachment):
+        unused = unused.exclude(pk__in=model.objects.values("file"))
+    delete_files(unused)
