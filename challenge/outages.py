@@ -7,19 +7,26 @@ from dataclasses import dataclass
 
 from django.db import InterfaceError, OperationalError
 
-from challenge.storage import NO_ROOM, StorageUnavailable
+from challenge.storage import NO_ROOM, StorageDenied, StorageUnavailable
 
 
 @dataclass(frozen=True)
 class Outage:
-    """One kind of outage: a `code` for programs, and its `cause` as a sentence for people."""
+    """One kind of outage: a `code` for programs, and its `cause` as a sentence for people.
+
+    One that `passes` ends by itself, so work waits for it. Any other uses up a job's tries.
+    """
 
     code: str
     cause: str
+    passes: bool = True
 
 
 DISK_FULL = Outage("disk_full", "The site's disk is full.")
 STORAGE = Outage("storage_unavailable", "The site cannot reach its file storage.")
+STORAGE_DENIED = Outage(
+    "storage_unavailable", "The site's file storage refuses its key. Its host must check the permissions.", passes=False
+)
 DATABASE = Outage("database_unavailable", "The site's database is not answering.")
 DATABASE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100")  # The last is PostgreSQL's.
 
@@ -33,7 +40,9 @@ def outage_behind(error: BaseException | None) -> Outage | None:
     while error is not None:
         if _is_disk_full(error):
             return DISK_FULL
-        if isinstance(error, StorageUnavailable):
+        if isinstance(error, StorageDenied):
+            found = found or STORAGE_DENIED
+        elif isinstance(error, StorageUnavailable):
             found = found or STORAGE
         elif isinstance(error, OperationalError | InterfaceError):
             found = found or DATABASE

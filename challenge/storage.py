@@ -3,11 +3,11 @@
 import errno
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NoReturn, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
@@ -23,14 +23,30 @@ class StorageUnavailable(Exception):
     """
 
 
+class StorageDenied(StorageUnavailable):
+    """The storage answers, and refuses the site's key. Waiting does not cure that."""
+
+
+class InventoryItem(NamedTuple):
+    key: str
+    size: int
+    written_at: datetime
+
+
 class PrivateStorage(Protocol):
     """What the site needs beyond Django's storage interface."""
 
     def probe(self) -> None:
         """Raise StorageUnavailable unless files can be stored now."""
 
-    def inventory(self) -> Iterator[tuple[str, int, datetime]]:
-        """Yield each file's key, size and time of writing."""
+    def inventory(self, folder: str = "") -> Iterator[InventoryItem]:
+        """Yield an item for each key under which anything is stored, in one folder or in all."""
+
+    def erase(self, keys: Collection[str]) -> set[str]:
+        """Delete all that is stored under these keys, beyond recovery. Return those for which that was refused."""
+
+    def blind_spots(self) -> list[str]:
+        """Return a sentence for each kind of thing that may be stored, and that `inventory` and `erase` cannot see."""
 
 
 @contextmanager
@@ -91,13 +107,27 @@ class PrivateDiskStorage(FileSystemStorage):
             with tempfile.TemporaryFile(dir=self.location, buffering=0) as file:
                 file.write(bytes(4096))
 
-    def inventory(self) -> Iterator[tuple[str, int, datetime]]:
-        for path in Path(self.location).glob("*/*"):
+    def inventory(self, folder: str = "") -> Iterator[InventoryItem]:
+        for path in Path(self.location).glob(f"{folder or '*'}/*"):
             with suppress(FileNotFoundError):
                 status = path.stat()
                 key = f"{path.parent.name}/{path.name}"
                 written_at = datetime.fromtimestamp(status.st_mtime, UTC)
-                yield key, status.st_size, written_at
+                yield InventoryItem(key, status.st_size, written_at)
+
+    def erase(self, keys: Collection[str]) -> set[str]:
+        if keys and not os.path.isdir(self.location):  # Files on a disk that is not mounted are not gone.
+            raise StorageUnavailable("The folder of files is missing.")
+        refused = set()
+        for key in keys:
+            try:
+                self.delete(key)
+            except OSError:
+                refused.add(key)
+        return refused
+
+    def blind_spots(self) -> list[str]:
+        return []
 
 
 def _sync_folder(folder: Path) -> None:

@@ -19,7 +19,14 @@ SECRETS = re.compile(
     re.VERBOSE,
 )
 # Exceptions whose messages speak of the machine, and never of data.
-SAFE_TO_QUOTE = {"StorageUnavailable", "OperationalError", "InterfaceError", "ImproperlyConfigured", "DisallowedHost"}
+SAFE_TO_QUOTE = {
+    "StorageUnavailable",
+    "StorageDenied",
+    "OperationalError",
+    "InterfaceError",
+    "ImproperlyConfigured",
+    "DisallowedHost",
+}
 
 
 def without_secrets(text: str) -> str:

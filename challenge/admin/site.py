@@ -18,6 +18,7 @@ from challenge.models import Challenge, Role
 from challenge.policy.challenges import managed_challenges
 from challenge.policy.users import Person
 from challenge.presenters.requests import now_of, signed_in
+from challenge.services.files import erasing_rolled_back_files
 
 
 class OrganizerSite(AdminSite):
@@ -69,7 +70,8 @@ class OrganizerSite(AdminSite):
 
         def check_access(request: HttpRequest, **kwargs: Any) -> Any:
             if self.has_permission(request):
-                return staff_view(request, **kwargs)
+                with erasing_rolled_back_files():
+                    return staff_view(request, **kwargs)
             if request.user.is_authenticated:
                 raise PermissionDenied
             return redirect_to_login(request.get_full_path())

@@ -1,5 +1,6 @@
 """A challenge and its settings."""
 
+import secrets
 from datetime import datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -26,6 +27,11 @@ def validate_timezone(name: str) -> None:
             f"“{name}” is not a time zone. Use a name such as America/New_York, UTC, "
             "or Etc/GMT+12 for Anywhere on Earth."
         )
+
+
+def new_storage_folder() -> str:
+    """Return a name that no other challenge has, on any site. A migration holds this function's path."""
+    return secrets.token_hex(8)
 
 
 class Challenge(models.Model):
@@ -66,7 +72,9 @@ class Challenge(models.Model):
         default=4, help_text="Teams with no counted run are reminded this long before a deadline. 0: never."
     )
     former_organizers = models.ManyToManyField(User, editable=False, related_name="+")
+    storage_folder = models.CharField(max_length=16, default=new_storage_folder, editable=False)
     purged_at = models.DateTimeField(null=True, editable=False)
+    purge_remainder = models.JSONField(default=list, editable=False, help_text="Sentences on what erasing has left.")
 
     class Meta:
         ordering = ["-pk"]

@@ -6,30 +6,34 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime, timedelta
-from functools import partial
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, cast
 
 from django.core.files import File
 from django.core.files.storage import storages
-from django.db import transaction
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from challenge.models import Challenge, StoredFile
-from challenge.refusals import Conflict
-from challenge.storage import PrivateStorage
+from challenge.policy.releases import PURGED
+from challenge.storage import PrivateStorage, StorageUnavailable
 
-# The form of the keys that `write_file` makes.
-KEY = re.compile(r"[0-9a-f]{2}/[0-9a-f]{38}")
-# A file is written before its row, but never this long before.
-STRAY_AFTER = timedelta(days=1)
+# A key is its challenge's folder and a random name. The folders of release 0.1 have two digits, and are nobody's.
+KEY = re.compile(r"([0-9a-f]{16}|[0-9a-f]{2})/[0-9a-f]{38}")
+# Inside `erasing_rolled_back_files`: the keys of the files that were written during a transaction.
+_written_keys: ContextVar[list[str]] = ContextVar("written_keys")
 
 
 def private_storage() -> PrivateStorage:
     """Return the site's private storage, on disk or in a bucket, typed with the methods that both add."""
     return cast(PrivateStorage, storages["private"])
+
+
+def folder_of(key: str) -> str:
+    return key.partition("/")[0]
 
 
 def sha256_of(content: IO[bytes]) -> str:
@@ -43,30 +47,63 @@ def sha256_of(content: IO[bytes]) -> str:
 
 
 def write_file(challenge: Challenge, purpose: str, name: str, content: IO[bytes]) -> StoredFile:
-    """Store the content durably under a random key, and return its row unsaved.
+    """Store the content durably in the challenge's folder, and return its row unsaved.
 
-    The caller saves the row in its own transaction, so that no transaction has to wait for storage.
+    The caller saves the row in its own transaction, so that no transaction has to wait for storage. If the row is
+    never saved, erasing still finds the file by its folder. A challenge whose files are erased takes no more.
     """
     sha256 = sha256_of(content)
     file = File(content)
     size = file.size
-    token = secrets.token_hex(20)
-    key = storages["private"].save(f"{token[:2]}/{token[2:]}", file)
+    key = storages["private"].save(f"{challenge.storage_folder}/{secrets.token_hex(19)}", file)
+    if connection.in_atomic_block:
+        _written_keys.get([]).append(key)
+    # Asked after writing, since erasing may have searched the folder meanwhile.
+    if Challenge.objects.filter(pk=challenge.pk, purged_at__isnull=False).exists():
+        private_storage().erase([key])
+        PURGED.require()
     content.seek(0)
     printable = "".join(character for character in name if character.isprintable())
     return StoredFile(challenge=challenge, purpose=purpose, key=key, name=printable[-255:], size=size, sha256=sha256)
 
 
+@contextmanager
+def erasing_rolled_back_files() -> Iterator[None]:
+    """When the block ends, erase the files that it wrote in transactions that were rolled back.
+
+    A challenge whose creation is refused never exists, so no later erasing would find its files.
+    """
+    keys: list[str] = []
+    token = _written_keys.set(keys)
+    try:
+        yield
+    finally:
+        _written_keys.reset(token)
+        if keys:
+            with suppress(DatabaseError, StorageUnavailable):  # Then they are strays, for `cleanfiles`.
+                saved = StoredFile.objects.filter(key__in=keys).values_list("key", flat=True)
+                private_storage().erase(set(keys) - set(saved))
+
+
 def delete_files(files: QuerySet[StoredFile]) -> None:
     """Delete the files' rows now, and their contents once the transaction is committed."""
-    for stored in files:
-        transaction.on_commit(partial(discard_file, stored), robust=True)
+    keys = list(files.values_list("key", flat=True))
+    transaction.on_commit(lambda: private_storage().erase(keys), robust=True)
     files.delete()
 
 
 def discard_file(stored: StoredFile) -> None:
-    """Delete a file's content from storage. Its row, if it has one, is left to the caller."""
+    """Delete a file's content from storage. Its row, if it has one, is left to the caller.
+
+    A bucket with versioning keeps a copy, until the challenge's files are erased.
+    """
     storages["private"].delete(stored.key)
+
+
+def erase_folder(folder: str) -> None:
+    """Erase all that is left in the folder of a challenge that has been deleted."""
+    storage = private_storage()
+    storage.erase([item.key for item in storage.inventory(folder)])
 
 
 @contextmanager
@@ -85,21 +122,3 @@ def local_path(stored: StoredFile) -> Iterator[Path]:
     else:
         stored.open().close()  # Trouble with storage shows here, and not as a fault of the other process.
         yield path
-
-
-def stray_files(now: datetime) -> dict[str, int]:
-    """Return the size, by key, of each stored file that no row needs: left by a crash, or by a refused change."""
-    inventory = []
-    for key, size, written_at in private_storage().inventory():
-        if KEY.fullmatch(key):
-            inventory.append((key, size, written_at))
-    purged_at_by_key = dict(StoredFile.objects.values_list("key", "purged_at"))
-    if inventory and not any(key in purged_at_by_key for key, _, _ in inventory):
-        raise Conflict("wrong_database", "The database names none of the stored files. Check DATABASE_URL.")
-
-    needed = {key for key, purged_at in purged_at_by_key.items() if purged_at is None}
-    strays = {}
-    for key, size, written_at in inventory:
-        if key not in needed and written_at < now - STRAY_AFTER:
-            strays[key] = size
-    return strays

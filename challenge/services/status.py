@@ -9,7 +9,7 @@ from challenge.models import Challenge, User
 from challenge.policy.setup_items import can_edit_setup
 from challenge.refusals import Conflict, required_reason
 from challenge.services.audit import record
-from challenge.services.files import delete_files
+from challenge.services.files import delete_files, erase_folder
 from challenge.services.locks import lock_as_organizer
 from challenge.services.timeline import editing
 
@@ -48,6 +48,7 @@ def delete_draft(actor: User, challenge: Challenge, now: datetime, reason: str) 
         for items in (challenge.tasks, challenge.releases, challenge.datasets):
             items.all().delete()
         delete_files(challenge.files.all())
+        transaction.on_commit(lambda: erase_folder(challenge.storage_folder), robust=True)
         challenge.delete()
     except ProtectedError:
         raise Conflict(

@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from challenge.outages import outage_behind
 from challenge.refusals import Refusal
+from challenge.services.files import erasing_rolled_back_files
 from sharedtask.logs import describe_error
 
 ADVISORY_LOCK_ID = 0x5348_4152_4544  # Any number that nothing else in the database locks.
@@ -59,7 +60,8 @@ class SiteCommand(BaseCommand):
         try:
             if self.migrates_first:
                 migrate()
-            return super().execute(*args, **options)
+            with erasing_rolled_back_files():
+                return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal.detail) from None
         except Exception as error:

@@ -9,8 +9,9 @@ from challenge.admin import challenges
 from challenge.admin.forms import ReasonForm
 from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Challenge
+from challenge.services.erasing import beyond_reach
 from submissions.policy.archive import count_challenges_with_same_texts, unfinished_tasks
-from submissions.services.archive import archive_challenge, purge, unerased_files
+from submissions.services.archive import archive_challenge, has_more_to_erase, purge
 
 Status = Challenge.Status
 
@@ -43,6 +44,8 @@ class PurgeForm(ReasonForm):
                 f" So do other challenges on this site ({copies}), such as a copy of this one: ask the site's "
                 "administrator before you tell the data's owner that the notes are gone."
             )
+        if remainder := beyond_reach():
+            self.fields["erase"].help_text += f" Erasing will not reach everything. {' '.join(remainder)}"
 
     def clean(self) -> dict[str, Any]:
         erasing = self.cleaned_data.get("erase", KEEP) != KEEP
@@ -89,11 +92,13 @@ class ChallengeAdmin(challenges.ChallengeAdmin):
         "Erase protected files",
         "For when the data's owner wants no copy to remain.",
         form=PurgeForm,
-        when=lambda challenge: challenge.status == Status.ARCHIVED and unerased_files(challenge).exists(),
+        when=lambda challenge: challenge.status == Status.ARCHIVED and has_more_to_erase(challenge),
         on_list=True,
         danger=True,
     )
     def erase(self, request: OperationRequest, challenge: Challenge) -> str:
         with_evidence = request["erase"] == ERASE_ALL
-        erased = purge(request.actor, challenge, request.now, request.reason, evidence=with_evidence)
-        return f"Files erased: {erased}."
+        erasure = purge(request.actor, challenge, request.now, request.reason, evidence=with_evidence)
+        if erasure.remainder:
+            return "The site no longer uses the files, but not everything is gone: Home says what remains."
+        return f"Files erased: {erasure.file_count}."

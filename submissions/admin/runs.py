@@ -21,6 +21,7 @@ from challenge.presenters.requests import now_of
 from challenge.templatetags.pages import score
 from submissions.admin.run_forms import DECLARED_TRACK, BaselineForm, TeamUploadForm, TrackForm
 from submissions.models import Run
+from submissions.policy.archive import can_be_scored
 from submissions.policy.identical_runs import find_identical_runs
 from submissions.policy.interventions import CAN_BE_ADMITTED, CAN_BE_DISQUALIFIED, CAN_BE_REINSTATED
 from submissions.presenters.problems import group_problems
@@ -109,13 +110,18 @@ class RunAdmin(ScopedAdmin):
         "Admit",
         "It counts and takes a slot, if it arrived before its team downloaded the answers.",
         form=ToldReasonForm,
-        when=lambda run: run.status in CAN_BE_ADMITTED,
+        when=lambda run: run.status in CAN_BE_ADMITTED and can_be_scored(run),
     )
     def admit(self, request: OperationRequest, run: Run) -> str:
         interventions.admit(request.actor, run, request.now, request.reason)
         return "The run counts."
 
-    @operation("Retry scoring", "It is queued again.", form=PlainForm, when=lambda run: run.work == Job.Work.FAILED)
+    @operation(
+        "Retry scoring",
+        "It is queued again.",
+        form=PlainForm,
+        when=lambda run: run.work == Job.Work.FAILED and can_be_scored(run),
+    )
     def retry(self, request: OperationRequest, run: Run) -> str:
         interventions.retry_scoring(request.actor, run, request.now)
         return "The run is queued for scoring."
@@ -131,7 +137,12 @@ class RunAdmin(ScopedAdmin):
         interventions.reclassify(request.actor, run, track, request.now, request.reason)
         return "The run's track is changed."
 
-    @operation("Reinstate", "It counts again.", form=ToldReasonForm, when=lambda run: run.status in CAN_BE_REINSTATED)
+    @operation(
+        "Reinstate",
+        "It counts again.",
+        form=ToldReasonForm,
+        when=lambda run: run.status in CAN_BE_REINSTATED and can_be_scored(run),
+    )
     def reinstate(self, request: OperationRequest, run: Run) -> str:
         interventions.reinstate(request.actor, run, request.now, request.reason)
         return "The run is reinstated."

@@ -1,9 +1,12 @@
-"""What an organizer should know before archiving a challenge or erasing its files."""
+"""What an organizer should know before archiving a challenge or erasing its files, and what erasing ends."""
 
 from datetime import datetime
 
 from challenge.models import Challenge, Document
+from challenge.policy.releases import PURGED
 from challenge.policy.tasks import last_deadline
+from challenge.refusals import ALLOWED, Verdict
+from submissions.models import Run
 from submissions.policy.results import can_publish, results_are_public
 
 
@@ -26,3 +29,12 @@ def count_challenges_with_same_texts(challenge: Challenge) -> int:
     copies = Document.objects.filter(text_hash__in=own_hashes, version__file__purged_at=None)
     copies_elsewhere = copies.exclude(version__dataset__challenge=challenge)
     return copies_elsewhere.values("version__dataset__challenge").distinct().count()
+
+
+def can_be_scored(run: Run) -> Verdict:
+    """Whether the run's file and its gold are still there, as they must be before it can begin to count."""
+    if run.task.challenge.purged_at:
+        return PURGED
+    if run.file.purged_at:
+        return Verdict("purged", "This run's file was not kept.")
+    return ALLOWED

@@ -1,19 +1,27 @@
 """Archiving a challenge, and erasing its protected files."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from challenge.models import Challenge, Job, StoredFile, User
+from challenge.models import AuditEntry, Challenge, Job, StoredFile, User
 from challenge.refusals import Conflict, required_reason
 from challenge.services.audit import record
-from challenge.services.files import discard_file
+from challenge.services.erasing import erase_unneeded_files
 from challenge.services.locks import lock_as_organizer
 from challenge.services.status import set_status
 from submissions.models import Edition, Rescore, Run
 
 QUEUED_OR_RUNNING = Q(work__in=[Job.Work.QUEUED, Job.Work.RUNNING])
+
+
+class Erasure(NamedTuple):
+    """How many of the challenge's files were erased, and a sentence for each thing that remains."""
+
+    file_count: int
+    remainder: list[str]
 
 
 @transaction.atomic
@@ -28,10 +36,16 @@ def unerased_files(challenge: Challenge) -> QuerySet[StoredFile]:
     return challenge.files.filter(purged_at=None)
 
 
-def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evidence: bool) -> int:
-    """Erase the contents of datasets, releases and runs, and with `evidence` signers' PDFs. Return how many files.
+def has_more_to_erase(challenge: Challenge) -> bool:
+    """Whether erasing has not been done, has spared the evidence, or has left something."""
+    return not challenge.purged_at or bool(challenge.purge_remainder) or unerased_files(challenge).exists()
 
-    The challenge is marked first and each file once it is gone, so an interrupted purge can be repeated.
+
+def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evidence: bool) -> Erasure:
+    """Erase all that the challenge has stored, with signers' PDFs only if `evidence`.
+
+    The rows are marked first, so nothing reads a file that is going. Until the storage has done its part, the challenge
+    says that erasing has not finished, and it can be repeated.
     """
     files = unerased_files(challenge)
     if evidence:
@@ -45,18 +59,16 @@ def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evid
         if challenge.status != Challenge.Status.ARCHIVED:
             raise Conflict("not_archived", "Archive the challenge first.")
         _refuse_if_files_are_needed(challenge)
-        Challenge.objects.filter(pk=challenge.pk, purged_at=None).update(purged_at=now)
+        challenge.purged_at = challenge.purged_at or now
+        challenge.purge_remainder = ["Erasing has not finished."]
+        challenge.save(update_fields=["purged_at", "purge_remainder"])
+        file_count = files.update(purged_at=now)
         Run.objects.filter(task__challenge=challenge).update(problems=[])  # They may quote notes.
-        record(challenge, actor, "files purged", subject, now, required_reason(reason))
+        record(challenge, actor, AuditEntry.Key.ERASED, subject, now, required_reason(reason))
 
-    erased = 0
-    for stored in files:
-        try:
-            discard_file(stored)
-        except OSError as error:
-            raise Conflict("storage", f"“{stored}” could not be erased: {error.strerror}. Erase again later.") from None
-        erased += StoredFile.objects.filter(pk=stored.pk).update(purged_at=now)
-    return erased
+    challenge.purge_remainder = erase_unneeded_files(challenge)
+    challenge.save(update_fields=["purge_remainder"])
+    return Erasure(file_count, challenge.purge_remainder)
 
 
 def _refuse_if_files_are_needed(challenge: Challenge) -> None:

@@ -36,13 +36,14 @@ def finish_interrupted_uploads(now: datetime) -> None:
 def _try_check(run: Run, now: datetime) -> scoring.Check | None:
     """Return the run's check, or None if it should be tried again later.
 
-    A check that still breaks after `GIVE_UP_AFTER` counts as failed, unless the cause is an outage.
+    A check that still breaks after `GIVE_UP_AFTER` counts as failed, unless the cause is an outage that passes.
     """
     try:
         return check_stored_run(run)
     except Exception as error:
         logger.warning("Run %s could not be checked: %s", run.pk, type(error).__name__)
-        if outage_behind(error) or now < run.received_at + GIVE_UP_AFTER:
+        outage = outage_behind(error)
+        if (outage and outage.passes) or now < run.received_at + GIVE_UP_AFTER:
             return None
     problem = scoring.Problem("error", None, None, COULD_NOT_CHECK, "not-checked")
     return scoring.Check([problem], 0)

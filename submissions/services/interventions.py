@@ -18,6 +18,7 @@ from challenge.services.locks import lock_as_organizer, lock_team
 from submissions.models import Run
 from submissions.models.runs import SCORABLE_STATUSES
 from submissions.policy import interventions as policy
+from submissions.policy.archive import can_be_scored
 from submissions.policy.slots import counted_run_with_same_file
 from submissions.services.checks import check_file
 from submissions.services.evaluations import queue_scoring
@@ -32,6 +33,7 @@ Status = Run.Status
 def admit(actor: User, run: Run, now: datetime, reason: str) -> None:
     """Count a run that was late or over the limit."""
     run = _lock_run(actor, run, policy.CAN_BE_ADMITTED)
+    can_be_scored(run).require()
     _count_or_refuse(run)
     _save_and_report(actor, run, "run admitted", now, reason)
     queue_scoring(run, now)
@@ -61,6 +63,7 @@ def disqualify(actor: User, run: Run, now: datetime, reason: str) -> None:
 def reinstate(actor: User, run: Run, now: datetime, reason: str) -> None:
     """Undo a disqualification."""
     run = _lock_run(actor, run, policy.CAN_BE_REINSTATED)
+    can_be_scored(run).require()
     if run.team is None:
         run.status = Status.BASELINE
     else:
@@ -88,6 +91,7 @@ def reclassify(actor: User, run: Run, track: str, now: datetime, reason: str) ->
 def retry_scoring(actor: User, run: Run, now: datetime) -> None:
     """Queue a run again whose scoring has failed."""
     run = _lock_run(actor, run, SCORABLE_STATUSES)
+    can_be_scored(run).require()
     if run.work != Job.Work.FAILED:
         raise Conflict("not_failed", f"The scoring of {run} has not failed.")
     queue_scoring(run, now)

@@ -24,7 +24,8 @@ def count_runs_no_longer_late(now: datetime) -> None:
     within_extension = Exists(
         Extension.objects.filter(task=OuterRef("task"), team=OuterRef("team"), until__gt=OuterRef("received_at"))
     )
-    for run in Run.objects.filter(before_due | within_extension, status=Status.LATE):
+    late_runs = Run.objects.filter(status=Status.LATE, file__purged_at=None)  # An erased run cannot be scored.
+    for run in late_runs.filter(before_due | within_extension):
         _count_or_withdraw(run, now)
 
 

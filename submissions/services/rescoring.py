@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from challenge.models import Dataset, DatasetVersion, Job, Task, User
+from challenge.policy.setup_items import can_edit_setup
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
 from challenge.services.datasets import add_version, gold_versions, load_gold, use_version
@@ -27,6 +28,7 @@ def upload_version(
     If no task on the dataset has runs yet, the version is put to use at once and the result is None.
     """
     challenge = lock_as_organizer(actor, dataset.challenge)
+    can_edit_setup(challenge).require()
     note = required_reason(note)
     dataset.refresh_from_db()
     if Rescore.objects.filter(dataset__challenge=challenge, status=Rescore.Status.OPEN).exists():
