@@ -10,6 +10,7 @@ from urllib.parse import quote
 import httpx
 
 from scoring import UsageError
+from sharedtask.client.proxies import transport_to
 from sharedtask.client.terminal import warn
 
 T = TypeVar("T")
@@ -68,6 +69,7 @@ class Connection:
             base_url=f"{self.site}/api/v1/challenges/{quote(challenge, safe='')}/",
             headers={"Authorization": f"Token {token}", "User-Agent": "sharedtask", "Accept-Encoding": "identity"},
             timeout=TIMEOUT,
+            transport=transport_to(site),
             follow_redirects=False,  # The token and the run go only where the user sent them.
         )
 
@@ -101,6 +103,8 @@ class Connection:
         cause = str(error).rstrip(".") or "it timed out"
         if "CERTIFICATE_VERIFY_FAILED" in cause:
             raise Failure(f"The certificate of {self.site} is not trusted: {cause}. SSL_CERT_FILE can name its issuer.")
+        if isinstance(error, httpx.ProxyError):
+            return TemporaryFailure(f"The proxy gives no way to {self.site}: {cause}. NO_PROXY can leave it out.")
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
             return TemporaryFailure(f"Cannot reach {self.site}: {cause}.")
         return TemporaryFailure(f"The connection broke: {cause}.")

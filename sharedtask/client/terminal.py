@@ -14,8 +14,10 @@ def _printable(text: str) -> str:
 
 
 def say(text: str) -> None:
-    """Print to standard output."""
-    print(_printable(text), flush=True)
+    """Print to standard output. A character that its encoding lacks is escaped, as Python does on standard error."""
+    encoding = sys.stdout.encoding or "utf-8"
+    encodable = _printable(text).encode(encoding, errors="backslashreplace").decode(encoding)
+    print(encodable, flush=True)
 
 
 def warn(text: str) -> None:
