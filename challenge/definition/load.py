@@ -8,6 +8,7 @@ from pathlib import Path
 from django.db import transaction
 
 from challenge.definition.data_files import as_attachment, as_one_file
+from challenge.definition.deadlines import check_deadlines
 from challenge.definition.reading import read_definition, read_text
 from challenge.definition.references import Follows, parse_when, reference_faults
 from challenge.definition.schema import SETTINGS, Definition
@@ -45,6 +46,7 @@ def load(definition: Definition, folder: Path, now: datetime, actor: User | None
         if challenge.purged_at:
             raise Invalid(f"Challenge “{challenge.slug}” was archived and its files erased. Choose another slug.")
         _load_settings(definition, challenge)
+        deadline_warnings = check_deadlines(definition, challenge)
         milestones = _load_milestones(definition, challenge, now)
         _link_milestones(definition, challenge, milestones)
         challenge.save()
@@ -57,6 +59,7 @@ def load(definition: Definition, folder: Path, now: datetime, actor: User | None
             challenge.questions.update_or_create(name=name, defaults=question.model_dump())
         _remove_unnamed(definition, challenge)
         delete_unused_files(challenge)
+    edit.warnings += deadline_warnings
     return challenge, edit
 
 

@@ -29,9 +29,9 @@ def _clean_when(value: object) -> object:
     """Accept a milestone's `at`: text, a date and time, or a date alone, which means its midnight."""
     if not isinstance(value, date | str):
         raise ValueError('Write a time such as 2027-07-22T09:00:00, or an offset such as "test-data + 24h"')
-    if isinstance(value, date):
-        return datetime.fromisoformat(value.isoformat())
-    return value
+    if isinstance(value, datetime | str):
+        return value
+    return value.isoformat()  # As text, it can still be told from a time that was spelled out.
 
 
 When = Annotated[datetime | str, BeforeValidator(_clean_when)]
