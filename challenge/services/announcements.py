@@ -8,7 +8,8 @@ from challenge.models import Announcement, Challenge, Team, User
 from challenge.refusals import required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer
-from challenge.services.mail import participant_emails, queue_mail
+from challenge.services.mail import new_occasion, participant_emails, queue_mail
+from challenge.services.recipients import without_revoked
 
 
 @transaction.atomic
@@ -18,6 +19,7 @@ def announce(
     """Post an announcement and, with `by_mail`, mail it. Return how many people are mailed.
 
     It goes to the approved teams, and a public one also to the teams that await approval.
+    Nobody whose signature was revoked is mailed.
     """
     challenge = lock_as_organizer(actor, challenge)
     announcement = challenge.announcements.create(title=title, body=body, audience=audience, created_at=now)
@@ -28,8 +30,8 @@ def announce(
     if audience == Announcement.Audience.PUBLIC:
         waiting = challenge.memberships.filter(left_at=None, team__status=Team.Status.PENDING)
         recipients += waiting.values_list("user__email", flat=True)
-    queue_mail(challenge, f"announcement:{announcement.pk}", recipients, "announcement", now, announcement=announcement)
-    return len(recipients)
+    entitled = without_revoked(recipients, challenge.agreements.all())
+    return queue_mail(challenge, new_occasion("announcement"), entitled, "announcement", now, announcement=announcement)
 
 
 @transaction.atomic

@@ -12,7 +12,8 @@ import scoring
 from challenge.models import Dataset, DatasetVersion, Document, Download, StoredFile, Task
 from challenge.refusals import Invalid
 from challenge.services.files import sha256_of, write_file
-from challenge.services.mail import queue_mail
+from challenge.services.mail import new_occasion, queue_mail
+from challenge.services.recipients import still_entitled
 
 LISTED_PROBLEMS = 20
 
@@ -93,7 +94,8 @@ def use_version(version: DatasetVersion, now: datetime) -> None:
     downloads = Download.objects.filter(package__versions__dataset=dataset).values_list("user__email", "package__kinds")
     changed_kinds = set(version.changed_kinds)
     holders = [email for email, kinds in downloads if changed_kinds.intersection(kinds)]
-    queue_mail(dataset.challenge, f"dataset:{version.pk}", holders, "dataset_replaced", now, version=version)
+    key = new_occasion(f"dataset:{version.pk}")
+    queue_mail(dataset.challenge, key, still_entitled(holders, dataset), "dataset_replaced", now, version=version)
 
 
 def gold_versions(task: Task) -> list[DatasetVersion]:

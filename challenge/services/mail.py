@@ -1,5 +1,6 @@
 """The outbox. Mail is queued with the change that causes it and sent by a worker, so a dead server fails nothing."""
 
+import secrets
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 
@@ -7,8 +8,13 @@ from django.conf import settings
 from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
-from challenge.models import Challenge, Mail, Membership, Team
+from challenge.models import Challenge, Mail, Membership, Team, User
 from challenge.services.jobs import JobFailure, JobKind
+
+
+def new_occasion(name: str) -> str:
+    """Return a key that no mail has yet, for mail that a person's action causes: each time, it goes out."""
+    return f"{name}:{secrets.token_hex(8)}"
 
 
 def queue_mail(
@@ -20,20 +26,26 @@ def queue_mail(
     *,
     secret: bool = False,
     **context: object,
-) -> None:
+) -> int:
     """Render `mail/TEMPLATE.txt`, whose first line is the subject, and queue it for each email address in `to`.
 
-    `key` names the occasion, such as "invitation:7". Nobody gets two mails with the same key. A `secret` mail holds a
-    personal link, so its body is never shown and is erased once sent.
+    Return how many are queued. `key` names the occasion, and nobody gets two mails with the same key. A fixed one,
+    such as "release:7", suits what the worker may find many times; whatever can happen again needs `new_occasion`.
+
+    A `secret` mail holds a personal link, so its body is never shown and is erased once sent. It is meant for an
+    address, whether or not that has an account. No other mail goes to a deactivated account.
     """
     already_mailed = Mail.objects.filter(key=key).values_list("to", flat=True)
     recipients = set(to) - set(already_mailed)
+    if recipients and not secret:
+        recipients -= set(User.objects.filter(is_active=False).values_list("email", flat=True))
     if not recipients:
-        return
+        return 0
     text = render_to_string(f"mail/{template}.txt", {"challenge": challenge, "site": settings.SITE_URL, **context})
     subject, _, body = text.strip().partition("\n")
     for email in sorted(recipients):
         queue_text(challenge, key, email, f"[{challenge.slug}] {subject}", body.strip() + "\n", now, secret=secret)
+    return len(recipients)
 
 
 def queue_text(
@@ -59,8 +71,8 @@ def participant_emails(challenge: Challenge) -> list[str]:
 
 
 def staff_emails(challenge: Challenge, *roles: str) -> list[str]:
-    """Return the email addresses of those who have one of these roles in the challenge."""
-    return list(challenge.roles.filter(kind__in=roles).values_list("user__email", flat=True))
+    """Return the email addresses of the active accounts that have one of these roles in the challenge."""
+    return list(challenge.roles.filter(kind__in=roles, user__is_active=True).values_list("user__email", flat=True))
 
 
 def _send(mail: Mail) -> Callable[[], None]:

@@ -11,7 +11,7 @@ from challenge.refusals import Conflict, required_reason
 from challenge.services.audit import data_details
 from challenge.services.exports import WillSend, unless_erased
 from challenge.services.locks import lock_as
-from challenge.services.mail import queue_mail
+from challenge.services.mail import new_occasion, queue_mail
 from challenge.services.packages import content_key, package_of
 from challenge.services.timeline import editing
 
@@ -60,7 +60,7 @@ def retract_release(actor: User, release: Release, now: datetime, reason: str) -
         if not changed:
             raise Conflict("retracted", f"“{release}” is already retracted.")
         holders = Download.objects.filter(package__release=release).values_list("user__email", flat=True)
-        key = f"retraction:{release.pk}:{now.timestamp()}"
+        key = new_occasion(f"retraction:{release.pk}")
         queue_mail(release.challenge, key, holders, "release_retracted", now, release=release, reason=reason)
 
 

@@ -10,7 +10,7 @@ from challenge.policy.extensions import can_extend
 from challenge.refusals import required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer
-from challenge.services.mail import queue_mail, team_emails
+from challenge.services.mail import new_occasion, queue_mail, team_emails
 
 
 @transaction.atomic
@@ -25,6 +25,6 @@ def extend(actor: User | None, task: Task, team: Team, until: datetime, now: dat
     record(challenge, actor, "deadline extended", f"{team} on {task.name}, until {when}", now, reason)
     releases = challenge.releases.with_related().filter(retracted_at=None, at__at__lt=until)
     held = [release for release in releases if release_exposure(release, task).reveals]
-    key = f"extension:{task.pk}:{team.pk}:{until.timestamp()}"
+    key = new_occasion(f"extension:{task.pk}:{team.pk}")
     queue_mail(challenge, key, team_emails(team), "extension", now, task=task, until=when, held=held)
     return held

@@ -11,7 +11,7 @@ from challenge.policy import teams as policy
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
 from challenge.services.locks import lock_as, lock_as_organizer, lock_team
-from challenge.services.mail import queue_mail, staff_emails, team_emails
+from challenge.services.mail import new_occasion, queue_mail, staff_emails, team_emails
 from challenge.services.users import clean_email
 
 NAME_LENGTH = 80
@@ -78,22 +78,32 @@ def update_team(actor: User, team: Team, now: datetime, *, affiliation: str, pse
 
 
 @transaction.atomic
-def invite(actor: User, team: Team, email: str, now: datetime) -> Invitation:
-    """Mail an invitation to join the team. If that email address has an open one, return it and send nothing."""
+def invite(actor: User, team: Team, email: str, now: datetime, *, mail_again: bool = False) -> Invitation:
+    """Mail an invitation to join the team.
+
+    If that email address has an open one, return it, and mail it only with `mail_again`.
+    """
     person = lock_as(actor, team.challenge)
     email = clean_email(email)
     policy.can_lead(person, team).require()
     invitation = team.invitations.filter(email=email, closed_at=None).first()
     if invitation:
+        if mail_again:
+            _send_invitation(actor, invitation, now)
         return invitation
     policy.can_invite(person, team, now).require()
     if team.members.filter(user__email__iexact=email).exists():
         raise Conflict("already_in_team", f"{email} is already in this team.")
     invitation = team.invitations.create(email=email, token=secrets.token_hex(20), invited_by=actor, created_at=now)
-    record(team.challenge, actor, "invitation sent", invitation, now)
-    key = f"invitation:{invitation.pk}"
-    queue_mail(team.challenge, key, [email], "invitation", now, secret=True, invitation=invitation)
+    _send_invitation(actor, invitation, now)
     return invitation
+
+
+def _send_invitation(actor: User, invitation: Invitation, now: datetime) -> None:
+    challenge = invitation.team.challenge
+    record(challenge, actor, "invitation sent", invitation, now)
+    key = new_occasion(f"invitation:{invitation.pk}")
+    queue_mail(challenge, key, [invitation.email], "invitation", now, secret=True, invitation=invitation)
 
 
 @transaction.atomic
@@ -194,4 +204,4 @@ def set_team_status(actor: User | None, team: Team, status: str, now: datetime, 
     team.status_reason = reason
     team.save(update_fields=["status", "status_reason"])
     record(challenge, actor, f"team {status}", team, now, reason)
-    queue_mail(challenge, f"team:{team.pk}:{status}:{now}", team_emails(team), "team_decision", now, team=team)
+    queue_mail(challenge, new_occasion(f"team:{team.pk}:{status}"), team_emails(team), "team_decision", now, team=team)

@@ -74,7 +74,7 @@ def _own_team_page(request: HttpRequest, person: Person, team: Team, now: dateti
     details_form = DetailsForm(post_data(request, "details"), initial=initial)
     if invite_form.is_valid():
         with invite_form.showing_refusals("email"):
-            invitation = services.invite(user, team, invite_form.cleaned_data["email"], now)
+            invitation = services.invite(user, team, invite_form.cleaned_data["email"], now, mail_again=True)
             messages.success(request, _invited_message(invitation))
             return back_to_page
     elif details_form.is_valid():
@@ -104,7 +104,8 @@ def _own_team_page(request: HttpRequest, person: Person, team: Team, now: dateti
 
 def _invited_message(invitation: Invitation) -> str:
     if settings.MAIL_FOLDER:
-        return f"{invitation.email} is invited. No mail server is set up, so send them the link below."
+        cure = "so send them the link below, even if they have an account"
+        return f"{invitation.email} is invited. No mail server is set up, {cure}."
     return f"{invitation.email} is invited. We mail them."
 
 

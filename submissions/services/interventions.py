@@ -152,4 +152,4 @@ def _save_and_report(actor: User, run: Run, action: str, now: datetime, reason: 
     run.save()
     record(run.task.challenge, actor, action, run, now, reason)
     if run.team is not None:
-        mail_receipt(run, now)
+        mail_receipt(run, now, again=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from challenge.models import Task, Team
-from challenge.services.mail import queue_mail, team_emails
+from challenge.services.mail import new_occasion, queue_mail, team_emails
 from submissions.models import Run
 from submissions.policy.runs import is_on_time, takes_unofficial_runs
 from submissions.policy.tracks import track_of
@@ -36,9 +36,15 @@ def earlier_receipt(task: Task, team: Team, sha256: str, arrival: datetime) -> R
     return Receipt(first, repeated=True)
 
 
-def mail_receipt(run: Run, now: datetime) -> None:
-    """Queue the run's receipt for its team. It goes out once for each status and slot that the run has."""
+def mail_receipt(run: Run, now: datetime, *, again: bool = False) -> None:
+    """Queue the run's receipt for its team.
+
+    It goes out once for each status and slot that the run has. With `again`, it goes out in any case: an organizer
+    can bring a run back to a status that it had before.
+    """
     assert run.team is not None
     challenge = run.task.challenge
     key = f"run:{run.pk}:{run.status}:{run.slot}"
+    if again:
+        key = new_occasion(key)
     queue_mail(challenge, key, team_emails(run.team), "receipt", now, run=run, track=track_of(run, challenge))

@@ -4,9 +4,11 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 
 from challenge.models import Challenge, Extension, Membership, Release, Task, Team
+from challenge.policy.agreements import needed_agreements
 from challenge.policy.answers import revealed_tasks
 from challenge.policy.tasks import deadline
 from challenge.services.mail import queue_mail
+from challenge.services.recipients import without_revoked
 from submissions.models import Run
 
 # A release that opened longer ago is not announced, so loading a past challenge sends no mail.
@@ -50,7 +52,8 @@ def _announce_release(release: Release, tasks: list[Task], members: list[Members
         if opened_lately and member.team.created_at < opens:
             recipients.append(member.user.email)
     if recipients:
-        queue_mail(release.challenge, f"release:{release.pk}", recipients, "release", now, release=release)
+        entitled = without_revoked(recipients, needed_agreements(release.datasets.all()))
+        queue_mail(release.challenge, f"release:{release.pk}", entitled, "release", now, release=release)
 
 
 def _remind_of_deadline(task: Task, members: list[Membership], now: datetime) -> None:
@@ -70,4 +73,5 @@ def _remind_of_deadline(task: Task, members: list[Membership], now: datetime) ->
     teams_with_a_run = set(task.runs.filter(status=Run.Status.COUNTED).values_list("team_id", flat=True))
     for due, members_due in members_by_deadline.items():
         recipients = [member.user.email for member in members_due if member.team_id not in teams_with_a_run]
-        queue_mail(challenge, f"reminder:{task.pk}:{due.timestamp()}", recipients, "reminder", now, task=task, due=due)
+        entitled = without_revoked(recipients, needed_agreements(task.datasets.all()))
+        queue_mail(challenge, f"reminder:{task.pk}:{due.timestamp()}", entitled, "reminder", now, task=task, due=due)

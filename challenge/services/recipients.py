@@ -1,0 +1,27 @@
+"""Keeps mail about a challenge's data from those who have lost their access to it."""
+
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef
+
+from challenge.models import Agreement, Dataset, Role, Signature, User
+from challenge.services.mail import participant_emails, staff_emails
+
+
+def without_revoked(emails: Iterable[str], agreements: Iterable[Agreement]) -> set[str]:
+    """Leave out those whose signature of one of the agreements was revoked, unless a new one has been accepted."""
+    accepted_since = Signature.objects.filter(
+        user=OuterRef("user"), version__agreement=OuterRef("version__agreement"), status=Signature.Status.ACCEPTED
+    )
+    revoked = Signature.objects.filter(
+        ~Exists(accepted_since), version__agreement__in=agreements, status=Signature.Status.REVOKED
+    )
+    return set(emails) - set(revoked.values_list("user__email", flat=True))
+
+
+def still_entitled(emails: Iterable[str], dataset: Dataset) -> set[str]:
+    """Keep those who may still hear about the dataset: staff and members of approved teams, unless revoked."""
+    challenge = dataset.challenge
+    entitled = {*participant_emails(challenge), *staff_emails(challenge, *Role.Kind.values)}
+    entitled.update(User.objects.filter(is_superuser=True).values_list("email", flat=True))
+    return without_revoked(entitled.intersection(emails), dataset.agreements.all())
