@@ -1,14 +1,16 @@
-"""Creating accounts."""
+"""Creating accounts, and changing the email address of one."""
 
 import secrets
+from datetime import datetime
 
 from allauth.account.models import EmailAddress
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, validate_email
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from challenge.models import User
 from challenge.refusals import Conflict, Invalid
+from challenge.services.audit import record
 
 
 def clean_email(email: str) -> str:
@@ -36,3 +38,22 @@ def create_verified_user(email: str, password: str | None, *, name: str = "", ad
     user = User.objects.create_user(email, password, name=name, is_superuser=admin)
     EmailAddress.objects.create(user=user, email=email, primary=True, verified=True)
     return user
+
+
+def belongs_to_another(email: str, user: User) -> bool:
+    """Whether another account has this email address, confirmed or not."""
+    return User.objects.filter(email__iexact=email).exclude(pk=user.pk).exists()
+
+
+@transaction.atomic
+def replace_unconfirmed_email(user: User, email: str, now: datetime) -> EmailAddress:
+    """Give an account that never confirmed its email address another one, at once. That is unconfirmed too."""
+    former_email = user.email
+    try:
+        User.objects.filter(pk=user.pk).update(email=email)
+    except IntegrityError:
+        raise Conflict("email_taken", f"Another account has just taken {email}. Choose another address.") from None
+    user.email = email
+    EmailAddress.objects.filter(user=user).delete()
+    record(None, user, "address changed", f"{former_email} to {email}", now, about=user)
+    return EmailAddress.objects.create(user=user, email=email, primary=True)

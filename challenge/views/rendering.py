@@ -31,5 +31,9 @@ def render_refusal(request: HttpRequest, person: Person, refusal: Refusal | Verd
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    """The context processor that gives every template the site's name and the state of its mail."""
-    return {"site_name": settings.SITE_NAME, "no_mail_server": settings.MAIL_FOLDER is not None}
+    """The context processor that gives every template the site's name, its URL and the state of its mail."""
+    return {
+        "site_name": settings.SITE_NAME,
+        "site_url": settings.SITE_URL,
+        "no_mail_server": settings.MAIL_FOLDER is not None,
+    }

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import quote
 
+from django.conf import settings
 from django.urls import reverse
 
 from challenge.models import Challenge, Team
@@ -86,6 +87,8 @@ def _join_a_team(person: Person, now: datetime) -> Step | None:
     if not can_create:
         return Step("You are in no team", can_create.reason)
     text = "Runs belong to teams, even a team of one. To join a team that exists, ask its lead for an invitation."
+    if settings.MAIL_FOLDER:
+        text += " This site sends no mail, so you need the invitation's link from them."
     return Step("Create your team", text, "Create a team", reverse("team", args=[challenge.slug]))
 
 
