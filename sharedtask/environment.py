@@ -2,6 +2,7 @@
 
 import os
 from importlib.util import find_spec
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
@@ -44,6 +45,16 @@ def site_url(default: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path or parts.query:
         refuse(f"SITE_URL must look like https://challenge.example.org, with no path, not “{url}”.")
     return url
+
+
+def networks(name: str, value: str) -> list[IPv4Network | IPv6Network]:
+    """The IP addresses and ranges that a setting's value lists. `*` stands for all."""
+    if value == "*":
+        value = "0.0.0.0/0 ::/0"
+    try:
+        return [ip_network(entry, strict=False) for entry in value.replace(",", " ").split()]
+    except ValueError:
+        refuse(f"{name} must be IP addresses or ranges, such as 10.0.0.5 or 10.0.0.0/24, or *, not “{value}”.")
 
 
 def require_extra(setting: str, module: str, extra: str) -> None:

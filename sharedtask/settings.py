@@ -30,6 +30,7 @@ if not ALLOWED_HOSTS:
 # An https URL means a proxy in front, and turns on all that goes with it.
 _HTTPS = SITE_URL.startswith("https://")
 TRUSTED_PROXY = env.text("TRUSTED_PROXY", "127.0.0.1" if _HTTPS else "")
+TRUSTED_NETWORKS = env.networks("TRUSTED_PROXY", TRUSTED_PROXY)
 TRUSTED_PROXY_COUNT = env.number("TRUSTED_PROXY_COUNT", 1)
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if env.text("SITE_URL") else []
 SESSION_COOKIE_SECURE = _HTTPS
@@ -69,6 +70,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "sharedtask.http.static_files.static_files",
     "sharedtask.http.body_limits.body_limits",
+    "sharedtask.http.repeated_forms.RepeatedForms",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -84,7 +86,7 @@ TEMPLATES = [
         "DIRS": [_ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["challenge.templatetags.pages"],
+            "builtins": ["challenge.templatetags.pages", "challenge.templatetags.form_ids"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -149,6 +151,7 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*", "password2*"]
 # Without a mail server nobody could follow a link, so nobody has to.
 ACCOUNT_EMAIL_VERIFICATION = "optional" if MAIL_FOLDER else "mandatory"
 ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_FORMS = {"add_email": "challenge.views.change_address.ChangeAddressForm"}
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_SESSION_REMEMBER = True

@@ -13,20 +13,10 @@ from waitress import create_server, wasyncore
 from sharedtask.http.body_limits import FORM_BYTES, admin_file_limit
 from sharedtask.server.channel import Channel
 from sharedtask.server.child import ChildControl, Heartbeat
+from sharedtask.server.proxies import behind_proxies
 
 # Requests that wait this long while no thread finishes one mean that every thread is stuck.
 STUCK_SECONDS = 300
-
-
-def _proxy_options() -> dict[str, Any]:
-    """waitress's options for believing the forwarding headers of TRUSTED_PROXY, if there is one."""
-    if not settings.TRUSTED_PROXY:
-        return {}
-    return {
-        "trusted_proxy": settings.TRUSTED_PROXY,
-        "trusted_proxy_count": settings.TRUSTED_PROXY_COUNT,
-        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
-    }
 
 
 def run_web(control: ChildControl, listener: socket.socket) -> None:
@@ -37,7 +27,7 @@ def run_web(control: ChildControl, listener: socket.socket) -> None:
     gc.set_threshold(20_000)  # Collect garbage seldom: a check makes many small objects, and no cycles.
     sockets: dict[int, Any] = {}
     server = create_server(
-        get_wsgi_application(),
+        behind_proxies(get_wsgi_application()),
         map=sockets,
         sockets=[listener],
         threads=settings.WEB_THREADS,
@@ -46,7 +36,7 @@ def run_web(control: ChildControl, listener: socket.socket) -> None:
         recv_bytes=256 * 1024,
         max_request_body_size=2 * admin_file_limit() + FORM_BYTES,
         log_socket_errors=False,
-        **_proxy_options(),
+        clear_untrusted_proxy_headers=False,  # `behind_proxies` does that.
     )
     server.channel_class = Channel
     server.progress = Heartbeat()  # Beats whenever a request is finished, or none is waiting.

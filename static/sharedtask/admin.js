@@ -16,11 +16,3 @@ if (format) {
   format.addEventListener("change", showOptionsOfFormat);
   showOptionsOfFormat();
 }
-
-// A double click must not announce twice. The button stays enabled, since a disabled one would not be posted.
-const DOUBLE_CLICK_MS = 1500;
-let lastSent = -Infinity;
-document.querySelector("form[data-once]")?.addEventListener("submit", (event) => {
-  if (event.timeStamp - lastSent < DOUBLE_CLICK_MS) event.preventDefault();
-  else lastSent = event.timeStamp;
-});
