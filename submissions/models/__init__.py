@@ -1,8 +1,9 @@
-"""Runs, their evaluations, gold corrections, and editions of the results."""
+"""Runs, their arrival and evaluations, gold corrections, and editions of the results."""
 
+from submissions.models.arrivals import Inbox, Outcome, TurnedAway
 from submissions.models.evaluations import Evaluation
 from submissions.models.rescoring import Rescore, RescoreItem
 from submissions.models.results import Edition
 from submissions.models.runs import Run
 
-__all__ = ["Edition", "Evaluation", "Rescore", "RescoreItem", "Run"]
+__all__ = ["Edition", "Evaluation", "Inbox", "Outcome", "Rescore", "RescoreItem", "Run", "TurnedAway"]

@@ -51,6 +51,11 @@ class Run(Job):
     uploaded_by = models.ForeignKey("challenge.User", models.PROTECT, related_name="+")
     file = models.ForeignKey("challenge.StoredFile", models.PROTECT, related_name="+")
     received_at = models.DateTimeField(help_text="When its last byte arrived.")
+    after_answers = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Its team had seen the answers or results by then, though the clock said that it was in time.",
+    )
     status = models.CharField(max_length=15, choices=Status, default=Status.RECEIVED, db_index=True)
     status_reason = models.TextField(blank=True)
     slot = models.PositiveSmallIntegerField(null=True, blank=True)
