@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
 
 from scoring.limits import Limits
 from scoring.problems import FatalProblem, Problem, ProblemCollector
@@ -29,6 +30,11 @@ class Reading:
     ) -> None:
         self.file = ""
         self.problems = problems
+        #: Whether this is a run. Otherwise it is a task's gold, or a dataset apart from any task.
+        self.is_run = familiar is not None
+        # By message: where `tell_organizer` first heard it, and how often.
+        self._remarks: dict[str, Problem] = {}
+        self._times_remarked: Counter[str] = Counter()
         self._limits = limits
         self._allowed = allowed
         self._familiar = familiar or {}
@@ -48,6 +54,22 @@ class Reading:
 
     def warning(self, line: int | None, kind: str, message: str) -> None:
         self.problems.add(Problem("warning", self.file, line, message, kind))
+
+    def tell_organizer(self, line: int | None, kind: str, message: str) -> None:
+        """Note something in the gold that the task's options pass over. Runs and bare datasets get no such warning."""
+        if self.is_run:
+            return
+        if message not in self._remarks:
+            self._remarks[message] = Problem("warning", self.file, line, message, kind)
+        self._times_remarked[message] += 1
+
+    def report_to_organizer(self) -> None:
+        """Warn once of each thing that `tell_organizer` noted, at its first place."""
+        for message, problem in self._remarks.items():
+            times = self._times_remarked[message]
+            if times > 1:
+                problem = replace(problem, message=f"{message} This is the first of {times:,} places.")
+            self.problems.add(problem)
 
     def lines(self, content: str) -> Iterable[tuple[int, str]]:
         """Return the number and stripped text of each line that is not blank, for files with an annotation on each.

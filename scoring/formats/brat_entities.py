@@ -1,15 +1,16 @@
 """Entities in BRAT standoff, as in the concept task of the 2018 n2c2 medication challenge."""
 
-from scoring.format import Annotation, Breakdown, Criterion, Sample
-from scoring.formats.readers.brat import BratFile, BratFormat
-from scoring.matching import match_equal, match_most_overlaps
+from scoring.format import Breakdown, Sample
+from scoring.formats.readers.brat import BratFormat
+from scoring.formats.span_options import ATTRIBUTES, CODES, ENTITY_CRITERIA, Entity, handle_repeats, same_entity
 from scoring.reading import Reading
 
 
 class BratEntities(BratFormat):
     name = "brat-entities"
     title = "Entities in BRAT standoff"
-    criteria = (Criterion("exact", match_equal), Criterion("lenient", match_most_overlaps))
+    accepts = (*BratFormat.accepts, ATTRIBUTES, CODES)
+    criteria = ENTITY_CRITERIA
     breakdowns = (
         Breakdown("type", "By entity type, exact", ("label",)),
         Breakdown("type-lenient", "By entity type, lenient", ("label",), criterion="lenient"),
@@ -24,7 +25,8 @@ T1\tDrug 5 12\taspirin
 T2\tStrength 13 18\t81 mg
 ```
 
-An entity is correct if its type and offsets are both exact.
+An entity is correct if its type and offsets are both exact. If the task scores attributes or codes, give them in `A`
+lines, and in `N` lines or annotator's notes, as its training data does. Give each entity once.
 """
     sample = Sample(
         gold={
@@ -35,6 +37,8 @@ An entity is correct if its type and offsets are both exact.
         counts=(2, 2, 1),
     )
 
-    def read(self, content: str, text: str, reading: Reading) -> list[Annotation]:
-        spans = BratFile(content, text, reading).spans.values()
-        return [Annotation(span.type, span.start, span.end) for span in spans]
+    def read(self, content: str, text: str, reading: Reading) -> list[Entity]:
+        entities = []
+        for span in self.parse(content, text, reading).spans.values():
+            entities.append(Entity(span.type, span.start, span.end, (), span.line, span.fragments, span.details))
+        return handle_repeats(entities, same_entity, self, reading)

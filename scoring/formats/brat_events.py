@@ -1,14 +1,16 @@
 """Events with arguments in BRAT standoff, scored as in the 2022 n2c2 task on social determinants of health."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
-from scoring.format import Annotation, Breakdown, Criterion, Pairs, Sample, Units
-from scoring.formats.readers.brat import SCHEME, BratFile, BratFormat, Event
+from scoring.format import Annotation, Breakdown, Criterion, Sample, Units
+from scoring.formats.event_matching import TRIGGER_MATCHINGS, EventItem, EventMatcher
+from scoring.formats.readers.brat import BratFormat, Event
+from scoring.formats.readers.brat.file import VALUE_SEPARATOR
 from scoring.formats.readers.brat.scheme import Scheme
-from scoring.matching import match_equal, match_first_overlap, match_nearest
+from scoring.formats.span_options import ATTRIBUTES, CODES, handle_repeats, same_entity
 from scoring.options import Option
 from scoring.problems import UsageError
 from scoring.reading import Reading
@@ -22,37 +24,22 @@ NO_SUBTYPE = "N/A"
 _ESCAPED_SLASH = "\N{DIVISION SLASH}"
 _ROLES = ("trigger", "labelled argument", "span-only argument")
 _EVENTS = Units("events", "role", "trigger")
-# For each value of the option `trigger`: the matching, and what two triggers must share to be matched.
-_TRIGGER_MATCHINGS = {
-    "overlap": (match_first_overlap, attrgetter("type")),
-    "exact": (match_equal, attrgetter("type", "start", "end")),
-    "min_dist": (match_nearest, attrgetter("type")),
-}
-
-
-@dataclass(slots=True, eq=False)
-class EventItem(Annotation):
-    """A trigger or an argument, as one event uses it. A trigger stands for its event, and holds the arguments.
-
-    Its label is `event/argument/subtype`, such as `Tobacco/StatusTime/past` or `Tobacco/Trigger/N/A`. `type` and
-    `value` are those of its own span.
-    """
-
-    arguments: Sequence["EventItem"] = ()
-    type: str = ""
-    value: str | None = None
+_same_start = attrgetter("start")
 
 
 class BratEvents(BratFormat):
     name = "brat-events"
     title = "Events in BRAT standoff"
     accepts = (
-        Option("trigger", "how triggers match", "overlap", tuple(_TRIGGER_MATCHINGS), ("score_trig",)),
+        Option("trigger", "how triggers match", "overlap", tuple(TRIGGER_MATCHINGS), ("score_trig",)),
         Option("span", "how span-only arguments match", "exact", ("exact", "overlap"), ("score_span",)),
         Option("labeled", "how labelled arguments match", "label", ("label", "exact", "overlap"), ("score_labeled",)),
         Option("labeled-arguments", "the labelled argument types (default: those that carry a value)", ()),
-        SCHEME,
+        *BratFormat.accepts,
+        ATTRIBUTES,
+        CODES,
     )
+    has_subtypes = True
     label_columns = ("event", "argument", "subtype")
     breakdowns = (
         Breakdown("role", "Triggers and arguments", ("role",), order=_ROLES),
@@ -73,7 +60,8 @@ E1\tTobacco:T1 Status:T2 History:T3
 A1\tStatusTimeVal T2 past
 ```
 
-Each trigger and each argument counts once. An argument can be correct only if its trigger is.
+Each trigger and each argument counts once. An argument can be correct only if its trigger is. If the task
+scores attributes or codes, give them as its training data does. Give each event once.
 """
     sample = Sample(
         gold={
@@ -88,33 +76,70 @@ Each trigger and each argument counts once. An argument can be correct only if i
         counts=(3, 3, 2),
     )
 
-    # The argument types that are matched by their value. The others are span-only. `use_gold` sets them.
-    _labelled_types: frozenset[str] = frozenset()
+    @cached_property
+    def _matcher(self) -> EventMatcher:
+        """A matcher that knows no labelled arguments, until `use_gold` replaces it."""
+        return EventMatcher(self.options)
 
     def read(self, content: str, text: str, reading: Reading) -> list[EventItem]:
         events = []
-        for event in BratFile(content, text, reading).events:
+        for event in self.parse(content, text, reading).events:
             if self.scheme:
                 _check_event(event, self.scheme, reading)
+            line = event.line
             trigger, *argument_spans = event.spans
             event_type = trigger.type
             arguments = []
             for span in argument_spans:
                 label = _join_label(event_type, span.type, span.value)
-                arguments.append(EventItem(label, span.start, span.end, (), span.type, span.value))
+                arguments.append(
+                    EventItem(
+                        label, span.start, span.end, (), line, span.fragments, span.details, span.type, span.value
+                    )
+                )
             label = _join_label(event_type, TRIGGER, trigger.value)
-            events.append(EventItem(label, trigger.start, trigger.end, arguments, event_type, trigger.value))
-        return events
+            details = trigger.details
+            if event.details:
+                details = tuple(sorted({*details, *event.details}))
+            events.append(
+                EventItem(
+                    label,
+                    trigger.start,
+                    trigger.end,
+                    arguments,
+                    line,
+                    trigger.fragments,
+                    details,
+                    event_type,
+                    trigger.value,
+                )
+            )
+        # Whole events are slow to compare, and most documents have no two that start alike.
+        if len(set(map(_same_start, events))) == len(events):
+            return events
+        return handle_repeats(events, _same_event, self, reading)
 
     def use_gold(self, documents: Iterable[Sequence[Annotation]]) -> None:
-        """Decide which argument types are labelled: by the option, or else the scheme, or else the gold's values."""
+        """Decide which argument types are labelled: by the option, the built-in scheme or the gold's values."""
         arguments = _arguments_in(documents)
         if self.options["labeled-arguments"]:
-            self._labelled_types = self._named_labelled_types(arguments)
-        elif self.scheme and self.scheme.values:
-            self._labelled_types = frozenset(self.scheme.values)
+            self._matcher = EventMatcher(self.options, self._named_labelled_types(arguments))
+        elif self.scheme and self.options["scheme"] == "sdoh":
+            self._matcher = EventMatcher(self.options, self.scheme.values)
         else:
-            self._labelled_types = frozenset(item.type for item in arguments if item.value)
+            self._matcher = EventMatcher(self.options, *self._infer_labelled_types(arguments))
+
+    def _infer_labelled_types(self, gold_arguments: Sequence[EventItem]) -> tuple[set[str], set[str]]:
+        """Return the types that carry values, and those among them for which a value is optional."""
+        occurrences = Counter(map(attrgetter("type"), gold_arguments))
+        with_value = Counter([item.type for item in gold_arguments if item.value])
+        labelled = set(with_value)
+        optional = {name for name in labelled if 2 * with_value[name] <= occurrences[name]}
+        if self.scheme and self.scheme.values:
+            # A type that the gold has, but never with a value, is span-only whatever the scheme allows.
+            labelled = {name for name in self.scheme.values if with_value[name] or not occurrences[name]}
+            optional |= labelled - self.scheme.needing_value
+        return labelled, optional
 
     def _named_labelled_types(self, gold_arguments: Sequence[EventItem]) -> frozenset[str]:
         """Return the types in the option `labeled-arguments` as the task spells them. Raises UsageError on a typo."""
@@ -139,46 +164,10 @@ Each trigger and each argument counts once. An argument can be correct only if i
 
     @cached_property
     def criteria(self) -> list[Criterion]:
-        return [Criterion("events", self._match)]
-
-    def _match(self, gold: Sequence[EventItem], predicted: Sequence[EventItem]) -> Pairs:
-        """Pair the triggers, and then the arguments within each pair of events."""
-        match_triggers, key = _TRIGGER_MATCHINGS[self.options["trigger"]]
-        event_pairs = match_triggers(gold, predicted, key)
-        pairs = list(event_pairs)
-        for gold_event, predicted_event in event_pairs:
-            pairs += self._match_arguments(gold_event.arguments, predicted_event.arguments)
-        return pairs
-
-    def _match_arguments(
-        self, gold: Sequence[EventItem], predicted: Sequence[EventItem]
-    ) -> list[tuple[EventItem, EventItem]]:
-        key = self._argument_key
-        if "overlap" not in (self.options["span"], self.options["labeled"]):
-            return match_equal(gold, predicted, key)
-        # An argument's type decides its rule and is part of its key, so the two matchings never take one prediction.
-        by_overlap = [item for item in gold if self._rule(item) == "overlap"]
-        by_key_alone = [item for item in gold if self._rule(item) != "overlap"]
-        return match_first_overlap(by_overlap, predicted, key) + match_equal(by_key_alone, predicted, key)
-
-    def _rule(self, argument: EventItem) -> str:
-        """Return how an argument is matched: exact, overlap or label."""
-        if argument.type in self._labelled_types:
-            return self.options["labeled"]
-        return self.options["span"]
-
-    def _argument_key(self, argument: EventItem) -> Hashable:
-        """Return what two arguments must share to match: the type, a labelled one's value, and if exact the span."""
-        # This repeats `_rule`, since it is called for every argument.
-        if argument.type in self._labelled_types:
-            rule = self.options["labeled"]
-            value = argument.value
-        else:
-            rule = self.options["span"]
-            value = None
-        if rule == "exact":
-            return argument.type, value, argument.start, argument.end
-        return argument.type, value
+        return [
+            Criterion("events", lambda gold, predicted: self._matcher.match(gold, predicted)),
+            Criterion("untyped", lambda gold, predicted: self._matcher.match_untyped(gold, predicted), by_label=False),
+        ]
 
     def facets(self, label: str) -> dict[str, str]:
         event, argument, subtype = label.split("/", 2)
@@ -186,7 +175,7 @@ Each trigger and each argument counts once. An argument can be correct only if i
         argument = argument.replace(_ESCAPED_SLASH, "/")
         if argument == TRIGGER:
             role = "trigger"
-        elif argument in self._labelled_types:
+        elif argument in self._matcher.labelled:
             role = "labelled argument"
         else:
             role = "span-only argument"
@@ -199,6 +188,11 @@ def _join_label(event: str, argument: str, subtype: str | None) -> str:
     event = event.replace("/", _ESCAPED_SLASH)
     argument = argument.replace("/", _ESCAPED_SLASH)
     return "/".join([event, argument, subtype or NO_SUBTYPE])
+
+
+def _same_event(event: EventItem) -> Hashable:
+    """Return what a repeat of this event shares with it, in whatever order its arguments are."""
+    return same_entity(event), *sorted(map(same_entity, event.arguments))
 
 
 def _arguments_in(documents: Iterable[Sequence[Annotation]]) -> list[EventItem]:
@@ -233,7 +227,9 @@ def _check_event(event: Event, scheme: Scheme, reading: Reading) -> None:
             if span.type in scheme.types:
                 warn("misplaced-argument", f"{trigger.type} events take no {span.type} argument.")
         elif span.value is None:
-            if values:
+            if span.type in scheme.needing_value:
                 warn("missing-value", f"No A line gives this event's {span.type} argument a value.")
-        elif span.value not in values or (trigger.type, span.value) in scheme.forbidden_values:
-            warn("misplaced-value", f"The {span.type} of {trigger.type} events cannot be “{clip(span.value)}”.")
+        else:
+            for value in span.value.split(VALUE_SEPARATOR):
+                if value not in values or (trigger.type, value) in scheme.forbidden_values:
+                    warn("misplaced-value", f"The {span.type} of {trigger.type} events cannot be “{clip(value)}”.")

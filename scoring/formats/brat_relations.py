@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from scoring.format import Annotation, Breakdown, Criterion, Pairs, Sample
-from scoring.formats.readers.brat import BratFile, BratFormat
-from scoring.matching import SpanIndex, match_equal, match_most, overlap, same_label_and_span
+from scoring.formats.readers.brat import BratFormat, Span
+from scoring.formats.span_options import Entity, handle_repeats, same_entity
+from scoring.matching import SpanIndex, match_equal, match_most, overlap
 from scoring.reading import Reading
+from scoring.wording import clip
 
 
 @dataclass(slots=True, eq=False)
-class WrittenRelation(Annotation):
+class WrittenRelation(Entity):
     """A relation with its ends as they were written. Their roles, not their order, give its direction."""
 
     roles: tuple[str, ...] = ()
@@ -56,14 +58,40 @@ A relation is correct if its label, its direction, and the type and offsets of b
 
     def read(self, content: str, text: str, reading: Reading) -> list[WrittenRelation]:
         relations = []
-        for relation in BratFile(content, text, reading).relations:
+        file = self.parse(content, text, reading)
+        for relation in file.relations:
             label = reading.label("relation", relation.type, relation.line)
-            ends = [Annotation(span.type, span.start, span.end) for span in relation.ends]
+            ends = [_as_end(span) for span in relation.ends]
             start = min(span.start for span in relation.ends)
             end = max(span.end for span in relation.ends)
             roles = tuple(role.lower() for role in relation.roles)
-            relations.append(WrittenRelation(label, start, end, ends, roles))
-        return relations
+            relations.append(WrittenRelation(label, start, end, ends, relation.line, roles=roles))
+        self._warn_of_equivalences(relations, file.equivalence_lines, reading)
+        return handle_repeats(relations, self._as_written, self, reading)
+
+    def _as_written(self, relation: WrittenRelation) -> Hashable:
+        """Return what a repeat of this relation shares with it, whichever end was written first."""
+        ends = [same_entity(end) for end in relation.arguments]
+        if self.scheme and relation.label in self.scheme.symmetric:
+            return relation.label, *sorted(ends)
+        by_role = sorted(zip(relation.roles, ends, strict=True), key=lambda role_and_end: role_and_end[0])
+        return relation.label, *by_role
+
+    def _warn_of_equivalences(self, relations: list[WrittenRelation], lines: list[int], reading: Reading) -> None:
+        """Say that lines with * are not scored, and what follows for a run's R lines of their types."""
+        message = "Equivalences in lines that start with * are not scored. Only R lines are."
+        warn = reading.warning if reading.is_run else reading.tell_organizer
+        for line in lines:
+            warn(line, "unscored-equivalence", message)
+        if not reading.is_run or not self.scheme:
+            return
+        for relation in relations:
+            if relation.label in self.scheme.equivalences:
+                message = (
+                    f"{clip(relation.label)} is an equivalence, which brat stores in * lines. Those are not scored, "
+                    "so this counts as wrong unless the gold has it as an R line. Do as the training data does."
+                )
+                reading.warning(relation.line, "equivalence-as-relation", message)
 
     def use_gold(self, documents: Iterable[Sequence[Annotation]]) -> None:
         """Learn the order of each label's roles: from the scheme, or else from its first relation in the gold."""
@@ -100,7 +128,7 @@ A relation is correct if its label, its direction, and the type and offsets of b
         """Return the type and span of both ends, in order. A symmetric relation has one place for both orders."""
         places = []
         for first, second in self._directions(annotation):
-            places.append((same_label_and_span(first), same_label_and_span(second)))
+            places.append((same_entity(first), same_entity(second)))
         return min(places)
 
     @cached_property
@@ -130,3 +158,7 @@ A relation is correct if its label, its direction, and the type and offsets of b
             return found
 
         return match_most(gold, candidates)
+
+
+def _as_end(span: Span) -> Entity:
+    return Entity(span.type, span.start, span.end, fragments=span.fragments)

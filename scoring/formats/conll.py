@@ -1,22 +1,39 @@
-"""A token and its BIO tag on each line, scored by chunks as in the CoNLL shared tasks."""
+"""A token and its tag on each line, scored by chunks as in the CoNLL shared tasks."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import partial
 from itertools import islice
 
 from scoring.format import Annotation, Breakdown, Criterion, OneFileFormat, Sample
-from scoring.formats.readers.columns import DOCSTART, TAG, TokenRow, token_rows
-from scoring.matching import match_equal
+from scoring.formats.readers.chunks import find_chunks, read_tag
+from scoring.formats.readers.columns import (
+    DOCSTART,
+    SAMPLED_LINES,
+    SPACE,
+    TAG,
+    TokenRow,
+    sample_rows,
+    tag_columns,
+    token_rows,
+)
+from scoring.formats.readers.token_alignment import InputToken, check_tags_alone, check_tokens, input_tokens
+from scoring.matching import match_equal, same_span
 from scoring.options import Option
+from scoring.problems import UsageError
 from scoring.reading import Reading
-from scoring.text import same_words
 
-#: The label of the bare tags B and I.
-UNTYPED = "chunk"
+_LAST = -1
 
-# How many lines are looked at to recognize a file.
-_SAMPLED_LINES = 500
+
+class _ColumnOption(Option):
+    """The number of a column after the first, given as a number or as text."""
+
+    def parse(self, value: object) -> str:
+        word = str(value).strip()
+        if word and not (word.isdecimal() and len(word) < 4 and int(word) > 1):
+            raise UsageError(f"The option {self.name} must be 2 or more, as the token is column 1, not {value!r}.")
+        return word
 
 
 class Conll(OneFileFormat):
@@ -26,15 +43,20 @@ class Conll(OneFileFormat):
     extensions = ("conll", "txt", "tsv", "bio", "iob", "iob2", "train", "dev", "test", "testa", "testb")
     input_description = "a .conll or .txt file with a token on each line, and in the gold its BIO tag last"
     accepts = (
-        Option("strict", "an I- tag that continues nothing starts no chunk", False),
+        Option("strict", "only chunks that are well formed in their tagging scheme count", False),
         Option("types", "the chunk types that exist (default: any)", (), changes_scores=False),
+        _ColumnOption("tag-column", "the number of the tags' column, from 1 (default: the last with tags)"),
     )
-    criteria = (Criterion("exact", match_equal),)
+    criteria = (
+        Criterion("exact", match_equal),
+        Criterion("untyped", partial(match_equal, key=same_span), by_label=False),
+    )
     breakdowns = (Breakdown("type", "By chunk type", ("label",)),)
     has_confusions = True
     guide = """\
 Submit the test file with your tag added as the last column of each line; it need not be zipped. `B-X` begins a chunk
-of type `X`, `I-X` continues it, and `O` is outside any chunk. Keep every token, in order. An invented example:
+of type `X`, `I-X` continues it, and `O` is outside any chunk. BIOES and BILOU tags work too. Keep every token, in
+order, or give the tags alone, one on each line. An invented example:
 
 ```
 Ada B-PER
@@ -58,20 +80,23 @@ A chunk is correct if its type and both of its ends are exact.
         return {"chunk type": self.options["types"]}
 
     def has_answers(self, content: str) -> bool:
-        """Whether at least half of the first lines end in a tag."""
-        rows = [row.columns for row in islice(token_rows(content), _SAMPLED_LINES) if row.token != DOCSTART]
-        tagged = [columns for columns in rows if len(columns) > 1 and TAG.fullmatch(columns[-1])]
-        if len(tagged) >= 3:
-            return 2 * len(tagged) >= len(rows)
+        """Whether at least half of the first lines have a tag, at their end or in one column."""
+        rows = sample_rows(content)
+        tagged = [row.columns for row in rows if _ends_in_tag(row)]
+        if len(tagged) >= 3 and 2 * len(tagged) >= len(rows):
+            return True
+        if len(rows) >= 3 and tag_columns(rows):
+            return True
         # A line or two of prose can end in "hepatitis B" or "vitamin B-12", so with so few tags more is asked:
-        # every line has one, and some line is just a token and a tag whose type is a word.
-        if len(tagged) < len(rows):
+        # all lines but a short one have a tag, and some line has a tag whose type is a word.
+        untagged = [row.columns for row in rows if not _ends_in_tag(row)]
+        if len(untagged) > 1 or any(len(columns) > 2 for columns in untagged):
             return False
         return any(len(columns) == 2 and columns[1][2:].isalpha() for columns in tagged)
 
     def is_input(self, content: str) -> bool:
         """Whether most of the first lines have the same small number of columns, as prose does not."""
-        widths = Counter(len(row.columns) for row in islice(token_rows(content), _SAMPLED_LINES))
+        widths = Counter(len(row.columns) for row in islice(token_rows(content), SAMPLED_LINES))
         return any(width <= 4 and 2 * rows > widths.total() for width, rows in widths.items())
 
     def without_answers(self, content: str) -> str:
@@ -86,7 +111,8 @@ A chunk is correct if its type and both of its ends are exact.
     def read_texts(self, content: str, reading: Reading) -> dict[str, str]:
         """Return each document's text, with spaces between its tokens and a sentence on each line.
 
-        In a file without -DOCSTART- lines, each sentence is a document.
+        Unless -DOCSTART- lines divide the file, each sentence is a document. Some tools write one such line at the top
+        of any file, and a single document would leave significance tests nothing to resample.
         """
         sentences: list[list[str]] = []
         documents = [sentences]
@@ -98,71 +124,74 @@ A chunk is correct if its type and both of its ends are exact.
                 sentences.append([row.token])
             else:
                 sentences[-1].append(row.token)
+        documents = [document for document in documents if document]
         if len(documents) == 1:
-            return {f"sentence {number}": " ".join(tokens) for number, tokens in enumerate(sentences, 1)}
-        texts = ["\n".join(map(" ".join, document)) for document in documents if document]
+            return {f"sentence {number}": " ".join(tokens) for number, tokens in enumerate(documents[0], 1)}
+        texts = ["\n".join(map(" ".join, document)) for document in documents]
         return {f"document {number}": text for number, text in enumerate(texts, 1)}
 
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> dict[str, list[Annotation]]:
-        """Return each document's chunks, by walking the file's rows and the input's tokens side by side.
+        """Return each document's chunks, if the file's rows line up with the input's tokens.
 
-        Sentences and documents end where the input says, so a run's blank lines change nothing. Reading stops at the
-        first row that is not the input's next token.
+        Sentences and documents end where the input says, so a run's blank lines change no score.
         """
-        rows = (row for row in token_rows(content) if row.token != DOCSTART)
-        chunks: dict[str, list[Annotation]] = {name: [] for name in texts}
-        last_line = None
-        open_chunk = None
-        for name, start, token, number, starts_sentence in _input_tokens(texts):
-            row = next(rows, None)
-            if row is None:
-                _report_misaligned(last_line, f"The file ends before token {number} of {name}.", reading)
-                return chunks
-            if not same_words(row.token, token):
-                fault = f"This token is not the input's next one, token {number} of {name}."
-                _report_misaligned(row.line, fault, reading)
-                return chunks
-            last_line = row.line
-            prefix, label = _read_tag(row, reading)
-            if prefix == "I" and open_chunk and open_chunk.label == label and not starts_sentence:
-                open_chunk.end = start + len(token)
-            elif prefix == "B" or (prefix == "I" and not self.options["strict"]):
-                open_chunk = Annotation(label, start, start + len(token))
-                chunks[name].append(open_chunk)
-            else:
-                open_chunk = None
-        extra = next(rows, None)
-        if extra:
-            reading.error(extra.line, "misaligned-token", "The input has ended before this line. Remove the rest.")
-        return chunks
+        annotations: dict[str, list[Annotation]] = {name: [] for name in texts}
+        tokens = input_tokens(texts)
+        all_rows = (row for row in token_rows(content) if row.token != DOCSTART)
+        # One row too many is enough to refuse a file, after a heading.
+        rows = list(islice(all_rows, len(tokens) + 2))
+        if _has_tags_alone(rows[:SAMPLED_LINES]):
+            if len(rows) > len(tokens) and not TAG.fullmatch(rows[0].token):
+                del rows[0]
+            column = _LAST
+            lines_up = check_tags_alone(rows, tokens, reading)
+        else:
+            column = self._tag_column(rows[:SAMPLED_LINES], reading)
+            rows = [_with_both_columns(row, tokens, place) for place, row in enumerate(rows)]
+            lines_up = check_tokens(rows, tokens, reading)
+        if not lines_up:
+            return annotations
+        tags = [read_tag(row, column, reading) for row in rows]
+        for chunk in find_chunks(tags, tokens, self.options["strict"]):
+            first = tokens[chunk.first]
+            last = tokens[chunk.last]
+            annotations[first.document].append(Annotation(chunk.label, first.start, last.start + len(last.text)))
+        return annotations
+
+    def _tag_column(self, rows: list[TokenRow], reading: Reading) -> int:
+        """Return the index of the tags' column. A run need not have the gold's other columns."""
+        with_tags = tag_columns(rows)
+        if self.options["tag-column"]:
+            chosen = int(self.options["tag-column"]) - 1
+            if chosen in with_tags or not reading.is_run:
+                return chosen
+        column = _LAST
+        if with_tags and 2 * sum(map(_ends_in_tag, rows)) < len(rows):
+            column = with_tags[-1]
+        if len(with_tags) > 1:
+            message = (
+                f"Several columns hold tags, and only column {with_tags[-1] + 1} is scored. "
+                "To choose, set the option tag-column."
+            )
+            reading.tell_organizer(None, "unscored-column", message)
+        return column
 
 
-def _input_tokens(texts: Mapping[str, str]) -> Iterator[tuple[str, int, str, int, bool]]:
-    """Yield each token's document, offset, text and number in that document, and whether it starts a sentence."""
-    for name, text in texts.items():
-        for number, token in enumerate(re.finditer(r"[^ \n]+", text), 1):
-            start = token.start()
-            starts_sentence = start == 0 or text[start - 1] == "\n"
-            yield name, start, token[0], number, starts_sentence
+def _ends_in_tag(row: TokenRow) -> bool:
+    return len(row.columns) > 1 and bool(TAG.fullmatch(row.columns[-1]))
 
 
-def _report_misaligned(line: int | None, fault: str, reading: Reading) -> None:
-    reading.error(line, "misaligned-token", f"{fault} Keep every token of the input, in order, in the first column.")
+def _has_tags_alone(rows: list[TokenRow]) -> bool:
+    """Whether most of these rows are a tag and nothing else."""
+    alone = [row for row in rows if len(row.columns) == 1 and TAG.fullmatch(row.token)]
+    return 2 * len(alone) > len(rows)
 
 
-def _read_tag(row: TokenRow, reading: Reading) -> tuple[str, str]:
-    """Return a row's prefix, O, B or I, and its chunk type. A faulty tag is reported, and read as O."""
-    tag = TAG.fullmatch(row.columns[-1])
-    if tag is None or len(row.columns) == 1:
-        message = "This line does not end in a tag. After the token write O, or B- or I- and a type, as in B-PER."
-        reading.error(row.line, "unreadable-line", message)
-        return "O", ""
-    letter, chunk_type = tag.groups()
-    if letter is None:
-        return "O", ""
-    prefix = letter.upper()
-    if prefix not in ("B", "I"):
-        message = f"{prefix}- tags are not BIO. Write B- for S- and U-, and I- for E- and L-."
-        reading.error(row.line, "unreadable-line", message)
-        return "O", ""
-    return prefix, reading.label("chunk type", chunk_type or UNTYPED, row.line)
+def _with_both_columns(row: TokenRow, tokens: list[InputToken], place: int) -> TokenRow:
+    """Return a row of one column with the other left empty: it is a tag whose token was lost, or else a token."""
+    if len(row.columns) > 1:
+        return row
+    is_expected = place < len(tokens) and row.token.lower() == tokens[place].text.lower()
+    if TAG.fullmatch(row.token) and not is_expected:
+        return row._replace(token=SPACE, columns=[SPACE, row.token])
+    return row._replace(columns=[row.token, ""])

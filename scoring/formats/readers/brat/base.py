@@ -4,27 +4,46 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from scoring.format import StandoffFormat
+from scoring.formats.readers.brat.details import Scored
+from scoring.formats.readers.brat.file import BratFile
 from scoring.formats.readers.brat.scheme import Scheme, load_scheme, parse_scheme
 from scoring.formats.readers.brat.syntax import TABBED_SPAN
+from scoring.formats.span_options import FRAGMENTS, IGNORE_REPEATS, SpanFormat
 from scoring.options import Option
 from scoring.reading import Reading, Vocabulary
-from scoring.text import BOM
+from scoring.text import BOM, fold_label
 
 SCHEME = Option("scheme", "an annotation.conf, or sdoh (default: the one beside the gold)", changes_scores=False)
 
 
-class BratFormat(StandoffFormat):
-    """What the BRAT formats share: the kind of file and the scheme."""
+class BratFormat(SpanFormat, StandoffFormat):
+    """What the BRAT formats share: the kind of file, the scheme and the reader."""
 
     run_kind = "ann"
     scheme_file = "annotation.conf"
-    accepts: ClassVar[tuple[Option, ...]] = (SCHEME,)
+    accepts: ClassVar[tuple[Option, ...]] = (SCHEME, IGNORE_REPEATS, FRAGMENTS)
+    #: Whether the values of a span's attributes are its subtype.
+    has_subtypes: ClassVar[bool] = False
 
     def __init__(self, options: Mapping[str, Any] | None = None) -> None:
         super().__init__(options)
         self.scheme: Scheme | None = None
         if self.options["scheme"]:
             self.scheme = load_scheme(self.options["scheme"])
+        attributes = None
+        if "attributes" in self.options:
+            attributes = {fold_label(name) for name in self.options["attributes"]}
+        self._scored = Scored(
+            fragments=self.options.get("fragments") == "exact",
+            attributes=attributes,
+            codes=self.options.get("codes", False),
+            subtypes=self.has_subtypes,
+        )
+
+    def parse(self, content: str, text: str, reading: Reading) -> BratFile:
+        """Return the spans, events and relations of a file, read under this task's scheme and options."""
+        aliases = self.scheme.aliases if self.scheme else {}
+        return BratFile(content, text, reading, self._scored, aliases)
 
     @property
     def vocabulary(self) -> Vocabulary:

@@ -1,25 +1,39 @@
 """Reads a BRAT standoff file (.ann), and checks it against its note."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from scoring.formats.readers.brat import syntax
+from scoring.formats.readers.brat.details import Details, Scored
 from scoring.formats.readers.drift import explain_drift, quotation
 from scoring.reading import Reading
-from scoring.text import same_words, squeeze
+from scoring.text import fold_label, same_words, squeeze
 from scoring.wording import clip
+
+#: Stands between the values of a span that has several attributes.
+VALUE_SEPARATOR = " + "
+
+_VISIBLE = re.compile(r"\S")
+_SPANS_ALONE = Scored(fragments=False, attributes=None, codes=False, subtypes=False)
 
 
 @dataclass(slots=True)
 class Span:
-    """A T line, with the value that an A line gave it. A span in fragments reaches from its first to its last."""
+    """A T line, with the value that its A lines gave it. A span in fragments reaches from its first to its last.
+
+    `fragments` and `details` are as in `Entity`.
+    """
 
     line: int
     type: str
     start: int
     end: int
     value: str | None = None
+    fragments: tuple[tuple[int, int], ...] = ()
+    details: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(slots=True)
@@ -29,6 +43,7 @@ class Event:
     line: int
     #: The trigger, then the arguments.
     spans: list[Span]
+    details: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(slots=True)
@@ -59,8 +74,19 @@ class BratFile:
     Throughout, `number` is a line's number, `name` its id, and `target` an id that it refers to.
     """
 
-    def __init__(self, content: str, text: str, reading: Reading) -> None:
+    def __init__(
+        self,
+        content: str,
+        text: str,
+        reading: Reading,
+        scored: Scored = _SPANS_ALONE,
+        aliases: Mapping[str, str] | None = None,
+    ) -> None:
         self.spans: dict[str, Span] = {}
+        #: The numbers of the lines that start with *.
+        self.equivalence_lines: list[int] = []
+        self._scored = scored
+        self._aliases = aliases or {}
         self._text = text
         self._reading = reading
         # By id: the number and text of its line, even if that line is faulty.
@@ -69,6 +95,11 @@ class BratFile:
         self._event_lines: dict[str, tuple[int, list[str]]] = {}
         # The line's number, the attribute's name, its target and its value.
         self._attribute_lines: list[tuple[int, str, str, str]] = []
+        # The same for the attributes that give no span a value, and the number and text of lines that may hold codes.
+        self._other_attributes: list[tuple[int, str, str, str | None]] = []
+        self._code_lines: list[tuple[int, str]] = []
+        # By id: what `Entity.details` holds, for the events that have any.
+        self._event_details: dict[str, tuple[tuple[str, str], ...]] = {}
         self._relation_lines: list[_RelationLine] = []
         # The last span's quotation so far, squeezed, while it may go on in the next line.
         self._unfinished_quote = ""
@@ -76,6 +107,7 @@ class BratFile:
         self._link_count = 0
         self._read_lines(content)
         self._attach_values()
+        self._attach_details()
         self.events = self._link_events()
         self.relations = self._link_relations()
 
@@ -106,7 +138,7 @@ class BratFile:
                     self._read_line(number, line)
                     continue
                 lines[name] = numbered_line
-                label = known_types.get(span_type) or self._reading.label("type", span_type, number)
+                label = known_types.get(span_type) or self._type_label(span_type, number)
                 spans[name] = Span(number, label, start, end)
             elif value and name[0] == "A":
                 lines[name] = numbered_line
@@ -126,7 +158,9 @@ class BratFile:
             return
         letter = line[0]
         if letter not in syntax.EXAMPLES:
-            if not syntax.IGNORED.match(line):
+            if syntax.ASIDE.match(line):
+                self._read_aside(number, line)
+            else:
                 message = (
                     "This is not a BRAT line, which starts with an id such as T1, E1, A1 or R1. Mend or remove it."
                 )
@@ -148,6 +182,19 @@ class BratFile:
         if not understood:
             message = f"This line cannot be read. Write it as: {syntax.EXAMPLES[letter]}"
             self._reading.error(number, "unreadable-line", message)
+
+    def _read_aside(self, number: int, line: str) -> None:
+        """Put by a line that only some options score."""
+        if line[0] == "*":
+            self.equivalence_lines.append(number)
+        elif line[0] != "M":
+            self._code_lines.append((number, line))
+        elif modifier := syntax.MODIFIER.fullmatch(line):
+            attribute, target, value = modifier.groups()
+            self._other_attributes.append((number, attribute, target, value))
+
+    def _type_label(self, word: str, number: int) -> str:
+        return self._reading.label("type", self._aliases.get(word, word), number)
 
     def _continue_quote(self, line: str) -> bool:
         """Take this line as more of the last span's quotation if the note goes on that way, and say whether it does.
@@ -195,9 +242,33 @@ class BratFile:
         self._check_span(number, fragments, end, quote)
         if quote and len(quote) < end - start:
             self._unfinished_quote = squeeze(quote)
-        label = self._reading.label("type", span_type, number)
-        self.spans[name] = Span(number, label, start, end)
+        span = Span(number, self._type_label(span_type, number), start, end)
+        if len(fragments) > 1:
+            span.fragments = self._scored_fragments(number, fragments)
+        self.spans[name] = span
         return True
+
+    def _scored_fragments(self, number: int, fragments: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+        """Return a span's pieces in order, or nothing if only its bounds count.
+
+        Pieces with only whitespace between them are one, since brat cuts a span at each line break.
+        """
+        pieces: list[tuple[int, int]] = []
+        for start, end in sorted(fragments):
+            if pieces and not _VISIBLE.search(self._text, pieces[-1][1], start):
+                earlier_start, earlier_end = pieces.pop()
+                pieces.append((earlier_start, max(earlier_end, end)))
+            else:
+                pieces.append((start, end))
+        if len(pieces) == 1:
+            return ()
+        if self._scored.fragments:
+            return tuple(pieces)
+        message = (
+            "A span in fragments counts by its outer bounds. To score each piece, set the option fragments to exact."
+        )
+        self._reading.tell_organizer(number, "unscored-fragments", message)
+        return ()
 
     def _check_span(self, number: int, fragments: list[tuple[int, int]], end: int, quote: str | None) -> None:
         """Report a span that is reversed, lies outside the note, or quotes other text than is at its offsets."""
@@ -249,13 +320,15 @@ class BratFile:
         return True
 
     def _read_attribute(self, number: int, line: str) -> bool:
-        """Read an A line, and return whether it has the form of one. An attribute without a value is not scored."""
+        """Read an A line, and return whether it has the form of one."""
         found = syntax.NUMBERED_ATTRIBUTE.fullmatch(line) or syntax.ATTRIBUTE.fullmatch(line)
         if not found:
             return False
         _name, attribute, target, value = found.groups()
         if value:
             self._attribute_lines.append((number, attribute, target, value))
+        else:
+            self._other_attributes.append((number, attribute, target, None))
         return True
 
     def _read_relation(self, number: int, line: str) -> bool:
@@ -263,36 +336,80 @@ class BratFile:
         found = syntax.RELATION.fullmatch(" ".join(line.split()))
         if not found:
             return False
-        _name, *fields = found.groups()
-        self._relation_lines.append(_RelationLine(number, *fields))
+        _name, word, *ends = found.groups()
+        self._relation_lines.append(_RelationLine(number, self._aliases.get(word, word), *ends))
         return True
 
     def _attach_values(self) -> None:
-        """Give each span the value of the first attribute that names it, and report later ones that differ."""
-        # By span id: the line's number and the name of the attribute that gave the value.
-        given_by: dict[str, tuple[int, str]] = {}
-        for number, attribute, target, word in self._attribute_lines:
+        """Give each span the value of its attribute, or the values of them all if it has several."""
+        known_values = self._reading.spellings("value")
+        with_several = set()
+        for attribute_line in self._attribute_lines:
+            number, _attribute, target, word = attribute_line
             span = self.spans.get(target)
             if span is None:
                 self._check_defined(target, number)
+                self._other_attributes.append(attribute_line)
                 continue
-            value = self._reading.label("value", word, number)
-            if span.value is None:
-                span.value = value
-                given_by[target] = (number, attribute)
-            elif span.value != value:
-                first_number, first_attribute = given_by[target]
-                message = f"{clip(target)} already has a value from line {first_number}."
-                if first_attribute.lower() == attribute.lower():
-                    self._reading.error(number, "conflicting-value", f"{message} Keep one of the two.")
-                else:
-                    self._reading.warning(number, "second-value", f"{message} Only that one is read; put it first.")
+            if span.value is not None:
+                with_several.add(target)
+            span.value = known_values.get(word) or self._reading.label("value", word, number)
+        if with_several:
+            self._join_values(with_several)
+
+    def _join_values(self, targets: set[str]) -> None:
+        """Give these spans their values in the order of the attributes' names. Report two values of one attribute."""
+        # By span id and the attribute's name: the line's number and the value.
+        given: dict[str, dict[str, tuple[int, str]]] = {target: {} for target in targets}
+        for number, attribute, target, word in self._attribute_lines:
+            if target not in targets:
+                continue
+            value = self._reading.spellings("value").get(word, word)
+            first_number, first_value = given[target].setdefault(fold_label(attribute), (number, value))
+            if first_value != value:
+                message = f"{clip(target)} already has a value from line {first_number}. Keep one of the two."
+                self._reading.error(number, "conflicting-value", message)
+        for target, by_name in given.items():
+            values = [by_name[name][1] for name in sorted(by_name)]
+            self.spans[target].value = VALUE_SEPARATOR.join(dict.fromkeys(values))
+
+    def _attach_details(self) -> None:
+        """Give spans and events the attributes and codes that the options score."""
+        scored = self._scored
+        attributes = list(self._other_attributes)
+        if scored.attributes or not scored.subtypes:
+            attributes += [line for line in self._attribute_lines if self._is_detail_of_span(line[1], line[2])]
+        if not attributes and not self._code_lines:
+            return
+        details = Details(scored, self._reading)
+        for number, attribute, target, word in attributes:
+            details.add_attribute(number, attribute, target, word)
+        for number, line in self._code_lines:
+            details.add_code(number, line)
+        for target, found in details.by_target().items():
+            names_and_values = {(name, value) for _number, name, value in found}
+            self._give_details(target, names_and_values, number=found[0][0])
+
+    def _is_detail_of_span(self, attribute: str, target: str) -> bool:
+        """Whether an attribute is a span's, and is more than its subtype, which is scored anyway."""
+        if target not in self.spans:
+            return False
+        return not self._scored.subtypes or fold_label(attribute) in (self._scored.attributes or ())
+
+    def _give_details(self, target: str, details: set[tuple[str, str]], number: int) -> None:
+        """Add details to a span or an event. Where only spans are scored, an event's go to its trigger."""
+        if target in self._event_lines and self._scored.subtypes:
+            self._event_details[target] = tuple(sorted(details))
+            return
+        span = self._resolve(target, number)
+        if span:
+            span.details = tuple(sorted(details.union(span.details)))
 
     def _link_events(self) -> list[Event]:
         """Return the events whose targets can all be found."""
         events = []
         span_with_id = self.spans.__getitem__
-        for number, targets in self._event_lines.values():
+        for name, (number, targets) in self._event_lines.items():
             try:
                 # Nearly always, every target is a span.
                 spans = list(map(span_with_id, targets))
@@ -300,7 +417,7 @@ class BratFile:
                 spans = self._resolve_event_targets(targets, number)
                 if len(spans) < len(targets):
                     continue
-            events.append(Event(number, spans))
+            events.append(Event(number, spans, self._event_details.get(name, ())))
         return events
 
     def _resolve_event_targets(self, targets: list[str], number: int) -> list[Span]:

@@ -31,8 +31,15 @@ TIDY_LINE = re.compile(
     r"|((?:\w++:T\d++(?: |$)){1,50}))",  # an event's links.
     re.ASCII,
 )
-#: The start of a line that is never scored: a comment, an equivalence, a modifier or a normalization.
-IGNORED = re.compile(r"#|\*\s|[MN]\d")
+#: The start of a line that needs no id of its own: a note or comment, an equivalence, a modifier or a reference.
+ASIDE = re.compile(r"#|\*\s|[MN]\d")
+#: A modifier, which is an attribute in its older form. Groups: name, target id, and the value if there is one.
+MODIFIER = re.compile(r"M\S*+\s++(\S++)\s++(\S++)(?:\s++(.*))?")
+#: The start of an N line. Groups: target id, database and entry.
+REFERENCE = re.compile(r"N\S*+\s++\S++\s++(\S++)\s++([^\s:]++):(\S++)")
+NOTE_START = re.compile(r"#\S*+\s++AnnotatorNotes\b")
+#: An annotator's note. Groups: target id, and the text if there is one.
+NOTE = re.compile(r"#\S*+\s++AnnotatorNotes\s++(\S++)(?:\s++(.*))?")
 
 #: How to write each kind of line, by the letter of its id, for messages.
 EXAMPLES = {
@@ -41,3 +48,4 @@ EXAMPLES = {
     "A": "A1<tab>Name T1 value",
     "R": "R1<tab>Type Arg1:T1 Arg2:T2",
 }
+CODE_EXAMPLES = {"N": "N1<tab>Reference T1 Database:code<tab>a name", "#": "#1<tab>AnnotatorNotes T1<tab>code"}
