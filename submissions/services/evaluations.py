@@ -11,6 +11,7 @@ from challenge.services.datasets import gold_versions
 from challenge.services.files import local_path
 from challenge.services.jobs import JobKind
 from submissions.models import Evaluation, Run
+from submissions.services.outdated_scores import runs_with_outdated_scores
 from submissions.services.scorer_pool import SCORERS, TaskData
 
 
@@ -37,6 +38,9 @@ def score_run(run: Run) -> Callable[[], None]:
     def make_current() -> None:
         evaluation = save_evaluation()
         Run.objects.filter(pk=run.pk).update(evaluation=evaluation)
+        for outdated in runs_with_outdated_scores(evaluation):
+            Run.objects.filter(pk=outdated.pk).update(evaluation=None)
+            SCORING.enqueue(outdated, timezone.now())
 
     return make_current
 

@@ -20,7 +20,18 @@ def public_counts(task: Task, evaluation_ids: Sequence[int]) -> list[scoring.Cou
     for pk, stored in rows.iterator(chunk_size=10):
         counts = scoring.Counts.from_json(stored).without_names()
         counts_by_id[pk] = _without_made_up_words(counts, vocabulary)
-    return [counts_by_id[pk] for pk in evaluation_ids]
+    return _with_shared_criteria([counts_by_id[pk] for pk in evaluation_ids])
+
+
+def _with_shared_criteria(runs: list[scoring.Counts]) -> list[scoring.Counts]:
+    """Leave out each criterion that some run lacks, as those do that an earlier release scored."""
+    trimmed = []
+    for counts in runs:
+        shared = [name for name in counts.criteria if all(name in other.cells for other in runs)]
+        if shared != counts.criteria:
+            counts = replace(counts, cells={name: counts.cells[name] for name in shared})
+        trimmed.append(counts)
+    return trimmed
 
 
 def _without_made_up_words(counts: scoring.Counts, vocabulary: set[str]) -> scoring.Counts:

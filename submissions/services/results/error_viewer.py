@@ -60,6 +60,9 @@ def aligned_note(person: Person, run: Run, document: str, now: datetime, ip_addr
             return gold.align(scoring.NamedFile(run.file.name, content), document, settings.LIMITS)
         except scoring.InputError:
             raise Conflict("unreadable", "This run’s file no longer passes the check, so it cannot be drawn.") from None
+        except scoring.UsageError:
+            message = "This run was scored when its gold was divided into other documents, so it cannot be drawn."
+            raise Conflict("unreadable", message) from None
 
 
 def _log_as_download(person: Person, run: Run, now: datetime, ip_address: str | None) -> None:

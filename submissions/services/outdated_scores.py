@@ -1,0 +1,37 @@
+"""Finds the scores of a task that an earlier release computed from another reading of the same gold."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from django.db.models import QuerySet
+
+import scoring
+from submissions.models import Evaluation, Run
+
+
+def runs_with_outdated_scores(fresh: Evaluation) -> QuerySet[Run]:
+    """Return the task's other runs that cannot stand beside this evaluation until they are scored again.
+
+    All of a task's scores agree with one another before a new one comes, so the oldest speaks for them all.
+    """
+    others = Run.objects.scorable().filter(task=fresh.run.task_id, evaluation__isnull=False).exclude(pk=fresh.run_id)
+    oldest = others.order_by("evaluation_id").select_related("evaluation").first()
+    if oldest is None or oldest.evaluation is None:
+        return others.none()
+    if set(oldest.evaluation.gold.all()) != set(fresh.gold.all()):
+        return others.none()  # A correction of the gold scores its runs again by itself.
+    if _reading_of_gold(oldest.evaluation.counts) == _reading_of_gold(fresh.counts):
+        return others.none()
+    return others
+
+
+def _reading_of_gold(stored: dict[str, Any]) -> Hashable:
+    """Return the documents of stored counts, and the facets and number of each label in the gold."""
+    if stored.get("version") != 1:
+        return None
+    counts = scoring.Counts.from_json(stored)
+    labels = set()
+    for index, (gold, _predicted, _correct) in counts.totals().items():
+        if gold and index >= 0:
+            labels.add((frozenset(counts.facets[index].items()), gold))
+    return tuple(counts.documents), frozenset(labels)
