@@ -2,10 +2,11 @@
 
 At this level are `api` and what the rest shares with a format's author. Each folder builds on those listed before it:
 
+    measures/     how a score follows from counts or statistics
     formats/      one file for each format, and readers for the syntaxes that several share
     inputs/       folders and archives, which file answers which text, and datasets
-    evaluation/   scoring a run against the gold: counts, metrics and results
-    analysis/     what is computed from counts: tables, significance and bundles
+    evaluation/   scoring a run against the gold: counts, statistics and results
+    analysis/     what is computed from evidence: tables, significance and bundles
     cli/          the commands
 """
 
@@ -24,20 +25,34 @@ from scoring.analysis import (
     label_differences,
     overall,
 )
-from scoring.analysis.significance import Comparison, Pair, RankedRun, compare_counts
+from scoring.analysis.significance import Comparison, Pair, RankedRun, compare_counts, compare_evidence
 from scoring.api import compare, score, validate
 from scoring.evaluation.alignment import Alignment, Mark
 from scoring.evaluation.counts import Counts
+from scoring.evaluation.evidence import Evidence
 from scoring.evaluation.metrics import Metrics
 from scoring.evaluation.results import Check, Score
 from scoring.evaluation.tasks import Gold, Texts, load_gold, load_texts
-from scoring.format import Annotation, Breakdown, Criterion, Format, OneFileFormat, Sample, StandoffFormat, Units
+from scoring.format import (
+    Annotation,
+    Breakdown,
+    Criterion,
+    Format,
+    Noun,
+    OneFileFormat,
+    Sample,
+    StandoffFormat,
+    Units,
+    Value,
+)
 from scoring.formats import available_formats, get_format
 from scoring.inputs.datasets import DatasetDescription, DocumentDescription, describe_dataset, release_files
 from scoring.inputs.sources import NamedFile, Source
 from scoring.limits import Limits
+from scoring.measures import DocumentMeasure, Mean, Measure, SumMeasure
 from scoring.options import Option
 from scoring.problems import InputError, Problem, UsageError
+from scoring.ranking import merit, rank_of
 from scoring.reading import Reading
 
 __all__ = [
@@ -51,14 +66,19 @@ __all__ = [
     "Criterion",
     "DatasetDescription",
     "DocumentDescription",
+    "DocumentMeasure",
+    "Evidence",
     "Format",
     "Gold",
     "InputError",
     "LabelDifference",
     "Limits",
     "Mark",
+    "Mean",
+    "Measure",
     "Metrics",
     "NamedFile",
+    "Noun",
     "OneFileFormat",
     "Option",
     "Pair",
@@ -70,14 +90,17 @@ __all__ = [
     "Score",
     "Source",
     "StandoffFormat",
+    "SumMeasure",
     "Table",
     "Texts",
     "Units",
     "UsageError",
+    "Value",
     "available_formats",
     "breakdowns",
     "compare",
     "compare_counts",
+    "compare_evidence",
     "confusion",
     "describe_dataset",
     "get_format",
@@ -85,7 +108,9 @@ __all__ = [
     "label_differences",
     "load_gold",
     "load_texts",
+    "merit",
     "overall",
+    "rank_of",
     "release_files",
     "score",
     "validate",

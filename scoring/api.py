@@ -6,7 +6,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from scoring.analysis.significance import REPETITIONS, SEED, Comparison, check_settings, compare_counts
+from scoring.analysis.significance import REPETITIONS, SEED, Comparison, check_settings, compare_evidence
 from scoring.evaluation.results import Check, Score
 from scoring.evaluation.tasks import Gold, load_gold, load_texts
 from scoring.inputs.corpus import Datasets
@@ -69,20 +69,20 @@ def compare(
     named_runs = _name_runs(runs)
     loaded = _load_gold(format, gold, options, limits)
     problems = _prefix_files("gold", loaded.problems)
-    counts = {}
+    evidence = {}
     for done, (name, run) in enumerate(named_runs.items(), 1):
         try:
             result = loaded.score(run, limits)
-            counts[name] = result.counts
+            evidence[name] = result.evidence
             problems += _prefix_files(name, result.problems)
         except InputError as error:
             problems += _prefix_files(name, error.problems)
         if progress:
             progress(done, len(named_runs))
-    if len(counts) < len(named_runs):
+    if len(evidence) < len(named_runs):
         raise InputError(problems)
-    comparison = compare_counts(counts, test, repetitions, seed, progress=progress)
-    return replace(comparison, problems=problems)
+    comparison = compare_evidence(evidence, test, repetitions, seed, progress=progress)
+    return replace(comparison, problems=problems + comparison.problems)
 
 
 def _load_gold(format: str, gold: Datasets, options: Mapping[str, Any], limits: Limits | None) -> Gold:

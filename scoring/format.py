@@ -1,11 +1,14 @@
 """What a scoring format provides. Archives, file names, metrics and resampling are the engine's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from scoring.options import Option, as_word, parse_options
+from scoring.measures import Measure, matching_measures
+from scoring.measures.choice import find_measure, parse_rank_by, ranking_measure, resolve_weights, weights_as_word
+from scoring.options import MEAN_OVER, RANK_BY, Option, as_word, parse_options, take_option
+from scoring.problems import UsageError
 from scoring.reading import Reading, Vocabulary
 
 Average = Literal["micro", "macro"]
@@ -24,6 +27,13 @@ class Annotation:
     arguments: Sequence["Annotation"] = ()
 
 
+@dataclass(slots=True, eq=False)
+class Value(Annotation):
+    """An answer in a format that is not about matching, such as `Value("3,5", value=3.5)`. `label` is what is shown."""
+
+    value: Any = None
+
+
 #: What a matching returns: each gold annotation that was found, with the prediction that found it.
 Pairs = Sequence[tuple[Annotation, Annotation]]
 
@@ -38,6 +48,17 @@ class Criterion(NamedTuple):
     name: str
     match: Callable[[Any, Any], Pairs]
     by_label: bool = True
+
+
+class Noun(NamedTuple):
+    """What pages call a format's documents, such as `Noun("query", "queries")`."""
+
+    singular: str
+    plural: str
+
+    def counted(self, number: int) -> str:
+        """Return the number with the noun: `1 query`, `1,200 queries`."""
+        return f"{number:,} {self.singular if number == 1 else self.plural}"
 
 
 class Units(NamedTuple):
@@ -75,11 +96,13 @@ class Sample(NamedTuple):
     """A small invented dataset and an imperfect run, for `FormatContract` to test a format with.
 
     `gold` and `run` map file names to contents. `counts` are the gold, predicted and correct that the run scores.
+    A format that is not about matching gives `scores` instead: some of the run's scores, by measure.
     """
 
     gold: Mapping[str, str]
     run: Mapping[str, str]
-    counts: tuple[int, int, int]
+    counts: tuple[int, int, int] | None = None
+    scores: Mapping[str, float] | None = None
 
 
 class Format(ABC):
@@ -109,9 +132,20 @@ class Format(ABC):
     has_confusions: ClassVar[bool] = False
     #: The facets that stand for a label in CSV files and pandas tables.
     label_columns: ClassVar[tuple[str, ...]] = ("label",)
+    #: What pages call its documents.
+    document_noun: ClassVar[Noun] = Noun("document", "documents")
+    #: True if a run that leaves a document out is refused, since there is no worst answer to give it.
+    needs_every_answer: ClassVar[bool] = False
+    #: Set it to False if nobody could work out a gold answer from `statistics`, so that they may be published.
+    statistics_reveal_gold: ClassVar[bool] = True
 
     #: Its tables of results, beside the one by label.
     breakdowns: Sequence[Breakdown] = ()
+
+    #: The weight of each measure that the option rank-by names, as given. It is empty by default.
+    rank_by: Mapping[str, float] = {}
+    #: The option mean-over: "documents", "datasets" or "".
+    mean_over: str = ""
 
     def __init_subclass__(cls) -> None:
         if "run_kind" in vars(cls) and "answer_kinds" not in vars(cls):
@@ -120,7 +154,25 @@ class Format(ABC):
     def __init__(self, options: Mapping[str, Any] | None = None) -> None:
         if options is None:
             options = {}
+        if isinstance(options, Mapping):
+            options = dict(options)
+            common = {option: take_option(option, options) for option in self.common_options()}
+            self.rank_by = parse_rank_by(common.get(RANK_BY))
+            if common.get(MEAN_OVER):
+                self.mean_over = str(MEAN_OVER.parse(common[MEAN_OVER]))
         self.options = parse_options(self.name, self.accepts, options)
+
+    @classmethod
+    def common_options(cls) -> list[Option]:
+        """Return the options that every format has, but for any whose name this one uses for its own."""
+        own_names = {option.name for option in cls.accepts}
+        return [option for option in (RANK_BY, MEAN_OVER) if option.name not in own_names]
+
+    def check_options(self) -> None:
+        """Raise UsageError if the options do not go together. `get_format` calls it."""
+        for name in self.ranking_weights:
+            if self.mean_over == "documents" and not find_measure(self.measures, name).per_document:
+                raise UsageError(f"{name} has no score for a single document. Leave out mean-over, or rank by another.")
 
     @property
     def flags(self) -> list[str]:
@@ -133,6 +185,11 @@ class Format(ABC):
             words.append(f"--{option.name}")
             if value is not True:
                 words.append(as_word(value))
+        # The commands rank by one measure only.
+        if len(self.rank_by) == 1:
+            words += ["--rank-by", *self.rank_by]
+        if self.mean_over:
+            words += ["--mean-over", self.mean_over]
         return words
 
     @property
@@ -143,10 +200,34 @@ class Format(ABC):
         """
         parts = [self.name, f"v{self.version}"]
         for option in self.accepts:
+            if not option.signed_at_default and self.options[option.name] == option.default:
+                continue
             value = as_word(self.options[option.name])
             if option.changes_scores and value:
                 parts.append(f"{option.name}:{value}")
+        if self.rank_by and list(self.ranking_weights) != [self.measures[0].name]:
+            parts.append(f"rank-by:{weights_as_word(self.ranking_weights)}")
+        if self.mean_over:
+            parts.append(f"mean-over:{self.mean_over}")
         return "|".join(parts)
+
+    @property
+    def measures(self) -> Sequence[Measure]:
+        """Its measures, the default first: F1, precision and recall, then F1 under each secondary criterion."""
+        return matching_measures([criterion.name for criterion in self.criteria], self.average)
+
+    @property
+    def ranking_weights(self) -> dict[str, float]:
+        """The weight of each measure that ranks, by its name. The primary criterion's name means the default."""
+        given = dict(self.rank_by)
+        if self.criteria and self.criteria[0].name in given:
+            given[self.measures[0].name] = given.pop(self.criteria[0].name)
+        return resolve_weights(self.measures, given)
+
+    @property
+    def measure(self) -> Measure:
+        """The measure that ranks."""
+        return ranking_measure(self.measures, self.ranking_weights)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -160,12 +241,26 @@ class Format(ABC):
 
     @property
     def metric_name(self) -> str:
-        return metric_name(self.average)
+        """The title of the measure that ranks."""
+        return self.measure.title
 
     @property
     @abstractmethod
     def criteria(self) -> Sequence[Criterion]:
-        """The primary criterion, then any secondary ones."""
+        """The primary criterion, then any secondary ones. A format that is not about matching has none."""
+
+    @property
+    def primary_labels(self) -> Collection[str] | None:
+        """The labels that the primary criterion counts, or None for all."""
+        return None
+
+    def statistics(self, gold: Sequence[Any], predicted: Sequence[Any]) -> Mapping[str, float]:
+        """Return the numbers that its measures read for one document, by name. Measures of counts need none.
+
+        The arguments are what reading gave. `predicted` is empty if the run does not answer the document, which must
+        score as the worst answer.
+        """
+        return {}
 
     @abstractmethod
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
@@ -175,7 +270,10 @@ class Format(ABC):
         """Called with the content of `scheme_file`, if there is one, before anything is read."""
 
     def use_gold(self, documents: Iterable[Sequence[Annotation]]) -> None:  # noqa: B027
-        """Called once the gold is read. What it learns may guide matching, but never reading."""
+        """Called once the gold is read. What it learns may guide matching, but never reading.
+
+        It may raise InputError, if the gold does not suit the options.
+        """
 
     def counted(self, annotations: Sequence[Annotation]) -> Sequence[Annotation]:
         """Return the annotations that are scored. Override it to add arguments that are scored by themselves."""
@@ -199,6 +297,8 @@ class Format(ABC):
 
 class StandoffFormat(Format):
     """Each document is a `.txt` file, and its annotations are in a file of the same name."""
+
+    document_noun: ClassVar[Noun] = Noun("note", "notes")
 
     @abstractmethod
     def read(self, content: str, text: str, reading: Reading) -> Sequence[Annotation]:

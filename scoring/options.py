@@ -13,7 +13,8 @@ class Option:
     """One setting of a format.
 
     The type of `default` says what it takes: False for a switch, () for a list of words, and text for one word.
-    `aliases` are other names for it. It is part of the signature if it `changes_scores`.
+    `aliases` are other names for it. It is part of the signature if it `changes_scores`. An option that is added
+    to a released format is not `signed_at_default`, so that the format's old signatures stay as they are.
     """
 
     name: str
@@ -22,6 +23,7 @@ class Option:
     choices: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     changes_scores: bool = True
+    signed_at_default: bool = True
 
     def parse(self, value: object) -> str | bool | tuple[str, ...]:
         """Return a given value in the type of the default. Raises UsageError if it does not fit."""
@@ -50,6 +52,20 @@ class Option:
         if not isinstance(value, str | os.PathLike):
             raise UsageError(f"The option {self.name} must be text, not {value!r}.")
         return str(value)
+
+
+#: The options that every format has, beside its own.
+RANK_BY = Option("rank-by", "the measure that ranks (default: the format's first)")
+MEAN_OVER = Option("mean-over", "average the score over these", choices=("documents", "datasets"))
+
+
+def take_option(option: Option, given: dict[str, Any]) -> Any:
+    """Remove an option from those given, however it is spelt, and return its value or None."""
+    value = None
+    for name in list(given):
+        if _normalize_name(name) == option.name:
+            value = given.pop(name)
+    return value
 
 
 def parse_options(format_name: str, options: Sequence[Option], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-"""Reads an edition's bundle, and recomputes its published figures from the counts in it.
+"""Reads an edition's bundle, and recomputes its published figures from the evidence in it.
 
-A bundle is a zip of `counts/KEY.json` for each run, as `Counts.to_json` writes it, and the manifest `results.json`.
+A bundle is a zip of `counts/KEY.json` for each run, as `Evidence.to_json` writes it, and the manifest `results.json`.
 Beside its `version` and the comparison's `method`, `repetitions` and `seed`, the manifest has:
 
 - `runs`: each run's `key`, `team`, `run`, `track`, whether it is `ranked`, its `rank`, `precision`, `recall`, `f1`
@@ -8,23 +8,34 @@ Beside its `version` and the comparison's `method`, `repetitions` and `seed`, th
 - `tracks`: for each track, the `mean`, `median` and `deviation` of its ranked runs, their rank distributions in
   `ranks`, and their `pairs`.
 - `differences`: the interval and p of each pair of listed runs, such as `{"KEY:KEY": [low, high, p]}`.
+
+Version 1 is for runs that the primary F1 of their counts ranks. Any other bundle has version 2. There a run has its
+`score` and its `scores` by name, and needs no `precision`, `recall`, `f1` or `secondary`.
 """
 
 import json
 import statistics
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from math import isclose
 from typing import Any, NamedTuple
 
-from scoring.analysis.significance import Comparison, compare_counts
-from scoring.evaluation.counts import Counts
+from scoring.analysis.significance import Comparison, compare_evidence
+from scoring.evaluation.evidence import Evidence
 from scoring.problems import UsageError
 
 VERSION = 1
+VERSION_OF_ANY_MEASURE = 2
 MANIFEST = "results.json"
 _MOST_BYTES = 2 * 1024**3
+
+
+def bundle_version(runs: Iterable[Evidence]) -> int:
+    """Return the version of a bundle of these runs. It is 1 if that is enough: release 0.1 reads no other."""
+    if all(run.is_plain_counts for run in runs):
+        return VERSION
+    return VERSION_OF_ANY_MEASURE
 
 
 def counts_file(key: str) -> str:
@@ -54,20 +65,20 @@ def _same(one: Any, other: Any) -> bool:
 
 
 class Bundle:
-    """A bundle, read whole. `runs` and `counts` are by run key, and `tracks` has each track's comparison made anew."""
+    """A bundle, read whole. `runs` and `evidence` are by run key, and `tracks` has each track compared anew."""
 
     def __init__(self, path: str) -> None:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
                 raise UsageError("it unpacks to more than 2 GB")
             self.manifest = json.loads(archive.read(MANIFEST))
-            if self.manifest["version"] != VERSION:
-                raise UsageError(f"this release reads version {VERSION}, not {self.manifest['version']!r}")
+            if self.manifest["version"] not in (VERSION, VERSION_OF_ANY_MEASURE):
+                raise UsageError(f"this release reads versions 1 and 2, not {self.manifest['version']!r}")
             self.runs = {run["key"]: run for run in self.manifest["runs"]}
-            self.counts: dict[str, Counts] = {}
+            self.evidence: dict[str, Evidence] = {}
             for key in self.runs:
                 stored = json.loads(archive.read(counts_file(key)))
-                self.counts[key] = Counts.from_json(stored)
+                self.evidence[key] = Evidence.from_json(stored)
         self.tracks: dict[str, Comparison] = {}
         for track in self.manifest["tracks"]:
             ranked = [key for key, run in self.runs.items() if run["ranked"] and run["track"] == track]
@@ -75,8 +86,8 @@ class Bundle:
 
     def _compare(self, keys: Sequence[str]) -> Comparison:
         """Compare these runs with the published settings. The comparison calls each by its key."""
-        runs = {key: self.counts[key] for key in keys}
-        return compare_counts(runs, self.manifest["method"], self.manifest["repetitions"], self.manifest["seed"])
+        runs = {key: self.evidence[key] for key in keys}
+        return compare_evidence(runs, self.manifest["method"], self.manifest["repetitions"], self.manifest["seed"])
 
     def is_listed(self, key: str) -> bool:
         """Whether a run is published with a team's name. One that is not still takes its place in the ranking."""
@@ -94,6 +105,7 @@ class Bundle:
         """Yield every published figure beside what the counts give."""
         listed = [key for key in self.runs if self.is_listed(key)]
         for key in listed:
+            yield from self._score_figures(key)
             yield from self._metric_figures(key)
         with_interval = [key for key in listed if self.runs[key]["interval"]]
         if with_interval:
@@ -101,12 +113,24 @@ class Bundle:
         for track in self.tracks:
             yield from self._track_figures(track)
 
-    def _metric_figures(self, key: str) -> Iterator[Figure]:
-        """Yield a run's precision, recall and F1 under each criterion."""
+    def _score_figures(self, key: str) -> Iterator[Figure]:
+        """Yield the score that ranks a run, and its score under each published measure."""
         run = self.runs[key]
-        for published in [run, *run["secondary"]]:
+        evidence = self.evidence[key]
+        if "score" in run or self.manifest["version"] != VERSION:
+            yield Figure(f"{self.name(key)}: score", run["score"], evidence.score)
+        for name, score in run.get("scores", {}).items():
+            yield Figure(f"{self.name(key)}: score by {name}", score, evidence.scores.get(name))
+
+    def _metric_figures(self, key: str) -> Iterator[Figure]:
+        """Yield a run's precision, recall and F1 under each criterion, if it has them."""
+        run = self.runs[key]
+        counts = self.evidence[key].counts
+        if counts is None or ("f1" not in run and self.manifest["version"] != VERSION):
+            return
+        for published in [run, *run.get("secondary", ())]:
             criterion = published.get("criterion")
-            metrics = self.counts[key].overall(criterion)
+            metrics = counts.overall(criterion)
             title = f"{self.name(key)}:"
             if criterion:
                 title += f" {criterion}"
@@ -126,7 +150,7 @@ class Bundle:
         """Yield a track's summary statistics, the ranks of its listed runs, and its published pairs."""
         published = self.manifest["tracks"][track]
         comparison = self.tracks[track]
-        scores = [run.f1 for run in comparison.runs]
+        scores = [run.score for run in comparison.runs]
         deviation = statistics.stdev(scores) if len(scores) > 1 else None
         yield Figure(f"{track}: mean", published["mean"], statistics.fmean(scores))
         yield Figure(f"{track}: median", published["median"], statistics.median(scores))

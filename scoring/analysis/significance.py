@@ -1,112 +1,27 @@
-"""Ranks runs and tests every pair of them, from their counts. See docs/significance.md."""
+"""Ranks runs and tests every pair of them, from their evidence. See docs/significance.md."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from scoring.analysis.comparisons import Comparison, Pair, RankedRun
 from scoring.evaluation.counts import Counts, require_comparable
-from scoring.evaluation.results import Rows
+from scoring.evaluation.evidence import Evidence
+from scoring.measures import Measure
 from scoring.problems import Problem, UsageError
 from scoring.progress import Progress
-from scoring.ranking import TOLERANCE, rank_of
+from scoring.ranking import merit, rank_of
 
 if TYPE_CHECKING:
-    import pandas
+    from scoring.analysis.scorers import Floats
 
-    from scoring.analysis.resampling import Floats
+__all__ = ["REPETITIONS", "SEED", "TESTS", "Comparison", "Pair", "RankedRun", "compare_counts", "compare_evidence"]
 
 TESTS = ("bootstrap", "randomization")
 REPETITIONS = 10_000
 SEED = 2010
 
 _MOST_REPETITIONS = 1_000_000
-
-
-@dataclass(frozen=True)
-class RankedRun:
-    """One run in a comparison: its rank, which ties share, and its primary metric with a 95% interval."""
-
-    name: str
-    rank: int
-    f1: float
-    interval: tuple[float, float]
-    #: The share of bootstrap draws in which it took rank 1, 2 and so on.
-    rank_distribution: list[float]
-
-
-@dataclass(frozen=True)
-class Pair:
-    """The test of two runs against each other.
-
-    `difference` is a's metric less b's, and `interval` is that difference's. `p_holm` is `p` adjusted for the number
-    of pairs in the comparison.
-    """
-
-    a: str
-    b: str
-    difference: float
-    interval: tuple[float, float]
-    p: float
-    p_holm: float
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """The ranking of some runs, and the test of each pair of them.
-
-    `runs` are best first, and in each of `pairs` a ranks no lower than b. Intervals are 95%.
-    """
-
-    runs: list[RankedRun]
-    pairs: list[Pair]
-    method: str
-    repetitions: int
-    seed: int
-    signature: str
-    metric: str
-    problems: list[Problem] = field(default_factory=list)
-
-    def pair(self, a: str, b: str) -> Pair:
-        """Return the test of a against b, turned round if b ranks higher."""
-        for pair in self.pairs:
-            if (pair.a, pair.b) == (a, b):
-                return pair
-            if (pair.a, pair.b) == (b, a):
-                low, high = pair.interval
-                return Pair(a, b, -pair.difference, (-high, -low), pair.p, pair.p_holm)
-        raise UsageError(f"{a!r} and {b!r} are not two of the runs that were compared.")
-
-    def as_dict(self) -> dict[str, Any]:
-        """Return the JSON that `compare --json` prints: every field, with lists for tuples."""
-        return {
-            **vars(self),
-            "runs": [{**vars(run), "interval": list(run.interval)} for run in self.runs],
-            "pairs": [{**vars(pair), "interval": list(pair.interval)} for pair in self.pairs],
-            "problems": [problem.as_dict() for problem in self.problems],
-        }
-
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Comparison":
-        """Rebuild a comparison from what `as_dict` gave."""
-        fields = dict(data)
-        fields["runs"] = [RankedRun(**_with_interval_as_tuple(run)) for run in data["runs"]]
-        fields["pairs"] = [Pair(**_with_interval_as_tuple(pair)) for pair in data["pairs"]]
-        fields["problems"] = [Problem(**problem) for problem in data["problems"]]
-        return cls(**fields)
-
-    def table(self) -> "pandas.DataFrame":
-        """Return a frame with a row for each run."""
-        rows = ((run.name, run.rank, run.f1, *run.interval) for run in self.runs)
-        return Rows(["name", "rank", "f1", "low", "high"], rows).as_frame()
-
-    def pair_table(self) -> "pandas.DataFrame":
-        """Return a frame with a row for each pair."""
-        rows = ((pair.a, pair.b, pair.difference, *pair.interval, pair.p, pair.p_holm) for pair in self.pairs)
-        return Rows(["a", "b", "difference", "low", "high", "p", "p_holm"], rows).as_frame()
-
-
-def _with_interval_as_tuple(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {**fields, "interval": tuple(fields["interval"])}
 
 
 def check_settings(test: str, repetitions: int, seed: int) -> None:
@@ -127,79 +42,144 @@ def compare_counts(
     *,
     progress: Progress | None = None,
 ) -> Comparison:
-    """Rank runs by their primary metric, and test the difference of every pair.
+    """Compare runs by the primary F1 of their counts. `compare_evidence` takes any measure."""
+    evidence = {name: Evidence.of_counts(counts) for name, counts in runs.items()}
+    return compare_evidence(evidence, test, repetitions, seed, progress=progress)
+
+
+def compare_evidence(
+    runs: Mapping[str, Evidence],
+    test: str = "bootstrap",
+    repetitions: int = REPETITIONS,
+    seed: int = SEED,
+    *,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Rank runs by their score, and test the difference of every pair.
 
     Intervals always come from the bootstrap, and `test` chooses where p comes from. A run's interval and a pair's
     raw p do not depend on which other runs are compared.
     """
-    # numpy is slow to import, and scoring one run does not need it.
+    check_settings(test, repetitions, seed)
+    _require_one_ranking(list(runs.values()))
+    first = next(iter(runs.values()))
+    # Only its description is kept, so that a comparison can be stored without the measure's code.
+    measure = Measure(first.measure.name, first.measure.title, first.measure.higher_is_better, first.measure.scale)
+    unranked = [name for name, run in runs.items() if run.score is None]
+    message = f"Its {measure.title} is undefined, so it is not ranked."
+    comparison = Comparison(
+        runs=_ranked_runs(runs, measure),
+        pairs=[],
+        method=test,
+        repetitions=repetitions,
+        seed=seed,
+        signature=first.signature,
+        metric=measure.title,
+        problems=[Problem("warning", name, None, message, "unranked") for name in unranked],
+        measure=measure,
+        unranked=unranked,
+    )
+    best_first = [runs[run.name] for run in comparison.runs]
+    if not best_first or not all(run.supports_tests for run in best_first):
+        return comparison
+    return _with_tests(comparison, best_first, progress)
+
+
+def _require_one_ranking(runs: list[Evidence]) -> None:
+    """Raise UsageError unless the runs have the same documents, in the same groups, and one measure ranks them."""
+    require_comparable(runs)
+    first = runs[0]
+    for other in runs[1:]:
+        if other.rank_by != first.rank_by:
+            raise UsageError(f"These runs are ranked differently: by {first.measure.title} and {other.measure.title}.")
+        if other.groups != first.groups:
+            raise UsageError("These runs have different groups of documents. Score them against the same gold.")
+
+
+def _ranked_runs(runs: Mapping[str, Evidence], measure: Measure) -> list[RankedRun]:
+    """Return the runs that have a score, best first, as yet without intervals."""
+    scores = [run.score for run in runs.values()]
+    ranked = []
+    for name, run in runs.items():
+        if run.score is None:
+            continue
+        f1 = run.counts.overall().f1 if run.counts else None
+        rank = rank_of(run.score, scores, measure.higher_is_better)
+        ranked.append(RankedRun(name, rank, f1, None, [], run.score, dict(run.scores)))
+    return sorted(ranked, key=lambda run: -merit(run.score, measure.higher_is_better))
+
+
+def _with_tests(comparison: Comparison, runs: Sequence[Evidence], progress: Progress | None) -> Comparison:
+    """Return the comparison with its intervals and pairs. `runs` has the evidence of each of its runs."""
+    # numpy is slow to import, and scoring one run may not need it.
     import numpy as np
 
     from scoring.analysis.resampling import Resampler
 
-    check_settings(test, repetitions, seed)
-    require_comparable(list(runs.values()))
-    scores = {name: counts.overall().f1 for name, counts in runs.items()}
-    names = sorted(runs, key=lambda name: -scores[name])
-    observed = np.array([scores[name] for name in names])
-    resampler = Resampler([runs[name] for name in names], repetitions, seed, progress)
+    observed = np.array([run.score for run in comparison.runs])
+    resampler = Resampler(runs, comparison.repetitions, comparison.seed, progress)
     draws = resampler.bootstrap()
-    ranked = _rank_runs(names, observed, draws)
 
     # The indices of the two runs of each pair, in the order (0, 1), (0, 2), … (1, 2), …
-    first, second = np.triu_indices(len(names), 1)
+    first, second = np.triu_indices(len(runs), 1)
     differences = observed[first] - observed[second]
-    intervals, extreme_counts = _bootstrap_pairs(observed, draws)
-    if test == "randomization":
+    intervals, p_values = _bootstrap_pairs(observed, draws)
+    if comparison.method == "randomization" and len(runs) > 1:
         extreme_counts = resampler.randomization(first, second, differences).tolist()
-    p_values = [(1 + times) / (repetitions + 1) for times in extreme_counts]
+        p_values = [(1 + times) / (comparison.repetitions + 1) for times in extreme_counts]
     adjusted = holm(p_values)
 
     pairs = []
-    for at, (low, high) in enumerate(intervals):
-        a = names[first[at]]
-        b = names[second[at]]
-        pairs.append(Pair(a, b, float(differences[at]), (low, high), p_values[at], adjusted[at]))
-    best = runs[names[0]]
-    return Comparison(ranked, pairs, test, repetitions, seed, best.signature, best.metric_name)
+    for at, difference in enumerate(differences.tolist()):
+        a = comparison.runs[first[at]].name
+        b = comparison.runs[second[at]].name
+        # With no draw in which both scores are defined, only the difference itself is known.
+        low, high = intervals[at] or (difference, difference)
+        pairs.append(Pair(a, b, difference, (low, high), p_values[at], adjusted[at]))
+    return replace(comparison, runs=_with_intervals(comparison, draws), pairs=pairs)
 
 
-def _rank_runs(names: Sequence[str], observed: "Floats", draws: "Floats") -> list[RankedRun]:
-    """Return each run's rank and interval. `observed` has each run's metric, and `draws` a row of its resamples."""
+def _with_intervals(comparison: Comparison, draws: "Floats") -> list[RankedRun]:
+    """Return the runs with their intervals and rank distributions. `draws` has a row of resampled scores for each."""
     import numpy as np
 
-    from scoring.analysis.resampling import percentile_intervals
+    from scoring.analysis.resampling import percentile_intervals, tolerances
 
     intervals = percentile_intervals(draws)
-    repetitions = draws.shape[1]
-    scores = observed.tolist()
-    ranked = []
-    for at, name in enumerate(names):
-        rank = rank_of(scores[at], scores)
-        better_runs_by_draw = (draws > draws[at] + TOLERANCE).sum(axis=0)
-        rank_shares = np.bincount(better_runs_by_draw, minlength=len(names)) / repetitions
-        low, high = intervals[at]
-        ranked.append(RankedRun(name, rank, scores[at], (low, high), rank_shares.tolist()))
-    return ranked
+    merits = draws if comparison.measure.higher_is_better else -draws
+    margins = np.nan_to_num(tolerances(merits))
+    # In a draw in which its score is undefined, a run comes last.
+    merits = np.nan_to_num(merits, nan=-np.inf)
+    completed = []
+    for at, run in enumerate(comparison.runs):
+        better_runs_by_draw = (merits > merits[at] + margins[at]).sum(axis=0)
+        rank_shares = np.bincount(better_runs_by_draw, minlength=len(draws)) / comparison.repetitions
+        interval = (intervals[at][0], intervals[at][1]) if intervals[at] else None
+        completed.append(replace(run, interval=interval, rank_distribution=rank_shares.tolist()))
+    return completed
 
 
-def _bootstrap_pairs(observed: "Floats", draws: "Floats") -> tuple[list[list[float]], list[int]]:
-    """Return, for each pair of runs, the interval of their difference and how many of its draws are extreme.
+def _bootstrap_pairs(observed: "Floats", draws: "Floats") -> tuple[list[list[float]], list[float]]:
+    """Return, for each pair of runs, the interval of their difference and its p.
 
-    A draw is extreme if it lies at least as far from the real difference as 0 does.
+    A draw is extreme if it lies at least as far from the real difference as 0 does. One in which either score is
+    undefined is left out.
     """
-    from scoring.analysis.resampling import percentile_intervals
+    import numpy as np
+
+    from scoring.analysis.resampling import percentile_intervals, tolerances
 
     intervals = []
-    extreme_counts = []
+    p_values = []
     # One run at a time against all those below it, since the draws of every pair at once might not fit in memory.
     for at in range(len(observed) - 1):
         resampled = draws[at] - draws[at + 1 :]
         real = (observed[at] - observed[at + 1 :])[:, None]
         intervals += percentile_intervals(resampled)
-        is_extreme = abs(resampled - real) >= abs(real) - TOLERANCE
-        extreme_counts += is_extreme.sum(axis=1).tolist()
-    return intervals, extreme_counts
+        extreme = (abs(resampled - real) >= abs(real) - tolerances(observed[at])).sum(axis=1)
+        defined = np.isfinite(resampled).sum(axis=1)
+        p_values += ((1 + extreme) / (1 + defined)).tolist()
+    return intervals, p_values
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

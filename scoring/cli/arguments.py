@@ -8,7 +8,7 @@ from scoring.analysis.significance import REPETITIONS, SEED, TESTS
 from scoring.format import Format
 from scoring.formats import BUILT_IN, format_class
 from scoring.limits import MB, Limits
-from scoring.options import Option, as_word
+from scoring.options import RANK_BY, Option, as_word
 from scoring.problems import UsageError
 
 COMMANDS = {
@@ -35,9 +35,13 @@ def parse_arguments(argv: list[str]) -> tuple[argparse.Namespace, dict[str, Any]
     parser = _build_parser(command, _find_format(words))
     arguments = parser.parse_intermixed_args(words)
     options = {}
-    for option in format_class(arguments.format).accepts:
+    for option in _options_of(format_class(arguments.format)):
         options[option.name] = getattr(arguments, _destination(option), None)
     return arguments, options
+
+
+def _options_of(format: type[Format]) -> list[Option]:
+    return [*format.accepts, *format.common_options()]
 
 
 def _destination(option: Option) -> str:
@@ -78,7 +82,7 @@ def _build_parser(command: str, format: type[Format] | None) -> argparse.Argumen
     parser.add_argument("runs", metavar="RUN", nargs="+" if command == "compare" else 1, help=_SOURCE_HELP)
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     if command == "score":
-        parser.add_argument("--csv", metavar="FILE", help="also write a row for each label")
+        parser.add_argument("--csv", metavar="FILE", help="also write a row for each label, or else each measure")
         parser.add_argument("--per-document", metavar="FILE", help="also write a row for each document and label")
     if command == "compare":
         parser.add_argument("--test", choices=TESTS, default=TESTS[0], help="default: %(default)s")
@@ -100,15 +104,17 @@ def _add_limit_flags(parser: argparse.ArgumentParser) -> None:
 
 def _add_format_options(parser: argparse.ArgumentParser, format: type[Format]) -> None:
     group = parser.add_argument_group(f"options of {format.name}")
-    for option in format.accepts:
+    for option in _options_of(format):
         flags = [f"--{name}" for name in (option.name, *option.aliases)]
         destination = _destination(option)
         # argparse reads a percent sign in help as a placeholder.
         help = option.help.replace("%", "%%")
+        if option is RANK_BY:
+            help += ": " + ", ".join(measure.name for measure in format().measures)
         if isinstance(option.default, bool):
             group.add_argument(*flags, dest=destination, help=help, action="store_const", const=True)
         elif option.choices:
-            help += f" (default: {as_word(option.default)})"
+            help += f" (default: {as_word(option.default) or 'none'})"
             group.add_argument(*flags, dest=destination, help=help, choices=option.choices)
         elif isinstance(option.default, tuple):
             group.add_argument(*flags, dest=destination, help=help, metavar="A,B")

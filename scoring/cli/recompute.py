@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from scoring.analysis.bundles import Bundle, Figure
 from scoring.analysis.significance import Comparison
 from scoring.problems import UsageError
+from scoring.wording import clip
 
 _MOST_DIFFERENCES_SHOWN = 20
 
@@ -31,16 +32,20 @@ def _print_report(bundle: Bundle, figures: list[Figure]) -> None:
 
 
 def _print_track(bundle: Bundle, track: str, comparison: Comparison) -> None:
-    print(f"\nTrack {track}: rank, {comparison.metric} with its 95% interval, p against the first")
+    measure = comparison.measure
+    title = clip(measure.title, 200)
+    if not measure.higher_is_better:
+        title += f" ({measure.direction})"
+    print(f"\nTrack {track}: rank, {title} with its 95% interval, p against the first")
     first = comparison.runs[0]
     for run in comparison.runs:
         if not bundle.is_listed(run.name):
             continue
         p = ""
-        if run is not first:
+        if comparison.pairs and run is not first:
             p = f"{comparison.pair(first.name, run.name).p:.4f}"
-        low, high = run.interval
-        print(f"{run.rank:>4}  {run.f1:.4f}  {low:.4f}-{high:.4f}  {p:6}  {bundle.name(run.name)}")
+        interval = "-".join(measure.show(end) for end in run.interval or ())
+        print(f"{run.rank:>4}  {measure.show(run.score)}  {interval}  {p:6}  {bundle.name(run.name)}")
 
 
 def main(argv: Sequence[str]) -> int:

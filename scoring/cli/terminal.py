@@ -10,8 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from scoring.analysis.significance import Comparison
+from scoring.evaluation.counts import Counts
 from scoring.evaluation.metrics import Metrics
 from scoring.evaluation.results import Check, Score
+from scoring.measures import Measure
 from scoring.problems import Problem
 from scoring.progress import Progress
 from scoring.wording import clip, pluralize
@@ -73,9 +75,29 @@ def show_check(check: Check) -> None:
 
 
 def show_score(score: Score) -> None:
-    """Print a table by label for each criterion, then the primary metric and any warnings."""
+    """Print a table by label for each criterion and one of the measures, then the score and any warnings."""
     console = _console()
-    counts = score.counts
+    evidence = score.evidence
+    if score.counts:
+        _show_counts(console, score.counts)
+    rows = []
+    for measure in evidence.measures:
+        rows.append([measure.name, measure.direction, measure.show(score.scores[measure.name])])
+    # The tables by label already show every measure of plain matching.
+    if not score.counts or evidence.statistics or evidence.mean_over or "f1" not in score.scores:
+        console.print(_table(["Measure", "Direction"], ["Score"], rows), soft_wrap=False)
+    documents = pluralize(len(evidence.documents), "document")
+    console.print(f"{_title(score.measure)} {score.measure.show(score.score)} on {documents}; {score.signature}")
+    show_problems(score.problems)
+
+
+def _title(measure: Measure) -> str:
+    if measure.higher_is_better:
+        return measure.title
+    return f"{measure.title} ({measure.direction})"
+
+
+def _show_counts(console: Console, counts: Counts) -> None:
     for criterion in counts.criteria:
         rows = [[label, *_metric_cells(metrics)] for label, metrics in counts.by_label(criterion).items()]
         rows.append([f"Overall ({counts.average})", *_metric_cells(counts.overall(criterion))])
@@ -83,9 +105,6 @@ def show_score(score: Score) -> None:
         table = _table([heading], _METRIC_HEADINGS, rows)
         table.rows[-1].style = "bold"
         console.print(table, soft_wrap=False)
-    documents = pluralize(len(counts.documents), "document")
-    console.print(f"{counts.metric_name} {score.overall.f1:.4f} on {documents}; {score.signature}")
-    show_problems(score.problems)
 
 
 def show_comparison(comparison: Comparison) -> None:
@@ -100,24 +119,30 @@ def show_comparison(comparison: Comparison) -> None:
 
 
 def _ranking_table(comparison: Comparison) -> Table:
+    measure = comparison.measure
     rows = []
     for run in comparison.runs:
-        ranked_first = f"{run.rank_distribution[0]:.1%}"
-        rows.append([str(run.rank), run.name, f"{run.f1:.4f}", _interval_cell(run.interval), ranked_first])
-    return _table(["Rank", "Run"], [comparison.metric, "95% interval", "Ranked first"], rows)
+        ranked_first = f"{run.rank_distribution[0]:.1%}" if run.rank_distribution else ""
+        rows.append([str(run.rank), run.name, measure.show(run.score), _interval(measure, run.interval), ranked_first])
+    for name in comparison.unranked:
+        rows.append(["-", name, measure.show(None), "", ""])
+    return _table(["Rank", "Run"], [_title(measure), "95% interval", "Ranked first"], rows)
 
 
 def _pair_table(comparison: Comparison) -> Table:
+    measure = comparison.measure
     rows = []
     for pair in comparison.pairs:
-        difference = f"{pair.difference:.4f}"
-        rows.append([pair.a, pair.b, difference, _interval_cell(pair.interval), _p_cell(pair.p), _p_cell(pair.p_holm)])
+        difference = [measure.show(pair.difference), _interval(measure, pair.interval)]
+        rows.append([pair.a, pair.b, *difference, _p_cell(pair.p), _p_cell(pair.p_holm)])
     # The spaces after p stand over the stars.
     return _table(["A", "B"], ["A - B", "95% interval", "p  ", "Holm p  "], rows)
 
 
-def _interval_cell(interval: tuple[float, float]) -> str:
-    return f"{interval[0]:.4f} to {interval[1]:.4f}"
+def _interval(measure: Measure, interval: tuple[float, float] | None) -> str:
+    if interval is None:
+        return ""
+    return f"{measure.show(interval[0])} to {measure.show(interval[1])}"
 
 
 def _p_cell(p: float) -> str:

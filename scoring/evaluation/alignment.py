@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from scoring.format import Annotation, Format
 from scoring.inputs.corpus import Document
+from scoring.matching import match_equal
 
 Status = Literal["correct", "missed", "spurious"]
 
@@ -61,7 +62,9 @@ class _Marker:
         for prefix, annotations in (("g", document.gold), ("p", predicted)):
             for number, item in enumerate(format.counted(annotations), 1):
                 self._ids[item] = f"{prefix}{number}"
-        for gold_item, prediction in format.criteria[0].match(document.gold, predicted):
+        # Answers that are not matched are marked correct if they read the same.
+        match = format.criteria[0].match if format.criteria else match_equal
+        for gold_item, prediction in match(document.gold, predicted):
             self._partners[gold_item] = self._ids[prediction]
             self._partners[prediction] = self._ids[gold_item]
         self._locate = format.locator(document.text)

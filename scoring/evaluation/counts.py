@@ -1,10 +1,10 @@
 """A run's counts for each document and label: all that tables and significance tests are computed from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, Protocol
 
 from scoring.evaluation.metrics import Metrics
 from scoring.format import Average, Breakdown, Units, metric_name
@@ -207,7 +207,18 @@ def _breakdown_from_json(units: list[str] | None, **fields: Any) -> Breakdown:
     return Breakdown(units=Units(*units) if units else None, **fields)
 
 
-def require_comparable(runs: list[Counts]) -> None:
+class _Scored(Protocol):
+    """Counts, or other evidence."""
+
+    @property
+    def signature(self) -> str: ...
+    @property
+    def documents(self) -> list[str]: ...
+    @property
+    def datasets(self) -> list[str]: ...
+
+
+def require_comparable(runs: Sequence[_Scored]) -> None:
     """Raise UsageError unless there are runs, all scored in the same way on the same documents."""
     if not runs:
         raise UsageError("Give the counts of at least one run.")

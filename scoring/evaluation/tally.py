@@ -19,6 +19,7 @@ class Tally:
     def __init__(self, format: Format, documents: Sequence[Document]) -> None:
         self._format = format
         self._criteria = format.criteria
+        self._primary_labels = format.primary_labels
         self._documents = documents
         # For each document, its counts under each criterion.
         self._counts: dict[Document, list[_LabelCounts]] = {}
@@ -40,6 +41,8 @@ class Tally:
                 by_criterion.append(_count_by_label(gold_items, predicted_items, pairs))
             else:
                 by_criterion.append(_count_together(gold_items, predicted_items, pairs))
+        if self._primary_labels is not None:
+            by_criterion[0] = {label: by_criterion[0][label] for label in by_criterion[0].keys() & self._primary_labels}
         self._counts[document] = by_criterion
 
     def _add_confusions(self, gold: Sequence[Annotation], predicted: Sequence[Annotation], pairs: Pairs) -> None:

@@ -5,8 +5,8 @@ from copy import deepcopy
 from typing import Any
 
 from scoring.evaluation.alignment import Alignment, align
+from scoring.evaluation.recorder import Recorder
 from scoring.evaluation.results import Check, Score
-from scoring.evaluation.tally import Tally
 from scoring.format import Annotation
 from scoring.formats import get_format
 from scoring.inputs.corpus import Corpus, Datasets, Document
@@ -52,20 +52,20 @@ class Gold:
     def score(self, run: Source, limits: Limits | None = None, *, progress: Progress | None = None) -> Score:
         """Score a run. Raises InputError if it has errors, which are those that `Texts.check` reports."""
         problems = ProblemCollector()
-        tally = Tally(self.format, self._corpus.documents)
+        recorder = Recorder(self.format, self._corpus.documents)
         for document, predicted in self._corpus.read_run(run, limits or Limits(), problems, progress):
             if not problems.errors:
-                tally.add(document, predicted)
+                recorder.add(document, predicted)
         problems.raise_errors()
-        return Score(tally.counts(), problems.as_list())
+        return Score.of(recorder.evidence(), problems.as_list())
 
     def score_itself(self) -> Score:
         """Score the gold as if it were a run, which also gives the corpus's counts by label."""
-        tally = Tally(self.format, self._corpus.documents)
+        recorder = Recorder(self.format, self._corpus.documents)
         for document in self._corpus.documents:
             # Matchings tell annotations apart by identity.
-            tally.add(document, deepcopy(document.gold))
-        return Score(tally.counts(), self.problems)
+            recorder.add(document, deepcopy(document.gold))
+        return Score.of(recorder.evidence(), self.problems)
 
     def align(self, run: Source, document: str, limits: Limits | None = None) -> Alignment:
         """Return one document, named as in `Counts.documents`, with what the run got right and wrong in it."""

@@ -50,7 +50,9 @@ def format_class(name: str) -> type[Format]:
 
 def get_format(name: str, options: Mapping[str, Any] | None = None) -> Format:
     """Return a format with its options, which are named like its flags."""
-    return format_class(name)(options)
+    format = format_class(name)(options)
+    format.check_options()
+    return format
 
 
 @cache

@@ -24,7 +24,9 @@ def run(capsys):
 def test_score_as_json(run):
     status, out, _ = run("score", "brat-events", GOLD, STRONG, "--json")
     result = json.loads(out)
-    assert (status, list(result)) == (0, ["signature", "documents", "overall", "labels", "secondary", "problems"])
+    ranking = ["score", "measure", "higher_is_better", "scores"]
+    assert status == 0
+    assert list(result) == ["signature", "documents", *ranking, "overall", "labels", "secondary", "problems"]
     assert result["signature"] == "brat-events|v1|trigger:overlap|span:exact|labeled:label"
     assert list(result["overall"].values()) == [694, 655, 589, 589 / 655, 589 / 694, 2 * 589 / (694 + 655)]
     assert result["labels"]["Alcohol/StatusTime/past"]["gold"] == 7

@@ -1,0 +1,22 @@
+"""The measures: how a score follows from what was recorded of each document. See docs/measures.md.
+
+Importing this package does not load numpy, which scoring by counts does not need.
+"""
+
+from scoring.measures.base import DocumentMeasure, Mean, Measure, SumMeasure
+from scoring.measures.counted import CountMeasure, class_measures, matching_measures
+from scoring.measures.numeric import Auroc, Pearson, RootMean, Spearman
+
+__all__ = [
+    "Auroc",
+    "CountMeasure",
+    "DocumentMeasure",
+    "Mean",
+    "Measure",
+    "Pearson",
+    "RootMean",
+    "Spearman",
+    "SumMeasure",
+    "class_measures",
+    "matching_measures",
+]
