@@ -81,7 +81,7 @@ class PrivateDiskStorage(FileSystemStorage):
                     os.fsync(descriptor)
                 # A new name, or a new folder, is only durable once its parent is.
                 for folder in (path.parent, root, root.parent):
-                    _sync_folder(folder)
+                    sync_folder(folder)
             except BaseException:
                 with suppress(OSError):
                     path.unlink()  # Half a file would keep a full disk full.
@@ -130,7 +130,7 @@ class PrivateDiskStorage(FileSystemStorage):
         return []
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     """Flush a folder's list of names to the disk."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:

@@ -15,6 +15,9 @@ from challenge.policy.users import Person
 # WSGI keys. A client cannot set them: its headers all arrive under HTTP_ names.
 NOW = "sharedtask.now"
 LAST_BYTE = "sharedtask.last_byte"
+# These two are set for an upload that has waited in the inbox, where no token is kept.
+LAST_DOWNLOAD = "sharedtask.last_download"
+TOKEN_DIGEST = "sharedtask.token_digest"
 
 
 def now_of(request: HttpRequest) -> datetime:

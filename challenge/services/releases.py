@@ -10,6 +10,7 @@ from challenge.policy.users import Person
 from challenge.refusals import Conflict, required_reason
 from challenge.services.audit import data_details
 from challenge.services.exports import WillSend, unless_erased
+from challenge.services.last_download import note_last_download
 from challenge.services.locks import lock_as
 from challenge.services.mail import new_occasion, queue_mail
 from challenge.services.packages import content_key, package_of
@@ -31,6 +32,7 @@ def start_download(
             raise Conflict("release_changed", "The organizers have just changed this release. Download it again.")
         if will_send(package.file):
             _log_download(person, package, now, ip_address)
+    note_last_download()
     return package.file
 
 

@@ -14,7 +14,7 @@ from challenge.services.audit import record
 def create_token(user: User, name: str, now: datetime) -> str:
     """Create an API token and return it. Only its hash is stored, so it cannot be shown again."""
     token = secrets.token_hex(24)
-    ApiToken.objects.create(user=user, name=name, digest=_hash_token(token), ending=token[-4:], created_at=now)
+    ApiToken.objects.create(user=user, name=name, digest=digest_of(token), ending=token[-4:], created_at=now)
     record(None, user, "token created", name, now)
     return token
 
@@ -27,11 +27,11 @@ def revoke_token(token: ApiToken, now: datetime) -> None:
         record(None, token.user, "token revoked", token, now)
 
 
-def user_of_token(token: str) -> User | None:
+def user_of_token_digest(digest: str) -> User | None:
     """Return the active account that a token belongs to, or None if the token is unknown or revoked."""
-    return User.objects.filter(is_active=True, tokens__digest=_hash_token(token), tokens__revoked_at=None).first()
+    return User.objects.filter(is_active=True, tokens__digest=digest, tokens__revoked_at=None).first()
 
 
-def _hash_token(token: str) -> str:
-    # Tokens are long and random, so a fast hash is as safe as a slow one.
-    return hashlib.sha256(token.encode()).hexdigest()
+def digest_of(secret: str) -> str:
+    """Return the hash that stands for a token or a session's key. They are long and random, so a fast one is safe."""
+    return hashlib.sha256(secret.encode()).hexdigest()

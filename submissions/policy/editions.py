@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from challenge.models import Job, Task
 from challenge.policy.tasks import last_deadline
 from submissions.models import Run
+from submissions.policy.inboxes import uploads_may_wait
 from submissions.policy.ranking import COMPETING, ScoredRun, scored_runs, tracks_of
 
 
@@ -26,8 +27,10 @@ def obstacles(task: Task, now: datetime) -> list[str]:
     if now < last_deadline(task):
         who = "Teams" if now < task.due.at else "A team with an extension"
         return [f"{who} can still submit until {task.challenge.local(last_deadline(task))}."]
+    # In this order, an upload that is settled between the two queries is seen by one of them.
+    waiting = uploads_may_wait(last_deadline(task), now)
     runs = runs_awaiting_score(task).select_related("team").defer("problems")
-    return [_why_unscored(run) for run in runs]
+    return waiting + [_why_unscored(run) for run in runs]
 
 
 def _why_unscored(run: Run) -> str:

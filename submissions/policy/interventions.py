@@ -19,6 +19,6 @@ def admissible_late_runs(challenge: Challenge) -> list[Run]:
     """Return the late runs that an organizer could still count. The others need no decision."""
     if challenge.status == Challenge.Status.ARCHIVED:
         return []
-    late_runs = Run.objects.filter(task__challenge=challenge, status=Status.LATE)
+    late_runs = Run.objects.filter(task__challenge=challenge, status=Status.LATE, after_answers=False)
     late_runs = late_runs.select_related("team").prefetch_related(Prefetch("task", Task.objects.with_related()))
     return [run for run in late_runs if run.team and can_still_compete(run.task, run.team, run.received_at)]

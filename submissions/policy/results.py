@@ -8,6 +8,7 @@ from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 from submissions.models import Edition
 from submissions.policy.editions import EditionInputs, obstacles
+from submissions.policy.inboxes import uploads_may_wait
 
 
 def results_time(task: Task) -> datetime | None:
@@ -111,6 +112,8 @@ def can_show_scores(task: Task, now: datetime) -> Verdict:
         return Verdict("already_shown", "Teams can already see their own scores.")
     if now < last_deadline(task):
         return Verdict("still_open", obstacles(task, now)[0])
+    if waiting := uploads_may_wait(last_deadline(task), now):
+        return Verdict("not_ready", "\n".join(waiting))
     return ALLOWED
 
 

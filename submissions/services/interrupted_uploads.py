@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import scoring
 from challenge.outages import outage_behind
 from submissions.models import Run
+from submissions.policy.inboxes import settled_until
 from submissions.services.checks import check_stored_run
 from submissions.services.receipts import mail_receipt
 from submissions.services.run_status import decide_status
@@ -22,7 +23,8 @@ COULD_NOT_CHECK = "The site could not check this file. Tell the organizers, who 
 
 def finish_interrupted_uploads(now: datetime) -> None:
     """Check every interrupted upload and give it a status. It keeps its time of arrival."""
-    interrupted = Run.objects.filter(status=Status.RECEIVED, received_at__lt=now - INTERRUPTED_AFTER)
+    before = min(now - INTERRUPTED_AFTER, settled_until(now))  # A later one may be in a settler's hands.
+    interrupted = Run.objects.filter(status=Status.RECEIVED, received_at__lt=before)
     for run in interrupted.select_related("file", "team", "task__challenge"):
         check = _try_check(run, now)
         if check is None:
