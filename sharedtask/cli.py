@@ -15,6 +15,10 @@ STANDALONE_COMMANDS = {
     "download": "sharedtask.client.cli",
     "new": "sharedtask.new",
 }
+ON_WINDOWS = (
+    "A site does not run on Windows itself. Use WSL: run `wsl --install`, and install sharedtask inside it.\n"
+    f"These commands need no site, and work here: {', '.join(STANDALONE_COMMANDS)}."
+)
 USAGE = """\
 Usage: sharedtask COMMAND [options]     (COMMAND --help says more)
 
@@ -65,6 +69,9 @@ def main() -> int:
 
         print("sharedtask", version("sharedtask"))
         return 0
+    if sys.platform == "win32":
+        print(ON_WINDOWS, file=sys.stderr)
+        return 1
     gc.set_threshold(50_000)  # At its default, the collector takes a third of the time that Django needs to load.
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sharedtask.settings")
     from django.core.management import execute_from_command_line

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -201,6 +202,9 @@ LIMITS = Limits(
 MAX_EVIDENCE_BYTES = env.number("MAX_EVIDENCE_BYTES", 20 * MB)
 
 WEB_THREADS = env.number("WEB_THREADS", 4)
+START_METHOD = env.text("START_METHOD", "spawn" if sys.platform == "darwin" else "fork")
+if START_METHOD not in ("fork", "spawn"):
+    env.refuse(f"START_METHOD must be fork or spawn, not “{START_METHOD}”.")
 STOP_SECONDS = env.seconds("STOP_SECONDS", 10)
 HANG_SECONDS = env.seconds("HANG_SECONDS", 30)
 ROUND_SECONDS = env.seconds("ROUND_SECONDS", 2)  # The pause between two sweeps.

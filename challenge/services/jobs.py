@@ -24,6 +24,7 @@ from django_q.tasks import async_task
 from challenge.models import Job
 from challenge.outages import outage_behind
 from challenge.services.heartbeats import record_heartbeat
+from challenge.services.lanes import Lane
 
 logger = logging.getLogger(__name__)
 J = TypeVar("J", bound=Job)
@@ -33,6 +34,10 @@ RECOVERED_AT_ONCE = 50  # The most jobs that one call of `recover` wakes.
 
 class JobFailure(Exception):
     """A failure whose message is fit for organizers to read."""
+
+
+class PermanentFailure(JobFailure):
+    """A failure that another try would only repeat, so the job gets none."""
 
 
 class Lease(Generic[J]):
@@ -95,7 +100,8 @@ class JobKind(Generic[J]):
     `perform` does the slow part outside any transaction, and returns a function that writes the result. That is called
     in the transaction that marks the job done, and only if this worker still holds the job.
 
-    A job that fails is tried up to `tries` times in all, after pauses that double from `first_pause`.
+    A job that fails is tried up to `tries` times in all, after pauses that double from `first_pause`. A try may
+    take `seconds`, or else JOB_SECONDS.
     """
 
     path: str
@@ -103,6 +109,8 @@ class JobKind(Generic[J]):
     perform: Callable[[J], Callable[[], None]]
     tries: int = 3
     first_pause: timedelta = timedelta(seconds=2)
+    lane: Lane = Lane.MAIN
+    seconds: int | None = None
 
     @property
     def rows(self) -> QuerySet[J]:
@@ -134,12 +142,12 @@ class JobKind(Generic[J]):
             self._handle_failure(job, lease.held, error)
 
     def _handle_failure(self, job: J, held: QuerySet[J], error: Exception) -> None:
-        """Log a failed try, and queue the job again or give it up. An outage does not use up a try."""
+        """Log a failed try, and queue the job again or give it up. A passing outage does not use up a try."""
         name = f"{self.model.__name__} {job.pk}"
         if not connection.in_atomic_block:
             connection.close_if_unusable_or_obsolete()
         outage = outage_behind(error)
-        if outage:
+        if outage and outage.passes:
             logger.warning("%s has to wait. %s", name, outage.cause)
             retry_at = timezone.now() + OUTAGE_PAUSE
             held.update(work=Job.Work.QUEUED, attempts=F("attempts") - 1, held_until=retry_at, error=outage.cause)
@@ -147,7 +155,12 @@ class JobKind(Generic[J]):
         # Other messages may quote a note, so only their type is stored.
         expected = isinstance(error, JobFailure)
         cause = str(error) if expected else f"Unexpected {type(error).__name__}."
+        if outage:
+            cause = outage.cause
         logger.warning("%s failed on try %s of %s.", name, job.attempts, self.tries, exc_info=not expected)
+        if isinstance(error, PermanentFailure):
+            held.update(work=Job.Work.FAILED, held_until=None, error=cause)
+            return
         pause = self.first_pause * 2 ** (job.attempts - 1)
         self._retry_or_fail(held, cause, timezone.now() + pause)
 
@@ -157,7 +170,7 @@ class JobKind(Generic[J]):
         if expired.exists():
             self._retry_or_fail(expired, "The worker stopped before it had finished.", now)
         due = self.rows.filter(work=Job.Work.QUEUED, held_until__lte=now).order_by("attempts", "pk")
-        waiting_messages = OrmQ.objects.filter(lock__lte=now).count()
+        waiting_messages = OrmQ.objects.filter(key=self.lane.value, lock__lte=now).count()
         if waiting_messages > 1:
             return  # Behind a backlog, more messages would only repeat those that are waiting.
         for pk in due.values_list("pk", flat=True)[:RECOVERED_AT_ONCE]:
@@ -170,7 +183,13 @@ class JobKind(Generic[J]):
         jobs.update(work=Job.Work.QUEUED, held_until=retry_at, error=cause)
 
     def _wake(self, pk: int) -> None:
-        async_task("challenge.services.jobs.run_job", self.path, pk)
+        # `cluster` becomes the stored message's key, and `group` stays with the task once it has been read.
+        options = {
+            "cluster": self.lane.value,
+            "group": self.lane.value,
+            "timeout": self.seconds or settings.JOB_SECONDS,
+        }
+        async_task("challenge.services.jobs.run_job", self.path, pk, q_options=options)
 
 
 def run_job(path: str, pk: int) -> None:

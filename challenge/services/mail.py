@@ -9,7 +9,9 @@ from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
 from challenge.models import Challenge, Mail, Membership, Team, User
-from challenge.services.jobs import JobFailure, JobKind
+from challenge.services.jobs import JobKind
+from challenge.services.lanes import Lane
+from challenge.services.mail_server import LONGEST_SENDING_SECONDS, send_message
 
 
 def new_occasion(name: str) -> str:
@@ -77,10 +79,7 @@ def staff_emails(challenge: Challenge, *roles: str) -> list[str]:
 
 def _send(mail: Mail) -> Callable[[], None]:
     """Hand a mail to the mail server, and return the step that follows once it is marked as sent."""
-    try:
-        EmailMessage(mail.subject, mail.body, to=[mail.to]).send()
-    except OSError as error:
-        raise JobFailure(f"The mail server did not take it: {error}") from error
+    send_message(EmailMessage(mail.subject, mail.body, to=[mail.to]))
 
     def erase_secret() -> None:
         Mail.objects.filter(pk=mail.pk, secret=True).update(body="")
@@ -89,4 +88,12 @@ def _send(mail: Mail) -> Callable[[], None]:
 
 
 # Pauses double from half a minute, so ten tries span about four hours.
-SENDING = JobKind("challenge.services.mail.SENDING", Mail, _send, tries=10, first_pause=timedelta(seconds=30))
+SENDING = JobKind(
+    "challenge.services.mail.SENDING",
+    Mail,
+    _send,
+    tries=10,
+    first_pause=timedelta(seconds=30),
+    lane=Lane.MAIL,
+    seconds=LONGEST_SENDING_SECONDS,
+)

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-from django.core.mail import get_connection
 from django.db import transaction
 
 from challenge.models import Job, Mail, User
@@ -25,12 +24,3 @@ def retry_mail(actor: User, mail: Mail, now: datetime) -> None:
         raise Conflict("sent", "This mail has gone out, or is going out now.")
     SENDING.enqueue(mail, now)
     record(mail.challenge, actor, "mail retried", mail, now)
-
-
-def mail_server_fault() -> str:
-    """Return why the mail server cannot be used, or "" if it can. This connects and signs in, and sends nothing."""
-    try:
-        with get_connection():
-            return ""
-    except OSError as error:
-        return str(error) or type(error).__name__

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from django.conf import settings
 
-from challenge.models import Challenge, Job, Release, Task
+from challenge.models import Challenge, Job, Release, Role, Task
 from challenge.models.setup_items import SetupItem
 from challenge.policy.answers import text_hashes
 from challenge.policy.leaks import early_answers, feedback_leaks
@@ -15,7 +15,8 @@ from challenge.policy.setup_checks import release_warnings
 from challenge.refusals import Invalid
 from challenge.services.datasets import LISTED_PROBLEMS, load_gold
 from challenge.services.heartbeats import worker_is_alive
-from challenge.services.mail_failures import mail_server_fault
+from challenge.services.mail import staff_emails
+from challenge.services.mail_server import mail_server_fault
 
 #: The change note of a dataset that came with a template.
 SAMPLE_NOTE = "Invented sample data."
@@ -154,10 +155,11 @@ def _check_mail(challenge: Challenge) -> Iterator[Finding]:
         cure = "Mail is saved in the site's “mail” folder. Ask its host to set EMAIL_URL."
         yield Finding("warning", f"The site has no mail server, so nobody gets receipts or reminders. {cure}")
     else:
-        fault = mail_server_fault()
+        organizers = staff_emails(challenge, Role.Kind.ORGANIZER)
+        fault = mail_server_fault(min(organizers, default=""))
         if fault:
-            cure = "Ask the site's host to check EMAIL_URL."
-            yield Finding("error", f"The mail server cannot be reached. {cure}", [fault])
+            cure = "Ask the site's host to check EMAIL_URL and DEFAULT_FROM_EMAIL."
+            yield Finding("error", f"Mail cannot be sent. {cure}", [fault])
     failed = challenge.mails.filter(work=Job.Work.FAILED).count()
     if failed:
         yield Finding("warning", f"Mails that could not be sent: {failed}. Retry them in the Outbox.")

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from multiprocessing.process import BaseProcess
 from multiprocessing.sharedctypes import RawValue
 
 MIN_RESTART_DELAY = 0.25
@@ -48,7 +49,7 @@ class Child:
 
     name: str
     main: Callable[[ChildControl], None]
-    pid: int = 0  # 0 while it is not running.
+    process: BaseProcess | None = None  # None while it is not running.
     control: ChildControl = field(default_factory=ChildControl)
     started_at: float = 0
     start_after: float = 0
@@ -56,19 +57,21 @@ class Child:
 
     def has_ended(self) -> bool:
         """Whether the process is gone. If it has just ended, reap it, and kill any processes that it left behind."""
-        if not self.pid:
+        if self.process is None:
             return True
-        ended_pid, _ = os.waitpid(self.pid, os.WNOHANG)
-        if not ended_pid:
+        if self.process.is_alive():
             return False
         self.kill()
-        self.pid = 0
+        self.process.close()
+        self.process = None
         return True
 
     def kill(self) -> None:
         """Kill the process and everything that it started."""
+        assert self.process and self.process.pid
+        self.process.kill()  # It may not lead its group yet.
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
+            os.killpg(self.process.pid, signal.SIGKILL)
 
     def schedule_restart(self, now: float) -> None:
         """Set when this child, which has ended, starts again. One that keeps ending early waits ever longer."""

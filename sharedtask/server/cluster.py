@@ -5,112 +5,72 @@ ends, and the supervisor starts a new one. Nothing is lost with it: a job's row 
 """
 
 import logging
+import multiprocessing
 import signal
 import time
 import uuid
-from contextlib import suppress
-from multiprocessing.sharedctypes import RawValue
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.db import Error as DatabaseError
 from django.db import connections
-from django.utils import timezone
-from django_q.brokers.orm import ORM
 from django_q.cluster import Sentinel
 from django_q.conf import Conf
-from django_q.signals import post_execute
-from django_q.signing import SignedPackage
+from django_q.worker import worker as run_worker
 
-from sharedtask.server.child import ChildControl, Heartbeat
+from challenge.services.lanes import Lane
+from sharedtask.server.broker import SweepingBroker
+from sharedtask.server.child import ChildControl
+from sharedtask.server.process import SiteProcess
 
 logger = logging.getLogger(__name__)
-SWEEP_FUNCTION = "submissions.services.sweep.sweep"
-SWEEP_TIMEOUT_SECONDS = 120
 POLL_SECONDS = 0.1
-RECYCLED = -2  # A worker's timer, after it has retired in good order. While it works, the timer is positive.
+IDLE = -1  # A worker's timer. While it works, the timer is positive.
+RECYCLED = -2  # Its timer after it has retired in good order.
 
 
-def _sweep_message() -> str:
-    """A message in django-q2's own form that has a worker run the sweep."""
-    task = {
-        "id": uuid.uuid4().hex,
-        "name": "round",
-        "func": SWEEP_FUNCTION,
-        "args": (),
-        "kwargs": {},
-        "started": timezone.now(),
-        "timeout": SWEEP_TIMEOUT_SECONDS,
-    }
-    return str(SignedPackage.dumps(task))
+class Worker(SiteProcess):
+    """One of django-q2's workers, which takes the tasks of one lane."""
 
-
-class SweepingBroker(ORM):
-    """django-q2's database queue, with the sweep slipped in ahead of it whenever one is due.
-
-    The sweep is never stored, so it cannot pile up or wait behind a backlog, and each cluster gets its own.
-    """
-
-    def __init__(self) -> None:
-        super().__init__(list_key=Conf.CLUSTER_NAME)
-        self.sweep_ended = Heartbeat()
-        self.sweep_running = RawValue("b", False)
-        self.is_first_sweep = True
-        post_execute.connect(self._on_task_end)
-
-    def _on_task_end(self, task: dict[str, Any], **signal: object) -> None:
-        if task["func"] == SWEEP_FUNCTION:
-            self.sweep_ended.beat()
-            self.sweep_running.value = False
-
-    def dequeue(self) -> list[tuple[int | None, str]]:
-        """The next message as [(id, payload)], or [] if none waits. The sweep's message has no id."""
-        if self._sweep_is_due():
-            self.is_first_sweep = False
-            self.sweep_running.value = True
-            return [(None, _sweep_message())]
-        try:
-            return self._claim_oldest()
-        except DatabaseError:  # The sweep reports it.
-            connections.close_all()
-            time.sleep(1)
-            return []
-
-    def _sweep_is_due(self) -> bool:
-        if self.is_first_sweep:
-            return True
-        return not self.sweep_running.value and self.sweep_ended.age >= settings.ROUND_SECONDS
-
-    def _claim_oldest(self) -> list[tuple[int | None, str]]:
-        """Lock and return the oldest waiting message, unless another cluster takes it first."""
-        waiting = self.get_connection().filter(key=self.list_key, lock__lt=timezone.now())
-        message = waiting.order_by("pk").first()
-        if message is None:
-            time.sleep(Conf.POLL)
-        elif waiting.filter(pk=message.pk).update(lock=self.timeout(message)):
-            return [(message.pk, message.payload)]
-        return []
-
-    def acknowledge(self, task_id: int) -> None:
-        with suppress(DatabaseError):  # The message comes again, and finds its job done.
-            super().acknowledge(task_id)
-
-    def set_stat(self, *status: object) -> None:
-        """Do nothing. django-q2 would write its status to the cache, but the heartbeat already shows that it lives."""
+    def __init__(self, lane: Lane, tasks: Any, results: Any) -> None:
+        self.lane = lane
+        self.timer = multiprocessing.Value("f", IDLE)
+        super().__init__(run_worker, tasks, results, self.timer, Conf.TIMEOUT)
 
 
 class Cluster(Sentinel):
-    """django-q2's sentinel, which starts the workers, changed to report to the supervisor and to end on any death."""
+    """django-q2's sentinel, changed to keep lanes, to report to the supervisor and to end on any death.
+
+    The main lane has `workers` workers, and each other lane has one.
+    """
 
     def __init__(self, control: ChildControl, workers: int) -> None:
         broker = SweepingBroker()
         super().__init__(stop_event=None, start_event=None, cluster_id=uuid.uuid4(), broker=broker, start=False)
         self.control = control
         self.pool_size = workers
+        self.task_queue = broker.queues
         signal.signal(signal.SIGTERM, control.stop)
 
-    def status(self) -> str:
-        return str(Conf.WORKING)
+    def spawn_cluster(self) -> None:
+        """Start the workers, the monitor that takes their results, and the pusher that feeds them."""
+        for lane in Lane:
+            workers = self.pool_size if lane == Lane.MAIN else 1
+            for _ in range(workers):
+                self._start_worker(lane)
+        self.monitor = self.spawn_monitor()
+        self.pusher = self.spawn_pusher()
+
+    def spawn_process(self, target: Callable[..., object], *args: Any) -> SiteProcess:
+        process = SiteProcess(target, *args)
+        process.start()
+        return process
+
+    def _start_worker(self, lane: Lane) -> None:
+        connections.close_all()  # A connection must not be shared across a fork.
+        worker = Worker(lane, self.task_queue.by_lane[lane], self.result_queue)
+        worker.start()
+        self.pool.append(worker)
 
     def guard(self) -> None:
         """Watch the processes until one fails or a stop is requested. django-q2 calls this once they have started."""
@@ -127,7 +87,8 @@ class Cluster(Sentinel):
         for worker in list(self.pool):
             timer = worker.timer.get_obj()
             if not worker.is_alive() and timer.value == RECYCLED:
-                self.reincarnate(worker)
+                self.pool.remove(worker)
+                self._start_worker(worker.lane)
             elif not worker.is_alive():
                 logger.error("Worker %s ended with status %s.", worker.pid, worker.exitcode)
                 return False

@@ -5,6 +5,7 @@ reaches the supervisor alone. The supervisor never waits for the database or sto
 """
 
 import logging
+import multiprocessing
 import os
 import signal
 import sys
@@ -12,12 +13,15 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
 from typing import NoReturn
 
 from django.conf import settings
 from django.db import connections
 
 from sharedtask.server.child import MAX_RESTART_DELAY, Child, ChildControl
+from sharedtask.server.process import SiteProcess
 
 logger = logging.getLogger(__name__)
 STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
@@ -31,10 +35,11 @@ class Supervisor:
         self.children = children
         self.stop_requests = 0
         # The lifeline is a pipe whose writing end only the supervisor holds, so it closes exactly when that dies.
-        self.lifeline_reader, self.lifeline_writer = os.pipe()
+        self.lifeline_reader, self.lifeline_writer = multiprocessing.Pipe(duplex=False)
 
     def run(self, on_started: Callable[[], None]) -> None:
-        """Supervise until a signal asks for a stop. `on_started` is called once the children have been forked."""
+        """Supervise until a signal asks for a stop. `on_started` is called once the children have been started."""
+        multiprocessing.set_start_method(settings.START_METHOD, force=True)
         connections.close_all()  # A connection must not be shared across a fork.
         for stop_signal in STOP_SIGNALS:
             under_nohup = stop_signal == signal.SIGHUP and signal.getsignal(stop_signal) == signal.SIG_IGN
@@ -56,7 +61,7 @@ class Supervisor:
         """Start each child that is due, notice each that has ended, and kill each that has hung."""
         for child in self.children:
             now = time.monotonic()
-            if not child.pid:
+            if child.process is None:
                 if now >= child.start_after:
                     self._start(child)
             elif child.has_ended():
@@ -68,59 +73,26 @@ class Supervisor:
                 child.kill()
 
     def _start(self, child: Child) -> None:
-        """Fork the child. If that fails, it is tried again after the longest delay."""
+        """Start the child. If that fails, it is tried again after the longest delay."""
         child.control = ChildControl()
         child.started_at = time.monotonic()
-        _flush_output()
+        process = SiteProcess(_run_as_child, child, self.lifeline_reader, self.lifeline_writer)
         signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # Until the child has handlers of its own.
         try:
-            child.pid = os.fork()
-            if not child.pid:
-                self._run_as_child(child)
-            with suppress(OSError):
-                os.setpgid(child.pid, child.pid)  # Both sides do it, so that it holds whichever runs first.
-            logger.info("%s started as process %s.", child.name, child.pid)
+            process.start()
+            child.process = process
+            logger.info("%s started as process %s.", child.name, process.pid)
         except OSError as error:
             logger.error("%s could not be started: %s", child.name, error.strerror)
             child.start_after = child.started_at + MAX_RESTART_DELAY
         finally:
             signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
 
-    def _run_as_child(self, child: Child) -> NoReturn:
-        """The forked process's entry point: leave the supervisor's group, run the child's `main`, and exit."""
-        status = 1
-        try:
-            os.setpgid(0, 0)
-            os.close(self.lifeline_writer)
-            signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # The group is in the terminal's background, and logs.
-            for stop_signal in STOP_SIGNALS:
-                signal.signal(stop_signal, child.control.stop)
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-            self._watch_lifeline()
-            os.register_at_fork(after_in_child=self._watch_lifeline)
-            child.main(child.control)
-            status = 0
-        except BaseException:
-            logger.exception("%s failed.", child.name)
-        finally:
-            _flush_output()
-            os._exit(status)
-
-    def _watch_lifeline(self) -> None:
-        """Start a thread that kills this process's whole group as soon as the supervisor has died."""
-
-        def end_with_the_supervisor() -> None:
-            with suppress(OSError):
-                os.read(self.lifeline_reader, 1)
-                os.killpg(0, signal.SIGKILL)
-
-        threading.Thread(target=end_with_the_supervisor, name="lifeline", daemon=True).start()
-
     def _stop_all(self) -> None:
         """Ask the children to stop, and kill those that take more than STOP_SECONDS. A second signal ends the wait."""
         for child in self.children:
-            if child.pid:
-                os.kill(child.pid, signal.SIGTERM)
+            if child.process:
+                child.process.terminate()
         deadline = time.monotonic() + settings.STOP_SECONDS + 1
         while True:
             running = [child for child in self.children if not child.has_ended()]
@@ -130,6 +102,38 @@ class Supervisor:
                 for child in running:
                     child.kill()
             time.sleep(POLL_SECONDS)
+
+
+def _run_as_child(child: Child, lifeline_reader: Connection, lifeline_writer: Connection) -> NoReturn:
+    """A child's entry point: leave the supervisor's group, run the child's `main`, and exit."""
+    status = 1
+    try:
+        os.setpgid(0, 0)
+        lifeline_writer.close()
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # The group is in the terminal's background, and logs.
+        for stop_signal in STOP_SIGNALS:
+            signal.signal(stop_signal, child.control.stop)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        _watch_lifeline(lifeline_reader)
+        os.register_at_fork(after_in_child=partial(_watch_lifeline, lifeline_reader))
+        child.main(child.control)
+        status = 0
+    except BaseException:
+        logger.exception("%s failed.", child.name)
+    finally:
+        _flush_output()
+        os._exit(status)
+
+
+def _watch_lifeline(lifeline_reader: Connection) -> None:
+    """Start a thread that kills this process's whole group as soon as the supervisor has died."""
+
+    def end_with_the_supervisor() -> None:
+        with suppress(OSError):
+            os.read(lifeline_reader.fileno(), 1)
+            os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=end_with_the_supervisor, name="lifeline", daemon=True).start()
 
 
 def _flush_output() -> None:

@@ -15,6 +15,7 @@ from challenge.policy.tasks import last_deadline
 from challenge.refusals import Conflict
 from challenge.services.audit import record
 from challenge.services.jobs import JobKind
+from challenge.services.lanes import Lane
 from challenge.services.locks import lock_as_organizer, lock_challenge
 from submissions.models import Edition, Evaluation, Run
 from submissions.policy.editions import EditionInputs, runs_awaiting_score
@@ -47,7 +48,7 @@ def _build(draft: Edition, now: datetime | None = None) -> Callable[[], None]:
 
 
 # Queued messages hold this path, so it must stay importable.
-BUILDING = JobKind("submissions.services.results.BUILDING", Edition, _build)
+BUILDING = JobKind("submissions.services.results.BUILDING", Edition, _build, lane=Lane.RESULTS)
 
 
 def prepare_editions(now: datetime) -> None:

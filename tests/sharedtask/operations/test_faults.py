@@ -15,6 +15,7 @@ from tests.sharedtask.operations.conftest import QUICK
 from tests.sharedtask.operations.seed import API, PAGES, Stage, receipt, sha256, upload
 
 pytestmark = pytest.mark.processes
+CLUSTER_SIZE = 8  # The sentinel, two workers, one for each other lane, the monitor and the pusher.
 
 
 def faulty_run(stage, how):
@@ -51,7 +52,7 @@ def test_whatever_is_killed_comes_back(stage):
     assert stage.state(run)["attempts"] == 2
 
     for victim in (1, 0):  # An idle worker, then the cluster's own process.
-        cluster = wait_for(lambda: len(server.cluster()) == 5 and server.cluster(), "the cluster")
+        cluster = wait_for(lambda: len(server.cluster()) == CLUSTER_SIZE and server.cluster(), "the cluster")
         cluster[victim].kill()
         all_end(cluster)
         assert scores_a_new_run(stage, server)
@@ -60,13 +61,17 @@ def test_whatever_is_killed_comes_back(stage):
     web.kill()
     all_end([web])
     assert scores_a_new_run(stage, server)
-    wait_for(lambda: sum(not is_scorer(process) for process in server.family()) == 7, "no process too many", 10)
+    wait_for(
+        lambda: sum(not is_scorer(process) for process in server.family()) == CLUSTER_SIZE + 2,
+        "no process too many",
+        10,
+    )
 
 
 @pytest.mark.one_database
 def test_whatever_hangs_is_replaced(stage):
     server = stage.home.serve("--processes", 1, HANG_SECONDS=3)
-    cluster = wait_for(lambda: len(server.cluster()) == 5 and server.cluster(), "the cluster")
+    cluster = wait_for(lambda: len(server.cluster()) == CLUSTER_SIZE and server.cluster(), "the cluster")
     [web] = server.web_processes()
     for process in (web, cluster[-1]):  # Without its pusher the cluster looks alive, and does nothing.
         process.suspend()

@@ -1,0 +1,125 @@
+"""Takes django-q2's messages from the database, each only when its lane has room, and adds the sweep."""
+
+import time
+import uuid
+from contextlib import suppress
+from multiprocessing.sharedctypes import RawValue
+from typing import Any
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connections
+from django.utils import timezone
+from django_q.brokers.orm import ORM
+from django_q.conf import Conf
+from django_q.queues import Queue
+from django_q.signing import SignedPackage
+
+from challenge.services.lanes import Lane
+from sharedtask.server.child import Heartbeat
+
+SWEEP_FUNCTION = "submissions.services.sweep.sweep"
+SWEEP_TIMEOUT_SECONDS = 120
+SWEEP_ID = -1  # No stored message has it.
+ROOM_POLL_SECONDS = 0.01
+
+
+class LaneQueues:
+    """A queue for each lane's workers, with room for one task. To django-q2's pusher they look like one queue."""
+
+    def __init__(self) -> None:
+        self.by_lane = {lane: Queue(maxsize=Conf.QUEUE_LIMIT) for lane in Lane}
+
+    def put(self, task: dict[str, Any]) -> None:
+        lane = Lane(task.get("group", Lane.MAIN.value))
+        self.by_lane[lane].put(task)
+
+    def keys_with_room(self) -> list[str]:
+        return [lane.value for lane, queue in self.by_lane.items() if not queue.full()]
+
+
+def _sweep_message() -> str:
+    """A message in django-q2's own form that has a worker run the sweep."""
+    task = {
+        "id": uuid.uuid4().hex,
+        "name": "round",
+        "func": SWEEP_FUNCTION,
+        "args": (),
+        "kwargs": {},
+        "group": Lane.SWEEP.value,
+        "ack_failure": True,
+        "started": timezone.now(),
+        "timeout": SWEEP_TIMEOUT_SECONDS,
+    }
+    return str(SignedPackage.dumps(task))
+
+
+class SweepingBroker(ORM):
+    """django-q2's database queue, with the sweep slipped in ahead of it whenever one is due.
+
+    The sweep is never stored, so it cannot pile up or wait behind a backlog, and each cluster gets its own.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(list_key=Conf.CLUSTER_NAME)
+        self.queues = LaneQueues()
+        self.sweep_ended = Heartbeat()
+        self.sweep_running = RawValue("b", False)
+        self.is_first_sweep = True
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return super().__getstate__(), self.queues, self.sweep_ended, self.sweep_running, self.is_first_sweep
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        inherited, self.queues, self.sweep_ended, self.sweep_running, self.is_first_sweep = state
+        super().__setstate__(inherited)
+
+    def dequeue(self) -> list[tuple[int, str]]:
+        """The next message as [(id, payload)], or [] if none waits for a lane that has room."""
+        if self._sweep_is_due():
+            self.is_first_sweep = False
+            self.sweep_running.value = True
+            return [(SWEEP_ID, _sweep_message())]
+        try:
+            return self._claim_oldest()
+        except DatabaseError:  # The sweep reports it.
+            connections.close_all()
+            time.sleep(1)
+            return []
+
+    def _sweep_is_due(self) -> bool:
+        if self.is_first_sweep:
+            return True
+        return not self.sweep_running.value and self.sweep_ended.age >= settings.ROUND_SECONDS
+
+    def _claim_oldest(self) -> list[tuple[int, str]]:
+        """Lock and return the oldest message whose lane has room, unless another cluster takes it first."""
+        keys = self.queues.keys_with_room()
+        waiting = self.get_connection().filter(key__in=keys, lock__lt=timezone.now())
+        message = waiting.order_by("pk").first()
+        if message is None:
+            self._pause(keys)
+        elif waiting.filter(pk=message.pk).update(lock=self.timeout(message)):
+            return [(message.pk, message.payload)]
+        return []
+
+    def _pause(self, keys_with_room: list[str]) -> None:
+        """Wait until it is time to look for messages again, or until a lane that was full has room."""
+        if len(keys_with_room) == len(Lane):
+            time.sleep(Conf.POLL)
+            return
+        deadline = time.monotonic() + Conf.POLL
+        while time.monotonic() < deadline and self.queues.keys_with_room() == keys_with_room:
+            time.sleep(ROOM_POLL_SECONDS)
+
+    def acknowledge(self, task_id: int) -> None:
+        """Note that a message's task has ended, well or not."""
+        if task_id == SWEEP_ID:
+            self.sweep_ended.beat()
+            self.sweep_running.value = False
+            return
+        with suppress(DatabaseError):  # The message comes again, and finds its job done.
+            super().acknowledge(task_id)
+
+    def set_stat(self, *status: object) -> None:
+        """Do nothing. django-q2 would write its status to the cache, but the heartbeat already shows that it lives."""
