@@ -137,7 +137,7 @@ def test_failed_mail_shows_and_is_retried_and_secrets_never_show(i2b2, dead_mail
     secret = Mail.objects.get(secret=True)
     assert "Mails that failed" in admin.read()
     assert "The mail server cannot be reached" in admin.read("readiness/")
-    assert "did not take it" in admin.read("outbox/", state="failed")
+    assert "cannot be reached: Connection refused" in admin.read("outbox/", state="failed")
     assert token in secret.body and token not in admin.get(f"outbox/{secret.pk}/").text
     assert "Nothing matches" in admin.read("outbox/", q=token)
     assert admin.get("outbox/", body__contains=token).status_code == 400

@@ -30,7 +30,8 @@ def misbehave(event, arguments):
     if how == "grow":
         bytes(1 << 32)
     while fault.exists():
-        time.sleep(0 if how == "spin" else 0.05)
+        if how == "hang":
+            time.sleep(0.05)
 
 
 if "submissions.scorer" in sys.orig_argv:
