@@ -40,7 +40,7 @@ class Task(SetupItem):
     above_mean_only = models.BooleanField(
         "list only teams above the mean",
         default=False,
-        help_text="The others count in the mean, median and spread. Editions that are already out stay as they are.",
+        help_text="The others count in the mean, median and spread. Older editions follow with the next correction.",
     )
     # Set by the app that holds runs and results, so that the timeline's rules need not look into it.
     first_run_at = models.DateTimeField(null=True, editable=False)

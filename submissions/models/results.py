@@ -46,6 +46,8 @@ class Edition(Job):
     `analysis` is `{"top": {TRACK: ...}, "corpus": ...}`, with what `analyse` and `describe_corpus` return.
 
     `pseudonyms` maps a team's id to a pseudonym that it took after this edition: `{"7": "Team K"}`.
+
+    `unlisted` has the keys of the runs that it listed, and that a later edition has hidden: `["4", "6"]`.
     """
 
     task = models.ForeignKey("challenge.Task", models.PROTECT, related_name="editions")
@@ -68,6 +70,7 @@ class Edition(Job):
     analysis = models.JSONField(default=dict, help_text="The top teams' breakdowns, and the corpus tables.")
     counts = models.BinaryField(default=bytes, help_text="A zip of per-document counts without names.")
     pseudonyms = models.JSONField(default=dict, help_text="By team: those that later editions brought.")
+    unlisted = models.JSONField(default=list, help_text="The runs that later editions hid.")
 
     objects = EditionQuerySet.as_manager()
 

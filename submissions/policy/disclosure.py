@@ -1,7 +1,7 @@
 """What public results may say about a team: which teams are listed, under what name, and with which of their words."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from challenge.models import Question, Task
 from scoring.ranking import TOLERANCE
@@ -13,8 +13,13 @@ def unlisted_teams(task: Task, ranking: Sequence[TeamRank]) -> set[int | None]:
     """Return the ids of the teams in a track's ranking that the public does not see: those below the mean, if any."""
     if not ranking or not task.above_mean_only:
         return set()
-    mean = statistics.fmean(ranked.evaluation.f1 for ranked in ranking)
-    return {ranked.run.team_id for ranked in ranking if ranked.evaluation.f1 < mean - TOLERANCE}
+    return teams_below_mean({ranked.run.team_id: ranked.evaluation.f1 for ranked in ranking})
+
+
+def teams_below_mean(best_scores: Mapping[int | None, float]) -> set[int | None]:
+    """Return the ids of the teams whose score is below the mean of these scores, which are by team id."""
+    mean = statistics.fmean(best_scores.values())
+    return {team_id for team_id, score in best_scores.items() if score < mean - TOLERANCE}
 
 
 def has_pseudonym(run: Run) -> bool:

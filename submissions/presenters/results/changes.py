@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from challenge.models import Task
-from submissions.models import RescoreItem, Run
+from submissions.models import Edition, RescoreItem, Run
+from submissions.policy.older_editions import entries_to_unlist, pseudonyms_to_add, teams_with_pseudonyms
 from submissions.policy.ranking import TeamRank, rank_task
 from submissions.services.results.board import Board
 from submissions.services.results.rows import BoardRow
@@ -28,6 +29,19 @@ def edition_changes(before: Board, after: Board) -> list[str]:
             changes.append(f"{row} is added, at rank {row.rank}.")
         else:
             changes.append(f"{row} is added.")
+    return changes
+
+
+def older_edition_changes(older_editions: list[Edition], draft: Edition) -> list[str]:
+    """Return a sentence for each name that publishing the draft would take out of an older edition."""
+    teams = teams_with_pseudonyms(draft.task)
+    changes = []
+    for older in older_editions:
+        for team, pseudonym in pseudonyms_to_add(older, teams).items():
+            changes.append(f"Edition {older.number} will show {team} as {pseudonym}.")
+        names = sorted({entry["team"] for entry in entries_to_unlist(older, draft)})
+        if names:
+            changes.append(f"Edition {older.number} will no longer list {', '.join(names)}.")
     return changes
 
 

@@ -121,6 +121,8 @@ def _draw_intervals(board: Board, rows: Sequence[BoardRow]) -> figures.Plotly:
 def headline(board: Board, track: Track) -> str:
     """Return one sentence on who won, and who cannot be told apart from them."""
     winners = [row.team for row in track.teams if row.rank == 1]
+    if _has_unlisted_winner(board, track):
+        return "A team in first place is no longer listed: see the latest edition."
     if not winners:
         return NO_TEAMS
     if track.summary["teams"] == 1:
@@ -137,6 +139,11 @@ def headline(board: Board, track: Track) -> str:
     if not close:
         return f"{who_won}, significantly ahead of every other team (P < .05)."
     return f"{who_won}, but {get_text_list([*close], 'and')} cannot be told apart from {pronoun} (P ≥ .05)."
+
+
+def _has_unlisted_winner(board: Board, track: Track) -> bool:
+    """Whether a later edition has hidden a team that won this one."""
+    return any(row.rank == 1 and row.track == track.name and not row.listed for row in board.all_rows)
 
 
 def _close_to_winner(board: Board, track: Track) -> list[str]:
@@ -160,5 +167,8 @@ def _spread(board: Board, track: Track) -> str:
     )
     unlisted = summary["teams"] - len(track.teams)
     if unlisted:
-        text += f" The {unlisted} below the mean {pluralize(unlisted, 'is,are')} not listed."
+        where = "below the mean"
+        if board.edition and board.edition.unlisted:
+            where = "below the mean, here or in a later edition,"
+        text += f" The {unlisted} {where} {pluralize(unlisted, 'is,are')} not listed."
     return text

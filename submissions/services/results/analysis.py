@@ -43,7 +43,8 @@ def analyse(runs: Sequence[scoring.Counts]) -> dict[str, Any]:
 def analyse_top_teams(board: Board, track: str, how_many: int) -> Analysis:
     """Return the analysis of a track's top teams together. The usual number of them comes ready with the edition."""
     teams = board.top_teams(track, how_many)
-    if board.edition and teams == board.top_teams(track, TOP_TEAMS):
+    # The stored analysis may hold a team that has been hidden since.
+    if board.edition and not board.edition.unlisted and teams == board.top_teams(track, TOP_TEAMS):
         return dict(board.edition.analysis["top"][track])
     return analyse_rows(board, teams)
 

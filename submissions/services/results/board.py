@@ -25,9 +25,11 @@ class Board:
         self.tracks = self._read_tracks()
 
     def _read_row(self, fields: dict[str, Any]) -> BoardRow:
-        """Return a stored row, under the pseudonym that its team has taken since, if it has."""
+        """Return a stored row, without what later editions have hidden: its team's name, or its place in public."""
         assert self.edition is not None
         row = BoardRow(**fields)
+        if row.key in self.edition.unlisted:
+            row = replace(row, listed=False)
         pseudonym = self.edition.pseudonyms.get(str(row.team_id))
         if pseudonym:
             return replace(row, team=pseudonym, name="", pseudonymous=True)

@@ -50,14 +50,26 @@ def pack_counts(task: Task, rows: Sequence[BoardRow], loaded: Mapping[str, scori
 def build_bundle(board: Board) -> bytes:
     """Return the edition's stored counts with the manifest and the README added.
 
-    The manifest is written for each download, since a team may have taken a pseudonym after the edition.
+    The manifest is written for each download, since a later edition may have renamed or hidden a team.
     """
     assert board.edition is not None
     packed = io.BytesIO(board.edition.counts)
+    if board.edition.unlisted:
+        packed = _only_bundled_counts(board, packed)
     with zipfile.ZipFile(packed, "a") as archive:
         add_to_zip(archive, MANIFEST, json.dumps(_manifest(board), indent=1, ensure_ascii=False))
         add_to_zip(archive, "README.txt", README)
     return packed.getvalue()
+
+
+def _only_bundled_counts(board: Board, stored: io.BytesIO) -> io.BytesIO:
+    """Return the stored counts without those of runs that have been hidden since, and that no figure rests on."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(stored) as source, zipfile.ZipFile(packed, "w") as archive:
+        for row in filter(_is_bundled, board.all_rows):
+            path = counts_file(row.key)
+            add_to_zip(archive, path, source.read(path), level=1)
+    return packed
 
 
 def _manifest(board: Board) -> dict[str, Any]:

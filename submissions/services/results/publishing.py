@@ -12,6 +12,7 @@ from challenge.services.mail import participant_emails, queue_mail, staff_emails
 from submissions.models import Edition
 from submissions.policy import results as policy
 from submissions.policy.editions import EditionInputs
+from submissions.policy.older_editions import entries_to_unlist, pseudonyms_to_add, teams_with_pseudonyms
 
 
 def reload_task(task: Task) -> Task:
@@ -77,26 +78,25 @@ def publish(actor: User | None, task: Task, now: datetime, note: str = "", build
 def _make_edition(actor: User | None, draft: Edition, published_at: datetime, now: datetime) -> None:
     """Give the draft the next number, which makes it a published edition."""
     task = draft.task
-    earlier = list(task.editions.without_content().published())
+    earlier = list(task.editions.without_details().published())
     draft.number = len(earlier) + 1
     draft.published_at = published_at
     draft.checked = ""
     draft.save(update_fields=["number", "published_at", "note", "checked"])
-    _hand_back_pseudonyms(draft, earlier)
+    _hide_in_older_editions(draft, earlier)
     if not task.is_live:
         Task.objects.filter(pk=task.pk, scores_shown_at=None).update(scores_shown_at=published_at)
     record(task.challenge, actor, "results published", draft, now, draft.note)
 
 
-def _hand_back_pseudonyms(newest: Edition, earlier: list[Edition]) -> None:
-    """Make the earlier editions use the newest one's pseudonyms.
-
-    The same scores under a real name in an older edition would give a new pseudonym away.
-    """
-    pseudonyms = {str(row["team_id"]): row["team"] for row in newest.board["entries"] if row["pseudonymous"]}
-    for edition in earlier:
-        edition.pseudonyms |= pseudonyms
-        edition.save(update_fields=["pseudonyms"])
+def _hide_in_older_editions(newest: Edition, older_editions: list[Edition]) -> None:
+    """Put teams' pseudonyms into the older editions, and take out of them the teams that are not to be listed."""
+    teams = teams_with_pseudonyms(newest.task)
+    for older in older_editions:
+        for team, pseudonym in pseudonyms_to_add(older, teams).items():
+            older.pseudonyms[str(team.pk)] = pseudonym
+        older.unlisted += [entry["key"] for entry in entries_to_unlist(older, newest)]
+        older.save(update_fields=["pseudonyms", "unlisted"])
 
 
 def announce(edition: Edition, now: datetime) -> None:

@@ -43,7 +43,10 @@ def tab_view(tab: Tab) -> View:
 
 def _page_of(tab: Tab, context: ResultsContext) -> Page:
     if not context.board.listed_rows:
-        return Page([Section("empty", tab.title, lead=NO_TEAMS)])
+        lead = NO_TEAMS
+        if context.board.all_rows:
+            lead = "This edition’s teams are no longer listed: see the latest edition."
+        return Page([Section("empty", tab.title, lead=lead)])
     return tab.build(context)
 
 

@@ -16,7 +16,7 @@ from challenge.refusals import Invalid, Refusal
 from challenge.views.rendering import render_refusal
 from submissions.policy import results as policy
 from submissions.policy.editions import EditionInputs, obstacles
-from submissions.presenters.results.changes import edition_changes
+from submissions.presenters.results.changes import edition_changes, older_edition_changes
 from submissions.services import results
 from submissions.services.results.board import Board
 from submissions.services.results.publishing import publish_if_due
@@ -78,8 +78,8 @@ def _state_of_results(task: Task, now: datetime) -> dict[str, Any]:
     changes = []
     if ready:
         board = Board(task, draft)
-        if latest_board:
-            changes = edition_changes(latest_board, board)
+        if latest_board and draft:
+            changes = edition_changes(latest_board, board) + older_edition_changes(editions, draft)
     return {
         "task": task,
         "now": now,
