@@ -22,6 +22,8 @@ same_label_and_span = attrgetter("label", "start", "end")
 
 # Up to this many, looking at each is quicker than building an index.
 _MOST_WITHOUT_INDEX = 24
+# Stands for the key of a prediction that has been matched, and equals no other.
+_TAKEN = object()
 _GOLD = 0
 _PREDICTED = 1
 
@@ -33,6 +35,8 @@ def overlap(one: Annotation, other: Annotation) -> bool:
 
 def match_equal(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_label_and_span) -> list[tuple[A, A]]:
     """Pair each gold annotation, in order, with the first free prediction that has its key."""
+    if len(predicted) <= _MOST_WITHOUT_INDEX:
+        return _match_few_equal(gold, predicted, key)
     pairs = []
     # Reversed, so that pop() takes the first.
     free = _group_by_key(predicted[::-1], key)
@@ -43,14 +47,26 @@ def match_equal(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_la
     return pairs
 
 
+def _match_few_equal(gold: Sequence[A], predicted: Sequence[A], key: Key[A]) -> list[tuple[A, A]]:
+    """Do what `match_equal` does, by searching a list."""
+    pairs = []
+    free_keys = list(map(key, predicted))
+    for item in gold:
+        wanted = key(item)
+        if wanted in free_keys:
+            position = free_keys.index(wanted)
+            free_keys[position] = _TAKEN
+            pairs.append((item, predicted[position]))
+    return pairs
+
+
 def match_first_overlap(gold: Sequence[A], predicted: Sequence[A], key: Key[A] = same_label) -> list[tuple[A, A]]:
     """Pair each gold annotation, in order, with the first free prediction that it overlaps."""
     pairs = []
     groups = _group_by_key(predicted, key)
     indexes = {}
-    for group_key, group in groups.items():
-        if len(group) > _MOST_WITHOUT_INDEX:
-            indexes[group_key] = SpanIndex(group)
+    if len(predicted) > _MOST_WITHOUT_INDEX:
+        indexes = {name: SpanIndex(group) for name, group in groups.items() if len(group) > _MOST_WITHOUT_INDEX}
     for item in gold:
         group_key = key(item)
         if group_key in indexes:

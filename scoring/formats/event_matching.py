@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
 from scoring.format import Pairs
 from scoring.formats.span_options import Entity, same_fragments
-from scoring.matching import match_equal, match_first_overlap, match_nearest
+from scoring.matching import Key, match_equal, match_first_overlap, match_nearest
 
 
 def _anything(_item: Entity) -> None:
@@ -113,19 +112,19 @@ class EventMatcher:
         """Return the pairs of these events' arguments, and the pairs of events with some left on both sides."""
         pairs = []
         unfinished = []
-        match = self._match_by_rule if self._uses_overlap else partial(match_equal, key=self._argument_key)
+        match = self._match_by_rule if self._uses_overlap else match_equal
+        key = self._argument_key
         for gold_event, predicted_event in event_pairs:
             gold = gold_event.arguments
             predicted = predicted_event.arguments
-            found = match(gold, predicted)
+            found = match(gold, predicted, key)
             pairs += found
             if len(gold) > len(found) < len(predicted):
                 unfinished.append((gold_event, predicted_event))
         return pairs, unfinished
 
-    def _match_by_rule(self, gold: _Items, predicted: _Items) -> _ItemPairs:
+    def _match_by_rule(self, gold: _Items, predicted: _Items, key: Key[EventItem]) -> _ItemPairs:
         # What decides an argument's rule is part of its key, so the two matchings never take one prediction.
-        key = self._argument_key
         by_overlap = [item for item in gold if self._rule(item) == "overlap"]
         by_key_alone = [item for item in gold if self._rule(item) != "overlap"]
         return match_first_overlap(by_overlap, predicted, key) + match_equal(by_key_alone, predicted, key)

@@ -2,18 +2,20 @@
 
 from functools import partial
 
-from scoring.format import Annotation, Breakdown, Criterion, Sample
+from scoring.format import Breakdown, Criterion, Sample
 from scoring.formats.readers.i2b2 import CONCEPT_FIELDS, CONCEPT_TYPES, I2b2Format, Note
+from scoring.formats.span_options import IGNORE_REPEATS, Entity, SpanFormat, handle_repeats, same_entity
 from scoring.matching import match_equal, match_most_overlaps, same_span
 from scoring.reading import Reading
 
 
-class I2b2Concepts(I2b2Format):
+class I2b2Concepts(SpanFormat, I2b2Format):
     name = "i2b2-concepts"
     title = "Concepts (i2b2/VA 2010)"
     run_kind = "con"
     # Assertions and relations quote the concepts that they are about.
     answer_kinds = frozenset({"con", "ast", "rel"})
+    accepts = (IGNORE_REPEATS,)
     vocabulary = {"concept type": CONCEPT_TYPES}
     criteria = (
         Criterion("exact", match_equal),
@@ -47,11 +49,12 @@ A concept is correct if its span and type are both exact.
         counts=(2, 2, 1),
     )
 
-    def read(self, content: str, text: str, reading: Reading) -> list[Annotation]:
+    def read(self, content: str, text: str, reading: Reading) -> list[Entity]:
         note = Note(text, reading)
         concepts = []
         for number, fields in self.fields(content, reading):
             concept_type = fields[CONCEPT_FIELDS]
             label = reading.label("concept type", concept_type, number)
-            concepts.append(note.concept(label, fields, number))
-        return concepts
+            concept = note.concept(label, fields, number)
+            concepts.append(Entity(label, concept.start, concept.end, line=number))
+        return handle_repeats(concepts, same_entity, self, reading)

@@ -144,7 +144,8 @@ def test_gold_saved_by_windows_scores_the_same(format):
     gold_folder, _, names, _ = TASKS[format]
     files = files_of(gold_folder, f"{names}.*")
     gold = {name: text.replace("\n", "\r\n").encode("utf-8-sig") for name, text in files.items()}
-    _, run, clean = task(format)
+    run = task(format)[1]
+    clean = score(format, files, run)
     result = score(format, gold, run)
     assert result.counts == clean.counts
     assert kinds(result.problems) == kinds(clean.problems)

@@ -376,9 +376,9 @@ class BratFile:
     def _attach_details(self) -> None:
         """Give spans and events the attributes and codes that the options score."""
         scored = self._scored
-        attributes = list(self._other_attributes)
+        attributes = self._other_attributes
         if scored.attributes or not scored.subtypes:
-            attributes += [line for line in self._attribute_lines if self._is_detail_of_span(line[1], line[2])]
+            attributes = attributes + [line for line in self._attribute_lines if self._is_detail_of_span(*line[1:3])]
         if not attributes and not self._code_lines:
             return
         details = Details(scored, self._reading)
