@@ -4,11 +4,12 @@ from datetime import datetime
 
 from django.db import transaction
 
-from challenge.models import Download, Package, Release, StoredFile, User
-from challenge.policy.releases import can_download
+from challenge.models import AuditEntry, Download, Package, Release, StoredFile, User
+from challenge.policy.challenges import can_organize
+from challenge.policy.releases import can_be_built, can_download
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, required_reason
-from challenge.services.audit import data_details
+from challenge.services.audit import record, release_details
 from challenge.services.exports import WillSend, unless_erased
 from challenge.services.last_download import note_last_download
 from challenge.services.locks import lock_as
@@ -48,8 +49,18 @@ def _log_download(person: Person, package: Package, now: datetime, ip_address: s
         account=person.user.email,
         person_name=person.user.name,
         team_name=person.team.name,
-        agreement_ids=data_details(package.release.datasets.all())["agreements"],
+        agreement_ids=release_details(package.release)["agreements"],
     )
+
+
+def fetch_release(actor: User, release: Release, now: datetime, will_send: WillSend = unless_erased) -> StoredFile:
+    """Return the very zip that teams get, for an organizer and at any time. Log that if it will be sent."""
+    can_organize(Person.of(actor, release.challenge)).require()
+    can_be_built(release).require()
+    file = package_of(release).file
+    if will_send(file):
+        record(release.challenge, actor, AuditEntry.Key.RELEASE_FETCHED, release, now, details=release_details(release))
+    return file
 
 
 def retract_release(actor: User, release: Release, now: datetime, reason: str) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from django.conf import settings
 from django.urls import reverse
 
-from challenge.models import Challenge, Team
+from challenge.models import Challenge, Dataset, Release, Team
 from challenge.policy.agreements import can_sign, holds, holds_all, needed_agreements
 from challenge.policy.teams import can_create_team, is_approved, open_invitations, registration_is_open
 from challenge.policy.users import Person
@@ -115,8 +115,8 @@ def _become_eligible(person: Person) -> Step | None:
     if not approval and person.team.status != Team.Status.PENDING:
         return Step("Your team cannot take part", approval.reason)
 
-    datasets = list(person.challenge.datasets.prefetch_related("agreements"))
-    for agreement in needed_agreements(datasets):
+    protected: list[Dataset | Release] = [*person.challenge.datasets.prefetch_related("agreements"), *person.releases]
+    for agreement in needed_agreements(protected):
         if can_sign(person, agreement):
             held = holds(person, agreement)
             text = "Each person signs for themselves before getting data." if held.code == "unsigned" else held.reason
@@ -124,7 +124,7 @@ def _become_eligible(person: Person) -> Step | None:
 
     if not approval:
         return Step("Wait for approval", approval.reason)
-    all_held = holds_all(person, datasets)
+    all_held = holds_all(person, protected)
     if all_held:
         return None
     if all_held.code == "team_unsigned":

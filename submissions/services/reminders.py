@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from challenge.models import Challenge, Extension, Membership, Release, Task, Team
 from challenge.policy.agreements import needed_agreements
 from challenge.policy.answers import revealed_tasks
+from challenge.policy.releases import can_be_built, is_out
 from challenge.policy.tasks import deadline
 from challenge.services.mail import queue_mail
 from challenge.services.recipients import without_revoked
@@ -43,6 +44,8 @@ def _has_a_date_near(challenge: Challenge, now: datetime) -> bool:
 
 def _announce_release(release: Release, tasks: list[Task], members: list[Membership], now: datetime) -> None:
     """Tell the teams for which the release opened lately. One that holds answers opens after a team's deadline."""
+    if not (is_out(release, release.challenge, now) and can_be_built(release)):
+        return
     revealed = revealed_tasks(release, tasks)
     recipients = []
     for member in members:
