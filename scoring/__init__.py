@@ -46,8 +46,25 @@ from scoring.format import (
     Value,
 )
 from scoring.formats import available_formats, get_format
-from scoring.inputs.datasets import DatasetDescription, DocumentDescription, describe_dataset, release_files
-from scoring.inputs.sources import NamedFile, Source
+from scoring.inputs.datasets import (
+    DatasetDescription,
+    DocumentDescription,
+    LeftOutFile,
+    ReleasedFile,
+    ReleaseListing,
+    Revealed,
+    TableSample,
+    attachment_problems,
+    carried_items,
+    counted_items,
+    describe_dataset,
+    frozen_declaration,
+    list_release,
+    release_files,
+    revealed_documents,
+)
+from scoring.inputs.declarations import Declaration
+from scoring.inputs.sources import Declared, NamedFile, Source
 from scoring.limits import Limits
 from scoring.measures import DocumentMeasure, Mean, Measure, SumMeasure
 from scoring.options import Option
@@ -65,6 +82,8 @@ __all__ = [
     "Counts",
     "Criterion",
     "DatasetDescription",
+    "Declaration",
+    "Declared",
     "DocumentDescription",
     "DocumentMeasure",
     "Evidence",
@@ -72,6 +91,7 @@ __all__ = [
     "Gold",
     "InputError",
     "LabelDifference",
+    "LeftOutFile",
     "Limits",
     "Mark",
     "Mean",
@@ -85,6 +105,9 @@ __all__ = [
     "Problem",
     "RankedRun",
     "Reading",
+    "ReleaseListing",
+    "ReleasedFile",
+    "Revealed",
     "Row",
     "Sample",
     "Score",
@@ -92,26 +115,33 @@ __all__ = [
     "StandoffFormat",
     "SumMeasure",
     "Table",
+    "TableSample",
     "Texts",
     "Units",
     "UsageError",
     "Value",
+    "attachment_problems",
     "available_formats",
     "breakdowns",
+    "carried_items",
     "compare",
     "compare_counts",
     "compare_evidence",
     "confusion",
+    "counted_items",
     "describe_dataset",
+    "frozen_declaration",
     "get_format",
     "hardest_documents",
     "label_differences",
+    "list_release",
     "load_gold",
     "load_texts",
     "merit",
     "overall",
     "rank_of",
     "release_files",
+    "revealed_documents",
     "score",
     "validate",
 ]

@@ -54,9 +54,9 @@ class FatalProblem(Exception):
     It never leaves the engine: whoever opened the source catches it, and reports its `problem` with the others.
     """
 
-    def __init__(self, file: str | None, kind: str, message: str) -> None:
+    def __init__(self, file: str | None, kind: str, message: str, line: int | None = None) -> None:
         super().__init__(message)
-        self.problem = Problem("error", file, None, message, kind)
+        self.problem = Problem("error", file, line, message, kind)
 
 
 class ProblemCollector:

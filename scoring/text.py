@@ -17,6 +17,8 @@ _BYTE_ORDER_MARKS = (
 _STRAIGHT_QUOTES = str.maketrans("“”„‟‘’‚‛", "\"\"\"\"''''")
 NONBLANK_LINE = re.compile(r"\S[^\n]*")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")
+# Soft hyphens, and spaces and joiners of no width.
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060]")
 _LABEL_GAPS = re.compile(r"[\s_]+")
 
 
@@ -111,3 +113,18 @@ def text_hash(text: str) -> str:
 
     normalized = unicodedata.normalize("NFC", tidy(text).strip())
     return hashlib.sha256(normalized.encode()).hexdigest()
+
+
+def text_identity(text: str) -> str:
+    """Return a hash that identifies a text apart from white space, letter case and Unicode form; "" if it is blank."""
+    import hashlib
+
+    plain = tidy(text)
+    if not plain.isascii():
+        # Folding the case can undo a normal form, so it is made again.
+        plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", plain).casefold())
+        plain = _INVISIBLE.sub("", plain)
+    plain = "".join(plain.lower().split())
+    if not plain:
+        return ""
+    return hashlib.sha256(plain.encode()).hexdigest()[:32]

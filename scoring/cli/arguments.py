@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scoring.analysis.significance import REPETITIONS, SEED, TESTS
+from scoring.cli.declaration_flags import add_declaration_flags
 from scoring.format import Format
 from scoring.formats import BUILT_IN, format_class
 from scoring.limits import MB, Limits
@@ -88,8 +89,11 @@ def _build_parser(command: str, format: type[Format] | None) -> argparse.Argumen
         parser.add_argument("--test", choices=TESTS, default=TESTS[0], help="default: %(default)s")
         parser.add_argument("--repetitions", type=int, default=REPETITIONS, metavar="N", help="default: %(default)s")
         parser.add_argument("--seed", type=int, default=SEED, metavar="N", help="default: %(default)s")
+    option_names = set()
     if format:
         _add_format_options(parser, format)
+        option_names = {name for option in format.accepts for name in (option.name, *option.aliases)}
+    add_declaration_flags(parser, option_names)
     _add_limit_flags(parser)
     return parser
 

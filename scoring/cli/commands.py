@@ -17,6 +17,7 @@ from scoring import api
 from scoring.analysis.significance import Comparison
 from scoring.cli.arguments import parse_arguments, read_limits
 from scoring.cli.csv_files import write_csv
+from scoring.cli.declaration_flags import declared_data
 from scoring.evaluation.results import Check, Score
 from scoring.problems import InputError, UsageError
 from scoring.progress import Progress
@@ -72,13 +73,14 @@ def _run(arguments: argparse.Namespace, options: dict[str, Any]) -> int:
 def _compute(
     arguments: argparse.Namespace, options: dict[str, Any], progress: Progress | None
 ) -> Score | Check | Comparison:
+    data = declared_data(arguments)
     settings = {**options, "limits": read_limits(arguments), "progress": progress}
     if arguments.command == "compare":
         settings |= {"test": arguments.test, "repetitions": arguments.repetitions, "seed": arguments.seed}
-        return api.compare(arguments.format, arguments.data, arguments.runs, **settings)
+        return api.compare(arguments.format, data, arguments.runs, **settings)
     if arguments.command == "score":
-        return api.score(arguments.format, arguments.data, arguments.runs[0], **settings)
-    return api.validate(arguments.format, arguments.data, arguments.runs[0], **settings)
+        return api.score(arguments.format, data, arguments.runs[0], **settings)
+    return api.validate(arguments.format, data, arguments.runs[0], **settings)
 
 
 def _show(result: Score | Check | Comparison) -> None:

@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -14,9 +15,11 @@ from typing import IO, Any, cast
 
 from scoring.inputs.files import (
     ARCHIVE_EXTENSIONS,
+    WORKBOOK,
     SourceFile,
     check_file_count,
     check_unpacked_size,
+    office_file_error,
     safe_path,
     warn_of_link,
 )
@@ -34,6 +37,7 @@ _ZIP_RECORD_MAGIC = b"PK\x01\x02"
 _ZIP_RECORD_BYTES = 46
 _ZIP_ENCRYPTED_FLAG = 0x1
 _ZIP_UTF8_FLAG = 0x800
+_ZIP_UNICODE_PATH_FIELD = 0x7075
 # Word, Excel and OpenDocument files are zips that hold one of these.
 _OFFICE_MEMBERS = ("[Content_Types].xml", "META-INF/manifest.xml")
 
@@ -134,19 +138,22 @@ def _list_zip(name: str, file: IO[bytes], size: int, limits: Limits, problems: P
     archive = zipfile.ZipFile(file)
     members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
     if any(member.filename in _OFFICE_MEMBERS for member in members):
-        raise FatalProblem(name, "office-file", "This is an Office document. Save it as plain text, or a sheet as CSV.")
+        if name.lower().endswith(f".{WORKBOOK}"):
+            return _list_single_file(name, file, size, limits)
+        raise office_file_error(name)
     check_file_count(name, len(members), limits)
     check_unpacked_size(name, sum(member.file_size for member in members), limits)
     files = []
     for member in members:
         _check_zip_member(name, member)
-        path = safe_path(_zip_name(member))
+        written_path, raw_path = _zip_name(member)
+        path = safe_path(written_path)
         unix_mode = member.external_attr >> 16
         if stat.S_ISLNK(unix_mode):
             warn_of_link(path, problems)
             continue
         read = partial(_read_or_report_damage, path, _read_zip_member, archive, member)
-        files.append(SourceFile(path, member.file_size, read))
+        files.append(SourceFile(path, member.file_size, read, raw_path))
     return files
 
 
@@ -166,12 +173,30 @@ def _read_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes
         return file.read(member.file_size + 1)
 
 
-def _zip_name(member: zipfile.ZipInfo) -> str:
-    """Return a member's name, read as UTF-8 if it can be: macOS writes such names without the flag that says so."""
-    if not member.flag_bits & _ZIP_UTF8_FLAG:
-        with suppress(UnicodeError):
-            return member.filename.encode("cp437").decode()
-    return member.filename
+def _zip_name(member: zipfile.ZipInfo) -> tuple[str, bytes]:
+    """Return a member's name, and its bytes too if their encoding is unknown.
+
+    It is read as UTF-8 if it can be: macOS writes such names without the flag that says so.
+    """
+    if member.flag_bits & _ZIP_UTF8_FLAG:
+        return member.filename, b""
+    raw_name = member.orig_filename.encode("cp437")
+    with suppress(UnicodeError):
+        return (_unicode_path_field(member.extra, raw_name) or raw_name).decode(), b""
+    return member.filename, raw_name
+
+
+def _unicode_path_field(extra: bytes, raw_name: bytes) -> bytes:
+    """Return the name in UTF-8 that some tools add to a member, if any. zipfile reads it only from Python 3.12."""
+    # It starts with its version, and the checksum of the name that it was made for.
+    start = struct.pack("<BI", 1, zlib.crc32(raw_name))
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        field = extra[4 : 4 + size]
+        if kind == _ZIP_UNICODE_PATH_FIELD and field.startswith(start):
+            return field.removeprefix(start)
+        extra = extra[4 + size :]
+    return b""
 
 
 def _is_tar(head: bytes) -> bool:

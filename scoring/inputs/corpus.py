@@ -1,25 +1,25 @@
 """A task's documents, and the one way that a run is read against them, for checking and scoring alike."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from scoring.format import Annotation, Format
 from scoring.inputs.files import ARCHIVE_EXTENSIONS, SourceFile
 from scoring.inputs.layouts import layout_of
-from scoring.inputs.names import DocumentGroup, GroupIndex, Pairing, name_groups
+from scoring.inputs.loading import LoadedDatasets
+from scoring.inputs.names import DocumentGroup, GroupIndex, Pairing
 from scoring.inputs.sources import Source, open_source, source_name
 from scoring.inputs.summaries import summarize_files
 from scoring.limits import Limits
 from scoring.problems import FatalProblem, ProblemCollector, UsageError
 from scoring.progress import Progress
-from scoring.reading import Reading, Vocabulary
-from scoring.text import tidy
+from scoring.reading import Reading
 from scoring.wording import listing, pluralize
 
 #: One source, or several by the names of their datasets.
 Datasets = Source | Mapping[str, Source]
+
+_NO_SLICES: Mapping[str, str] = {}
 
 
 @dataclass(slots=True, eq=False)
@@ -30,18 +30,10 @@ class Document:
     dataset: str
     text: str
     gold: Sequence[Annotation] = ()
-
-
-#: Annotations by their document's group and its name within that group.
-_GoldAnnotations = dict[tuple[DocumentGroup, str], Sequence[Annotation]]
-
-
-class _OpenDataset(NamedTuple):
-    """A dataset while it is being loaded: all its files, and its groups with the files of their texts."""
-
-    source: Source
-    files: list[SourceFile]
-    groups: dict[DocumentGroup, SourceFile]
+    #: Its value in each of its dataset's slice columns.
+    slices: Mapping[str, str] = field(default_factory=lambda: _NO_SLICES)
+    #: Its value in the group column, or "". Documents of a dataset that share one are resampled together.
+    group: str = ""
 
 
 class Corpus:
@@ -53,101 +45,53 @@ class Corpus:
 
     def __init__(self, format: Format, datasets: Datasets, limits: Limits, *, with_gold: bool) -> None:
         sources = datasets if isinstance(datasets, Mapping) else {"": datasets}
-        self.format = format
-        self._layout = layout_of(format)
-        self._gold_labels: Vocabulary = {}
-        self.groups: list[DocumentGroup] = []
         if not sources:
             raise UsageError("No dataset was given.")
-
-        problems = ProblemCollector()
-        gold: _GoldAnnotations = {}
-        try:
-            gold = self._load(sources, limits.for_dataset(), problems, with_gold)
-        except FatalProblem as fatal:
-            problems.add(fatal.problem)
-        problems.raise_errors()
-        self.problems = problems.as_list()
-
+        self.format = format
+        self._layout = layout_of(format)
+        loaded = LoadedDatasets(format, sources, limits.for_dataset(), with_gold)
+        self.groups = loaded.groups
+        self.problems = loaded.problems.as_list()
+        self._gold_labels = loaded.gold_labels
         self._index = GroupIndex(self.groups)
-        self._documents: dict[tuple[DocumentGroup, str], Document] = {}
+
+        #: With the gold these are the scored documents. Without it, nothing tells the background from them.
+        self.documents: list[Document] = []
+        self._background: set[Document] = set()
+        self._documents: dict[DocumentGroup, dict[str, Document]] = {}
         for group in self.groups:
-            for local_name, text in group.texts.items():
-                name = self._layout.document_name(group, local_name, is_only_group=len(self.groups) == 1)
-                annotations = gold.get((group, local_name), ())
-                self._documents[group, local_name] = Document(name, group.dataset, text, annotations)
-        self.documents = list(self._documents.values())
+            self._add_documents(group, loaded.gold.pop(group, {}))
+        self._document_count = len(self.documents) + len(self._background)
 
-    def _load(
-        self, sources: Mapping[str, Source], limits: Limits, problems: ProblemCollector, with_gold: bool
-    ) -> _GoldAnnotations:
-        """Fill `groups` with the texts of every dataset, then read and return the gold if it is wanted."""
-        layout = self._layout
-        with ExitStack() as stack:
-            reading = Reading(problems, limits, allowed={})
-            datasets = []
-            for name, source in sources.items():
-                files = stack.enter_context(open_source(source, limits, problems, layout.dataset_extensions))
-                read_scheme_files(self.format, files, reading)
-                groups = layout.find_groups(name, files, reading)
-                if not any(group.texts for group in groups):
-                    message = f"There are no documents here: expected {layout.input_description}."
-                    raise FatalProblem(source_name(source), "no-documents", f"{message} {summarize_files(files)}")
-                self.groups += groups
-                datasets.append(_OpenDataset(source, files, groups))
-            name_groups(self.groups)
-            if not with_gold or problems.errors:
-                return {}
-            gold_files: dict[DocumentGroup, SourceFile] = {}
-            for dataset in datasets:
-                gold_files.update(self._find_gold_files(dataset, problems))
-            return self._read_gold(gold_files, limits, problems)
-
-    def _find_gold_files(self, dataset: _OpenDataset, problems: ProblemCollector) -> dict[DocumentGroup, SourceFile]:
-        """Return each group's gold file, and report the groups that have none."""
-        kind = self._layout.extension
-        gold_files = self._layout.pair_gold(dataset.groups, dataset.files, problems)
-        without_gold = [group.name for group in dataset.groups if group not in gold_files]
-        if not gold_files:
-            message = f"There is no gold here: {self.format.name} needs .{kind} files with answers."
-            problems.error(source_name(dataset.source), "no-gold", f"{message} {summarize_files(dataset.files)}")
-        elif without_gold:
-            documents = pluralize(len(without_gold), "document")
-            message = (
-                f"The gold has no .{kind} file for {documents}: {listing(without_gold)}. "
-                "Every prediction there is wrong; if that is meant, add empty files."
-            )
-            problems.warning(source_name(dataset.source), "missing-gold", message)
-        return gold_files
-
-    def _read_gold(
-        self, gold_files: dict[DocumentGroup, SourceFile], limits: Limits, problems: ProblemCollector
-    ) -> _GoldAnnotations:
-        reading = Reading(problems, limits, self.format.vocabulary)
-        gold = {}
-        for group, file in gold_files.items():
-            reading.file = file.path
-            content = self._layout.read_content(file, limits)
-            self._layout.fit_texts(group, content)
-            for local_name, annotations in self.format.read_file(content, group.texts, reading).items():
-                reading.check_size(len(annotations))
-                gold[group, local_name] = annotations
-        reading.finish()
-        if not problems.errors and not any(gold.values()):
-            message = f"The gold holds nothing that {self.format.name} scores, so every run gets 0. Check the format."
-            problems.warning(None, "no-annotations", message)
-        self._gold_labels = reading.vocabulary()
-        return gold
+    def _add_documents(self, group: DocumentGroup, gold: Mapping[str, Sequence[Annotation]]) -> None:
+        documents = self._documents[group] = {}
+        is_only_group = len(self.groups) == 1
+        # Documents with the same values share one mapping of them.
+        shared_slices: dict[tuple[str, ...], dict[str, str]] = {}
+        for local_name, text in group.texts.items():
+            name = self._layout.document_name(group, local_name, is_only_group)
+            document = documents[local_name] = Document(name, group.dataset, text, gold.get(local_name, ()))
+            if local_name in group.background:
+                self._background.add(document)
+                continue
+            self.documents.append(document)
+            document.group = group.resampling_groups.get(local_name, "")
+            if group.slices:
+                values = tuple(cells.get(local_name, "") for cells in group.slices.values())
+                if values not in shared_slices:
+                    shared_slices[values] = dict(zip(group.slices, values, strict=True))
+                document.slices = shared_slices[values]
 
     def expected_files(self) -> list[str]:
         """Return the path of each file that a complete run has."""
-        return [f"{group.name}.{self._layout.extension}" for group in self.groups]
+        return [f"{group.name}.{'txt' if group.is_lines else self._layout.extension}" for group in self.groups]
 
     def read_run(
         self, run: Source, limits: Limits, problems: ProblemCollector, progress: Progress | None = None
     ) -> Iterator[tuple[Document, Sequence[Annotation]]]:
         """Yield each document that the run answers, with its predictions, reading one file at a time.
 
+        Background documents are checked like the rest, but not yielded if the gold is loaded.
         Faults are not raised but added to `problems`, which is complete only after the last document.
         """
         try:
@@ -162,6 +106,17 @@ class Corpus:
         except FatalProblem as fatal:
             problems.add(fatal.problem)
 
+    def groups_answered_by(self, file: SourceFile) -> Sequence[DocumentGroup]:
+        """Return the groups that a run's file might be for: those that it is named after, or any that hold many."""
+        return self._index.candidates(file) or [group for group in self.groups if not group.is_one_document]
+
+    def read_answers(
+        self, group: DocumentGroup, file: SourceFile, limits: Limits, reading: Reading
+    ) -> Mapping[str, Sequence[Annotation]]:
+        """Return the annotations that one file of a run gives the documents of a group, by their names in it."""
+        reading.file = file.path
+        return self._layout.read_run_file(group, self._layout.read_content(file, limits), reading)
+
     def _read_run_files(
         self, pairing: Pairing, limits: Limits, problems: ProblemCollector, progress: Progress | None
     ) -> Iterator[tuple[Document, Sequence[Annotation]]]:
@@ -169,15 +124,15 @@ class Corpus:
         answered = set()
         has_annotations = False
         for done, (group, file) in enumerate(pairing.files.items(), 1):
-            reading.file = file.path
-            content = self._layout.read_content(file, limits)
-            for local_name, annotations in self.format.read_file(content, group.texts, reading).items():
+            documents = self._documents[group]
+            for local_name, annotations in self.read_answers(group, file, limits, reading).items():
                 reading.check_size(len(annotations))
-                document = self._documents[group, local_name]
+                document = documents[local_name]
                 answered.add(document)
                 if annotations:
                     has_annotations = True
-                yield document, annotations
+                if document not in self._background:
+                    yield document, annotations
             if progress:
                 progress(done, len(pairing.files))
         reading.finish()
@@ -194,11 +149,14 @@ class Corpus:
             problems.warning(None, "no-annotations", message)
 
     def _warn_of_missing_documents(self, answered: set[Document], problems: ProblemCollector) -> None:
-        missing = [document.name for document in self.documents if document not in answered]
-        if missing:
-            message = f"Nothing was given for {len(missing):,} of {pluralize(len(self.documents), 'document')}"
-            cure = "They count as having no predictions; add them if that is not meant."
-            problems.warning(None, "missing-documents", f"{message}: {listing(missing)}. {cure}")
+        if len(answered) == self._document_count:
+            return
+        missing = []
+        for documents in self._documents.values():
+            missing += [document.name for document in documents.values() if document not in answered]
+        message = f"Nothing was given for {len(missing):,} of {pluralize(self._document_count, 'document')}"
+        cure = "They count as having no predictions; add them if that is not meant."
+        problems.warning(None, "missing-documents", f"{message}: {listing(missing)}. {cure}")
 
     def _no_match_error(self, run_name: str, files: list[SourceFile], pairing: Pairing) -> FatalProblem:
         """Return the error for a run in which no file answers a document, with the likeliest cause."""
@@ -214,14 +172,6 @@ class Corpus:
             return FatalProblem(run_name, "no-match", message)
         message = f"There are no .{extension} files here. {summarize_files(files)} {expected}"
         return FatalProblem(run_name, "wrong-files", f"{message} Check that the run is for this task.")
-
-
-def read_scheme_files(format: Format, files: Sequence[SourceFile], reading: Reading) -> None:
-    """Hand the format each of these files that is named like its `scheme_file`."""
-    for file in files:
-        if file.name.lower() == format.scheme_file:
-            reading.file = file.path
-            format.use_scheme(tidy(file.text()), reading)
 
 
 def _archive_paths(files: Sequence[SourceFile]) -> list[str]:

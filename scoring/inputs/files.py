@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 
 from scoring.limits import Limits
 from scoring.problems import FatalProblem, ProblemCollector
@@ -11,6 +12,9 @@ from scoring.wording import clip, size_in_words
 
 ARCHIVE_EXTENSIONS = ("zip", "tar", "tgz", "gz", "bz2", "xz", "rar", "7z")
 
+WORKBOOK = "xlsx"
+
+_CODE_PAGES = ("gb18030", "cp932", "cp949", "cp950", "cp850", "cp852", "cp857", "cp866", "cp737", "cp874", "cp1252")
 _PLAIN_NAME = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*", re.ASCII)
 _UNSAFE_IN_NAMES = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -18,10 +22,12 @@ _UNSAFE_IN_NAMES = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 class SourceFile:
     """One file of a folder or an archive, which is read only when asked. Its path comes from `safe_path`."""
 
-    __slots__ = ("_read", "extension", "name", "path", "size", "stem")
+    __slots__ = ("_read", "extension", "name", "path", "raw_path", "size", "stem")
 
-    def __init__(self, path: str, size: int, read: Callable[[], bytes]) -> None:
+    def __init__(self, path: str, size: int, read: Callable[[], bytes], raw_path: bytes = b"") -> None:
         self.path = path
+        #: The bytes of the path, if a zip does not say how they are encoded.
+        self.raw_path = raw_path
         self.size = size
         self.name = path.rpartition("/")[2]
         stem, _, extension = self.name.rpartition(".")
@@ -45,8 +51,31 @@ class SourceFile:
             raise unreadable_error(self.path, error) from error
 
     def text(self) -> str:
-        """Return the decoded content, with its line ends and any byte order mark as they are."""
-        return decode(self.read())
+        """Return the decoded content, with its line ends and any byte order mark as they are.
+
+        For a workbook it is the rows of its sheet, in the form that the table reader takes.
+        """
+        data = self.read()
+        if self.extension == WORKBOOK and data.startswith(b"PK"):
+            from scoring.inputs.workbooks import sheet_text
+
+            return sheet_text(self.path, data)
+        return decode(data)
+
+    def other_stems(self) -> list[str]:
+        """Return what the stem may be, if the path is in the code page of whichever Windows made the zip."""
+        stems = []
+        if not self.raw_path:
+            return []
+        for encoding in _CODE_PAGES:
+            with suppress(UnicodeError):
+                path = safe_path(self.raw_path.decode(encoding))
+                stems.append(SourceFile(path, self.size, self._read).stem)
+        return stems
+
+
+def office_file_error(name: str) -> FatalProblem:
+    return FatalProblem(name, "office-file", "This is an Office document. Save it as plain text, or a sheet as CSV.")
 
 
 def unreadable_error(name: str, error: OSError) -> FatalProblem:

@@ -1,9 +1,10 @@
 """Decides which file answers which text, however the files are named and foldered."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from scoring.formats.readers.table.columns import Headings
 from scoring.inputs.files import SourceFile
 from scoring.problems import ProblemCollector
 from scoring.text import fold
@@ -24,6 +25,20 @@ class DocumentGroup:
     texts: dict[str, str] = field(default_factory=dict)
     #: Unique among the task's groups: the stem, with folders where they are needed. `name_groups` sets it.
     name: str = ""
+    #: The documents that are checked like the rest, and never scored.
+    background: Collection[str] = ()
+    #: By slice column, each document's value.
+    slices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    #: For each document, the value that it shares with those that it is resampled with.
+    resampling_groups: Mapping[str, str] = field(default_factory=dict)
+    #: How a run's table is likely to be headed, or that a run has parallel lines instead.
+    headings: Headings | None = None
+    is_lines: bool = False
+
+    @property
+    def is_one_document(self) -> bool:
+        """Whether it is a single document that is named after its file."""
+        return len(self.texts) == 1 and (self.stem in self.texts or "" in self.texts)
 
 
 def name_groups(groups: list[DocumentGroup]) -> None:
@@ -33,7 +48,7 @@ def name_groups(groups: list[DocumentGroup]) -> None:
     for group in groups:
         by_stem.setdefault((group.dataset, group.stem), []).append(group)
     for namesakes in by_stem.values():
-        shared = _count_shared_folders(namesakes)
+        shared = count_shared_folders([group.folders for group in namesakes])
         for group in namesakes:
             path = [*group.folders[shared:], group.stem]
             if has_several_datasets:
@@ -42,11 +57,10 @@ def name_groups(groups: list[DocumentGroup]) -> None:
     groups.sort(key=lambda group: (group.dataset, group.name))
 
 
-def _count_shared_folders(groups: Sequence[DocumentGroup]) -> int:
-    """Return how many leading folders all these groups have in common. Those do not help to tell them apart."""
-    if len(groups) == 1:
-        return len(groups[0].folders)
-    paths = [group.folders for group in groups]
+def count_shared_folders(paths: Sequence[Sequence[str]]) -> int:
+    """Return how many leading folders all these paths have in common. Those do not help to tell them apart."""
+    if len(paths) == 1:
+        return len(paths[0])
     shared = 0
     for folders_at_depth in zip(*paths, strict=False):
         if len(set(folders_at_depth)) > 1:
@@ -78,6 +92,9 @@ class GroupIndex:
         found = self._by_stem.get(file.stem) or self._by_folded_stem.get(fold(file.stem.strip()))
         if found:
             return found
+        for stem in file.other_stems():
+            if fold(stem) in self._by_folded_stem:
+                return self._by_folded_stem[fold(stem)]
         # 12.txt.con and 12.con.txt both answer 12.txt.
         inner_stem = ""
         if file.stem.lower().endswith(".txt") or file.extension == "txt":

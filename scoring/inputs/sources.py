@@ -6,10 +6,13 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import IO, NamedTuple
 
+from scoring.inputs.declarations import Declaration
 from scoring.inputs.files import (
+    WORKBOOK,
     SourceFile,
     check_file_count,
     check_unpacked_size,
+    office_file_error,
     safe_path,
     unreadable_error,
     warn_of_link,
@@ -25,15 +28,29 @@ class NamedFile(NamedTuple):
     file: IO[bytes]
 
 
-Source = str | os.PathLike[str] | NamedFile
+class Declared(NamedTuple):
+    """A dataset's source with its declaration. It may stand wherever that source may."""
+
+    source: str | os.PathLike[str] | NamedFile
+    declaration: Declaration
+
+
+Source = str | os.PathLike[str] | NamedFile | Declared
 
 # What operating systems and editors leave among people's files.
 _JUNK_PREFIXES = ("._", "~$", ".~lock")
 _JUNK_NAMES = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".ipynb_checkpoints", ".git"}
 
 
+def declaration_of(source: Source) -> Declaration:
+    """Return a source's declaration, which is empty if it has none."""
+    return source.declaration if isinstance(source, Declared) else Declaration()
+
+
 def source_name(source: Source) -> str:
     """Return the name of a source's file or folder, without the path to it."""
+    if isinstance(source, Declared):
+        source = source.source
     path = source.name if isinstance(source, NamedFile) else os.path.abspath(source)
     return safe_path(path).rpartition("/")[2]
 
@@ -48,6 +65,8 @@ def open_source(
     limit, since no other is ever read.
     """
     name = source_name(source)
+    if isinstance(source, Declared):
+        source = source.source
     with ExitStack() as stack:
         try:
             if isinstance(source, NamedFile):
@@ -63,6 +82,8 @@ def open_source(
                 raise FatalProblem(name, "not-found", "There is no such file or folder. Check the path.")
         except OSError as error:
             raise unreadable_error(name, error) from error
+        if WORKBOOK not in extensions and len(files) == 1 and files[0].extension == WORKBOOK and files[0].path == name:
+            raise office_file_error(name)
         yield [file for file in files if file.path and not _is_junk(file.path)]
 
 

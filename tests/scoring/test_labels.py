@@ -70,7 +70,7 @@ def test_the_order_and_case_of_the_gold_change_nothing():
         (RUN.replace("non_smoker", "non,smoker"), "unreadable-line", 3),
         (RUN.replace("non_smoker", '"non_smoker'), "unreadable-line", 3),
         (RUN.replace("non_smoker", "nonsmoker"), "unknown-label", 3),
-        (RUN.replace("label", "score"), "missing-column", 1),
+        (RUN.replace("label", "text"), "missing-column", 1),
         (RUN.replace("label", "label,prediction"), "ambiguous-column", 1),
         ("id,label\nx,smoker\n", "no-match", None),
     ],

@@ -1,72 +1,169 @@
-"""Recognizes the files of a dataset without being told its format, by asking every installed one."""
+"""Recognizes the files of a dataset without being told its format, by asking the installed ones."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
 
-from scoring.format import OneFileFormat, StandoffFormat
+from scoring.format import Format, OneFileFormat, StandoffFormat
 from scoring.formats import available_formats
+from scoring.inputs.datasets.inventory import Inventory, MultiDocumentFile
+from scoring.inputs.declarations import Declaration
 from scoring.inputs.files import SourceFile
-from scoring.inputs.layouts import is_accompanying_file, kind_of
-from scoring.text import tidy
+from scoring.inputs.layouts import SECOND_CHOICE_EXTENSIONS, is_accompanying_file, kind_of
+from scoring.inputs.near_gold import is_nearly_gold, table_with_labels
+from scoring.limits import Limits
+from scoring.problems import FatalProblem, Problem, ProblemCollector
+from scoring.reading import Reading
+from scoring.text import fold, tidy
+from scoring.wording import clip, listing
 
-#: The kind of file that holds texts and never an answer.
+#: The kind of file that holds inputs and never an answer.
 TEXT = "txt"
 
+# Every dataset is read with at least these, the formats of release 0.1, in this order.
+_FIRST_FORMATS = (
+    *("brat-events", "i2b2-concepts", "i2b2-assertions", "i2b2-relations"),
+    *("brat-entities", "brat-relations", "labels", "conll"),
+)
 
-class MultiDocumentFile(NamedTuple):
-    """What was recognized of a file of a one-file format, such as a CoNLL file or a table of labels."""
 
-    format: OneFileFormat
-    has_answers: bool
+def frozen_declaration(kinds: Collection[str]) -> Declaration:
+    """Return the empty declaration that keeps reading a dataset as it was read when these kinds were found."""
+    installed = available_formats()
+    later_kinds = set(kinds).difference(installed[name].run_kind for name in _FIRST_FORMATS)
+    later = [name for name, format in installed.items() if format.run_kind in later_kinds]
+    return Declaration(formats=[*_FIRST_FORMATS, *later])
 
 
 class InstalledFormats:
-    """Every installed format, with its default options."""
+    """The formats with these names, or every installed one, with their default options. Raises FatalProblem."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: Sequence[str] = ()) -> None:
+        installed = available_formats()
         self.one_file: list[OneFileFormat] = []
         #: The standoff formats that read each kind of annotation file.
         self.standoff: dict[str, list[StandoffFormat]] = {}
         self.scheme_files: set[str | None] = set()
         #: The extensions of the files that any of them reads.
         self.extensions = {TEXT}
-        for format_class in available_formats().values():
-            format = format_class()
-            self.scheme_files.add(format.scheme_file)
-            if isinstance(format, OneFileFormat):
-                self.one_file.append(format)
-                self.extensions.update(format.extensions)
-            if isinstance(format, StandoffFormat):
-                self.standoff.setdefault(format.run_kind, []).append(format)
-                self.extensions.add(format.run_kind)
+        for name in names or installed:
+            if name not in installed:
+                message = (
+                    f"This dataset is read with the format {clip(name)}, which is not installed. Install it again."
+                )
+                raise FatalProblem(None, "missing-format", message)
+            self._add(installed[name]())
 
-    def find_multi_document_files(self, files: Sequence[SourceFile]) -> dict[SourceFile, MultiDocumentFile]:
+    def _add(self, format: Format) -> None:
+        self.scheme_files.add(format.scheme_file)
+        if isinstance(format, OneFileFormat):
+            self.one_file.append(format)
+            self.extensions.update(format.extensions)
+        if isinstance(format, StandoffFormat):
+            self.standoff.setdefault(format.run_kind, []).append(format)
+            self.extensions.add(format.run_kind)
+
+    def find_multi_document_files(self, files: Iterable[SourceFile]) -> dict[SourceFile, MultiDocumentFile]:
         """Return the files that a one-file format claims. Content decides, since such gold is often called .txt."""
         found = {}
         for file in files:
-            recognized = self._recognize(file)
+            recognized = self.recognize(file)
             if recognized:
                 found[file] = recognized
         return found
 
-    def _recognize(self, file: SourceFile) -> MultiDocumentFile | None:
+    def recognize(self, file: SourceFile) -> MultiDocumentFile | None:
         formats = [format for format in self.one_file if file.extension in format.extensions]
         if not formats:
             return None
-        content = tidy(file.text())
+        try:
+            content = tidy(file.text())
+        except FatalProblem as fatal:
+            # A workbook that is no table is some other file.
+            if fatal.problem.kind == "several-sheets":
+                return None
+            raise
         for format in formats:
             if format.has_answers(content):
                 return MultiDocumentFile(format, has_answers=True)
+        for format in formats:
+            if is_nearly_gold(format, content):
+                return MultiDocumentFile(format, has_answers=True)
         # A .txt file without answers is a note, even if it has one word on each line.
         if file.extension == TEXT:
+            return None
+        # CoNLL would take a table that has labels and no id for tokens.
+        if table_with_labels(content):
             return None
         for format in formats:
             if format.is_input(content):
                 return MultiDocumentFile(format, has_answers=False)
         return None
 
-    def is_note(self, file: SourceFile, multi_document_files: Collection[SourceFile]) -> bool:
-        """Whether a file is the text of one document."""
-        if file in multi_document_files or is_accompanying_file(file):
-            return False
-        return kind_of(file, self.standoff) == TEXT
+
+def recognize(files: list[SourceFile], formats: InstalledFormats, problems: ProblemCollector) -> Inventory:
+    """Return what the files of an undeclared dataset are."""
+    inventory = Inventory(files)
+    first_choices = [file for file in files if file.extension not in SECOND_CHOICE_EXTENSIONS]
+    claimed = formats.find_multi_document_files(first_choices)
+    if not claimed and not any(kind_of(file, formats.standoff) in formats.standoff for file in files):
+        claimed = formats.find_multi_document_files(
+            file for file in files if file.extension in SECOND_CHOICE_EXTENSIONS
+        )
+    inventory.multi_document_files = claimed
+
+    text_files = []
+    for file in files:
+        kind = kind_of(file, formats.standoff)
+        if file in claimed:
+            continue
+        if file.name.lower() in formats.scheme_files:
+            inventory.schemes.append(file)
+        elif kind in formats.standoff:
+            inventory.annotations.setdefault(kind, []).append(file)
+        elif kind == TEXT and not is_accompanying_file(file):
+            text_files.append(file)
+        else:
+            inventory.left_out[file] = "It was not recognized. To release it, declare it as an input, or attach it."
+    _sort_text_files(text_files, inventory, problems)
+    return inventory
+
+
+def _sort_text_files(files: Sequence[SourceFile], inventory: Inventory, problems: ProblemCollector) -> None:
+    """Add each .txt file to the notes, unless it might hold answers."""
+    annotated = set()
+    for annotation_files in inventory.annotations.values():
+        for file in annotation_files:
+            # 12.txt.con and 12.con.txt are about 12.txt too.
+            annotated.update((fold(file.stem.strip()), fold(file.stem.rpartition(".")[0])))
+    doubtful = [file for file in files if fold(file.stem.strip()) not in annotated]
+    named = _names_in_gold(inventory) if doubtful else None
+    for file in doubtful:
+        if named is not None and named.isdisjoint((fold(file.stem), fold(file.name))):
+            inventory.left_out[file] = (
+                "The gold does not name it, so it might hold answers. If it is an input, declare it."
+            )
+        else:
+            report_table_with_labels(file, problems)
+    inventory.notes = [file for file in files if file not in inventory.left_out]
+
+
+def report_table_with_labels(file: SourceFile, problems: ProblemCollector) -> None:
+    """Report a file that would go out whole, if it is a table that has answers."""
+    table = table_with_labels(tidy(file.text()))
+    if table:
+        message = (
+            f"This looks like a table with answers. Its columns are: {listing(table.names, 20)}. "
+            "Declare its id, input and answer columns."
+        )
+        problems.add(Problem("error", file.path, table.line, message, "undeclared-table"))
+
+
+def _names_in_gold(inventory: Inventory) -> set[str] | None:
+    """Return the folded names of the documents in the gold of one-file formats, or None if there is no such gold."""
+    names = None
+    for file, recognized in inventory.multi_document_files.items():
+        if not recognized.has_answers:
+            continue
+        reading = Reading(ProblemCollector(), Limits(), allowed={})
+        names = names or set()
+        names.update(fold(name or file.stem) for name in recognized.format.read_texts(tidy(file.text()), reading))
+    return names
