@@ -42,12 +42,13 @@ class Criterion(NamedTuple):
     """A way to pair gold with predicted annotations, one to one, such as by exact or by overlapping spans.
 
     `match(gold, predicted)` returns the pairs. Set `by_label` to False if it ignores labels: its results then have
-    only an overall row.
+    only an overall row. Such a criterion may have a key `distinct`: annotations with equal keys then count once.
     """
 
     name: str
     match: Callable[[Any, Any], Pairs]
     by_label: bool = True
+    distinct: Callable[[Any], Hashable] | None = None
 
 
 class Noun(NamedTuple):

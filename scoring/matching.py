@@ -129,8 +129,20 @@ def match_most_overlaps(gold: Sequence[A], predicted: Sequence[A], key: Key[A] =
     """Pair as many overlapping spans as possible, so that the order of lines does not matter."""
     pairs: list[tuple[A, A]] = []
     for gold_group, predicted_group in _groups_with_both_sides(gold, predicted, key):
-        pairs += _sweep_overlaps(gold_group, predicted_group)
+        if len(gold_group) == 1 or len(predicted_group) == 1:
+            pairs += _any_overlap(gold_group, predicted_group)
+        else:
+            pairs += _sweep_overlaps(gold_group, predicted_group)
     return pairs
+
+
+def _any_overlap(gold: Sequence[A], predicted: Sequence[A]) -> list[tuple[A, A]]:
+    """Return the first pair that overlaps, if any. With a single span on one side, there can be no second."""
+    for item in gold:
+        for candidate in predicted:
+            if overlap(item, candidate):
+                return [(item, candidate)]
+    return []
 
 
 def _sweep_overlaps(gold: Sequence[A], predicted: Sequence[A]) -> Iterator[tuple[A, A]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from scoring.evaluation.counts import ANY_LABEL, Counts
-from scoring.format import Annotation, Format, Pairs
+from scoring.format import Annotation, Criterion, Format, Pairs
 from scoring.inputs.corpus import Document
 from scoring.matching import match_equal, same_label
 
@@ -40,7 +40,7 @@ class Tally:
             if criterion.by_label:
                 by_criterion.append(_count_by_label(gold_items, predicted_items, pairs))
             else:
-                by_criterion.append(_count_together(gold_items, predicted_items, pairs))
+                by_criterion.append(_count_together(gold_items, predicted_items, pairs, criterion))
         if self._primary_labels is not None:
             by_criterion[0] = {label: by_criterion[0][label] for label in by_criterion[0].keys() & self._primary_labels}
         self._counts[document] = by_criterion
@@ -122,9 +122,15 @@ def _count_by_label(gold: Sequence[Annotation], predicted: Sequence[Annotation],
     return label_counts
 
 
-def _count_together(gold: Sequence[Annotation], predicted: Sequence[Annotation], pairs: Pairs) -> _LabelCounts:
+def _count_together(
+    gold: Sequence[Annotation], predicted: Sequence[Annotation], pairs: Pairs, criterion: Criterion
+) -> _LabelCounts:
     if not gold and not predicted:
         return {}
+    if criterion.distinct:
+        return {
+            None: [len(set(map(criterion.distinct, gold))), len(set(map(criterion.distinct, predicted))), len(pairs)]
+        }
     return {None: [len(gold), len(predicted), len(pairs)]}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from itertools import islice
 
-from scoring.format import Annotation, Breakdown, Criterion, OneFileFormat, Sample
+from scoring.format import Annotation, Breakdown, Criterion, Noun, OneFileFormat, Sample
 from scoring.formats.readers.chunks import find_chunks, read_tag
 from scoring.formats.readers.columns import (
     DOCSTART,
@@ -40,6 +40,7 @@ class Conll(OneFileFormat):
     name = "conll"
     title = "Chunks in CoNLL columns"
     run_kind = "conll"
+    document_noun = Noun("sentence", "sentences")
     extensions = ("conll", "txt", "tsv", "bio", "iob", "iob2", "train", "dev", "test", "testa", "testb")
     input_description = "a .conll or .txt file with a token on each line, and in the gold its BIO tag last"
     accepts = (

@@ -4,12 +4,12 @@ from functools import partial
 
 from scoring.format import Breakdown, Criterion, Sample
 from scoring.formats.readers.i2b2 import CONCEPT_FIELDS, CONCEPT_TYPES, I2b2Format, Note
-from scoring.formats.span_options import IGNORE_REPEATS, Entity, SpanFormat, handle_repeats, same_entity
+from scoring.formats.span_options import IGNORE_REPEATS, Entity, handle_repeats, same_entity
 from scoring.matching import match_equal, match_most_overlaps, same_span
 from scoring.reading import Reading
 
 
-class I2b2Concepts(SpanFormat, I2b2Format):
+class I2b2Concepts(I2b2Format):
     name = "i2b2-concepts"
     title = "Concepts (i2b2/VA 2010)"
     run_kind = "con"

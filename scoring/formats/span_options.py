@@ -1,29 +1,23 @@
 """What the formats of entities, events and relations share: their options, and how repeats are treated."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import TypeVar
 
-from scoring.format import Annotation, Criterion, Format
+from scoring.format import Annotation, Criterion, Format, Pairs
 from scoring.matching import match_equal, match_most_overlaps
-from scoring.options import Option, as_word
+from scoring.options import Option
 from scoring.reading import Reading
 
-IGNORE_REPEATS = Option("ignore-repeats", "count an annotation once, however often it is given", False)
-FRAGMENTS = Option("fragments", "what counts of a span in fragments", "bounds", ("bounds", "exact"))
+IGNORE_REPEATS = Option(
+    "ignore-repeats", "count an annotation once, however often it is given", False, signed_at_default=False
+)
+FRAGMENTS = Option(
+    "fragments", "what counts of a span in fragments", "bounds", ("bounds", "exact"), signed_at_default=False
+)
 ATTRIBUTES = Option("attributes", "the attributes that must be right too", ())
-CODES = Option("codes", "an annotation's codes must be right too", False)
-
-
-class SpanFormat(Format):
-    """A format whose signature names the options above only when they are set, so that stored scores compare."""
-
-    @property
-    def signature(self) -> str:
-        unset = {f"{option.name}:{as_word(option.default)}" for option in (IGNORE_REPEATS, FRAGMENTS, CODES)}
-        parts = super().signature.split("|")
-        return "|".join(part for part in parts if part not in unset)
+CODES = Option("codes", "an annotation's codes must be right too", False, signed_at_default=False)
 
 
 @dataclass(slots=True, eq=False)
@@ -43,10 +37,22 @@ same_entity = attrgetter("label", "start", "end", "fragments", "details")
 same_fragments = attrgetter("start", "end", "fragments")
 _same_label_and_details = attrgetter("label", "details")
 
+
+def _match_distinct_spans(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Pairs:
+    """Return one pair for each span that both sides mark, however often and with whatever types."""
+    unpaired = dict(zip(map(same_fragments, predicted), predicted, strict=True))
+    pairs = []
+    for entity in gold:
+        prediction = unpaired.pop(same_fragments(entity), None)
+        if prediction:
+            pairs.append((entity, prediction))
+    return pairs
+
+
 ENTITY_CRITERIA = (
     Criterion("exact", lambda gold, predicted: match_equal(gold, predicted, same_entity)),
     Criterion("lenient", lambda gold, predicted: match_most_overlaps(gold, predicted, _same_label_and_details)),
-    Criterion("untyped", lambda gold, predicted: match_equal(gold, predicted, same_fragments), by_label=False),
+    Criterion("untyped", _match_distinct_spans, by_label=False, distinct=same_fragments),
 )
 
 

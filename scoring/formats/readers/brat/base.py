@@ -8,7 +8,7 @@ from scoring.formats.readers.brat.details import Scored
 from scoring.formats.readers.brat.file import BratFile
 from scoring.formats.readers.brat.scheme import Scheme, load_scheme, parse_scheme
 from scoring.formats.readers.brat.syntax import TABBED_SPAN
-from scoring.formats.span_options import FRAGMENTS, IGNORE_REPEATS, SpanFormat
+from scoring.formats.span_options import FRAGMENTS, IGNORE_REPEATS
 from scoring.options import Option
 from scoring.reading import Reading, Vocabulary
 from scoring.text import BOM, fold_label
@@ -16,7 +16,7 @@ from scoring.text import BOM, fold_label
 SCHEME = Option("scheme", "an annotation.conf, or sdoh (default: the one beside the gold)", changes_scores=False)
 
 
-class BratFormat(SpanFormat, StandoffFormat):
+class BratFormat(StandoffFormat):
     """What the BRAT formats share: the kind of file, the scheme and the reader."""
 
     run_kind = "ann"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from scoring.formats.readers.brat import syntax
@@ -10,6 +11,8 @@ from scoring.text import fold_label
 from scoring.wording import clip
 
 _NOTES = "AnnotatorNotes"
+# A task has few attributes, and names them in every file.
+_fold_name = lru_cache(maxsize=100)(fold_label)
 
 
 class Scored(NamedTuple):
@@ -38,7 +41,7 @@ class Details:
         """Take an attribute of a span or an event. One without a word is a switch that is on."""
         if self._scored.attributes is None:
             return
-        name = fold_label(attribute)
+        name = _fold_name(attribute)
         if name not in self._scored.attributes:
             message = f"The attribute {clip(attribute)} is not scored. To score it, name it in the option attributes."
             self._reading.tell_organizer(number, "unscored-attribute", message)

@@ -145,9 +145,9 @@ class BratFile:
                 self._attribute_lines.append((number, attribute, target, value))
             elif links and name[0] == "E":
                 lines[name] = numbered_line
-                roles_and_targets = links.replace(":", " ").split()
-                self._event_lines[name] = (number, roles_and_targets[1::2])
-                self._link_count += links.count(":")
+                targets = links.replace(":", " ").split()[1::2]
+                self._event_lines[name] = (number, targets)
+                self._link_count += len(targets)
             else:
                 self._read_line(number, line)
         self._reading.check_size(self._link_count)
@@ -376,6 +376,8 @@ class BratFile:
     def _attach_details(self) -> None:
         """Give spans and events the attributes and codes that the options score."""
         scored = self._scored
+        if self._reading.is_run and not scored.attributes and not scored.codes:
+            return
         attributes = self._other_attributes
         if scored.attributes or not scored.subtypes:
             attributes = attributes + [line for line in self._attribute_lines if self._is_detail_of_span(*line[1:3])]
