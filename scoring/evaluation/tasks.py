@@ -49,6 +49,18 @@ class Gold:
         """The unique name of each document."""
         return [document.name for document in self._corpus.documents]
 
+    @property
+    def slices(self) -> dict[str, list[str]]:
+        """By slice column, the value of each of `documents`. It is "" where a dataset has no such column."""
+        documents = self._corpus.documents
+        columns = dict.fromkeys(column for group in self._corpus.groups for column in group.slices)
+        return {column: [document.slices.get(column, "") for document in documents] for column in columns}
+
+    @property
+    def groups(self) -> list[str]:
+        """The value in the group column of each of `documents`, or ""."""
+        return [document.group for document in self._corpus.documents]
+
     def score(self, run: Source, limits: Limits | None = None, *, progress: Progress | None = None) -> Score:
         """Score a run. Raises InputError if it has errors, which are those that `Texts.check` reports."""
         problems = ProblemCollector()

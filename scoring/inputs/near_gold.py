@@ -5,7 +5,7 @@ from itertools import islice
 
 from scoring.format import OneFileFormat
 from scoring.formats.conll import Conll
-from scoring.formats.readers.table.columns import LABEL_HEADING, columns_like
+from scoring.formats.readers.table.columns import LABEL_HEADING, columns_like, guess_id_column
 from scoring.formats.readers.table.delimited import SPACES
 from scoring.formats.readers.table.table import Table, possible_tables
 from scoring.text import nonblank_lines
@@ -31,6 +31,16 @@ def is_nearly_gold(format: OneFileFormat, content: str) -> bool:
         if has_type:
             typed += 1
     return typed >= 1 and tagged >= 2 and 3 * tagged >= lines
+
+
+def is_headed_like_a_table(content: str) -> bool:
+    """Whether the first line heads several columns, one of them like an id or like answers."""
+    for table in possible_tables(content):
+        if not table.is_at_top:
+            break
+        if table.separator != SPACES and (guess_id_column(table) is not None or columns_like(LABEL_HEADING, table)):
+            return True
+    return False
 
 
 def table_with_labels(content: str) -> Table | None:

@@ -207,7 +207,7 @@ class TableRows(Rows):
         """Report each declared column that no table has."""
         table = self.tables[self.main_file].table
         reading.file = self.main_file.path
-        for name in [*self._declaration.columns, *self.answer_columns]:
+        for name in self._declaration.columns:
             if not any(name in declared.columns for declared in self.tables.values()):
                 message = f"There is no column {clip(name)}. The columns are: {listing(table.names, 20)}."
                 reading.error(table.line, "missing-column", message)

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 
 from scoring.format import Format, OneFileFormat, StandoffFormat
 from scoring.formats import available_formats
+from scoring.formats.conll import Conll
 from scoring.inputs.datasets.inventory import Inventory, MultiDocumentFile
 from scoring.inputs.declarations import Declaration
 from scoring.inputs.files import SourceFile
 from scoring.inputs.layouts import SECOND_CHOICE_EXTENSIONS, is_accompanying_file, kind_of
-from scoring.inputs.near_gold import is_nearly_gold, table_with_labels
+from scoring.inputs.near_gold import is_headed_like_a_table, is_nearly_gold, table_with_labels
 from scoring.limits import Limits
 from scoring.problems import FatalProblem, Problem, ProblemCollector
 from scoring.reading import Reading
@@ -90,9 +91,9 @@ class InstalledFormats:
         # A .txt file without answers is a note, even if it has one word on each line.
         if file.extension == TEXT:
             return None
-        # CoNLL would take a table that has labels and no id for tokens.
-        if table_with_labels(content):
-            return None
+        # CoNLL would take the first column of a table with unknown headings for tokens.
+        if is_headed_like_a_table(content):
+            formats = [format for format in formats if not isinstance(format, Conll)]
         for format in formats:
             if format.is_input(content):
                 return MultiDocumentFile(format, has_answers=False)
