@@ -127,7 +127,8 @@ class Significance(ResultsView):
         stability = {}
         for track in board.tracks:
             pairs[track.name] = board.pairs(track)
-            stability[track.name] = [{"team": row.team, "shares": board.rank_shares(row)} for row in track.teams]
+            tested = track.teams if track.is_tested else []
+            stability[track.name] = [{"team": row.team, "shares": board.rank_shares(row)} for row in tested]
         return self.respond(SignificanceSerializer, self.method_fields() | {"tracks": pairs, "stability": stability})
 
 

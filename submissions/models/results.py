@@ -41,6 +41,8 @@ class Edition(Job):
 
         {"all": {"pairs": [["1", "2", 0.1, [-0.01, 0.2], 0.07, 0.07]], "ranks": {"1": [0.96, 0.04], "2": [0.04, 0.96]}}}
 
+    A track with too many teams for a live leaderboard to test has no entry there, and no "close_to_winner".
+
     `differences` has [low, high, p] for every two resampled runs, the better one first: `{"1:2": [-0.01, 0.2, 0.07]}`.
 
     `analysis` is `{"top": {TRACK: ...}, "corpus": ...}`, with what `analyse` and `describe_corpus` return.

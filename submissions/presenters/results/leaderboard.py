@@ -133,7 +133,7 @@ def headline(board: Board, track: Track) -> str:
     else:
         who_won = f"{get_text_list([*winners], 'and')} share first place"
         pronoun = "them"
-    if len(winners) == track.summary["teams"]:
+    if len(winners) == track.summary["teams"] or not track.is_tested:
         return f"{who_won}."
     close = _close_to_winner(board, track)
     if not close:

@@ -25,6 +25,8 @@ def significance_page(context: ResultsContext) -> Page:
         title = context.section_title("Pairwise significance", track)
         lead = headline(board, track)
         pairs = board.pairs(track)
+        if track.teams and not track.is_tested:
+            lead += " With so many teams, the tests of their differences come with the final results."
         if not pairs:
             sections.append(Section(track.name, title, lead=lead))
             continue

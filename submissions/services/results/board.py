@@ -69,7 +69,7 @@ class Board:
 
     def pairs(self, track: Track) -> list[TeamPair]:
         """Return the test of every two listed teams in the track."""
-        if self.edition is None or not track.teams:
+        if self.edition is None or not track.is_tested:
             return []
         pairs = []
         for key_a, key_b, *figures in self.edition.tests[track.name]["pairs"]:

@@ -4,6 +4,7 @@
 """
 
 import statistics
+from collections import Counter
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -22,6 +23,9 @@ from submissions.services.results.rows import ALPHA, BoardRow
 # Pairs grow with the square of the runs. Beyond these numbers only best runs and baselines are resampled.
 MOST_RUNS_FINAL = 300
 MOST_RUNS_LIVE = 60
+# A live leaderboard must keep up with the scoring. In a track with more teams, only so many are resampled, and the
+# tests of every two teams wait for the final results.
+MOST_TEAMS_LIVE = 100
 
 
 def build_content(inputs: EditionInputs) -> dict[str, Any]:
@@ -56,10 +60,12 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
         teams = [row for row in rows if row.rank and row.track == track]
         summary: dict[str, Any] = {"name": track, "teams": len(teams)}
         if teams:
-            comparison = scoring.compare_counts({row.key: counts[row.key] for row in teams})
-            summary |= _track_statistics(teams, comparison)
-            tests[track] = _track_tests(comparison)
+            summary |= _track_statistics(teams)
             top_analyses[track] = analyse([counts[row.key] for row in teams[:TOP_TEAMS] if row.listed])
+        if teams and all(row.key in counts for row in teams):
+            comparison = scoring.compare_counts({row.key: counts[row.key] for row in teams})
+            summary["close_to_winner"] = _close_to_winner(teams, comparison)
+            tests[track] = _track_tests(comparison)
         summaries.append(summary)
 
     board = {
@@ -123,9 +129,17 @@ def _ranked_rows(inputs: EditionInputs) -> list[BoardRow]:
 def _rows_to_resample(rows: list[BoardRow], final: bool) -> list[BoardRow]:
     """Return the best runs and the baselines, and the other listed runs too unless there are too many."""
     most_runs = MOST_RUNS_FINAL if final else MOST_RUNS_LIVE
-    if len(rows) > most_runs:
-        return [row for row in rows if row.rank or row.is_baseline]
-    return [row for row in rows if row.rank or row.is_baseline or row.listed]
+    if len(rows) <= most_runs:
+        return [row for row in rows if row.rank or row.is_baseline or row.listed]
+    chosen = []
+    teams_by_track: Counter[str] = Counter()
+    for row in rows:
+        if row.is_baseline:
+            chosen.append(row)
+        elif row.rank and (final or teams_by_track[row.track] < MOST_TEAMS_LIVE):
+            chosen.append(row)
+            teams_by_track[row.track] += 1
+    return chosen
 
 
 def _with_intervals_and_secondary_scores(
@@ -146,20 +160,24 @@ def _secondary_scores(counts: scoring.Counts) -> list[dict[str, Any]]:
     return [{"criterion": name, **counts.overall(name).as_dict()} for name in counts.criteria[1:]]
 
 
-def _track_statistics(teams: list[BoardRow], comparison: scoring.Comparison) -> dict[str, Any]:
-    """Return the spread of the teams' scores, and the keys of those that cannot be told apart from a winner."""
+def _track_statistics(teams: list[BoardRow]) -> dict[str, Any]:
+    """Return the spread of the teams' scores."""
     scores = [row.f1 for row in teams]
-    winners = {row.key for row in teams if row.rank == 1}
-    close_to_winner = set()
-    for pair in comparison.pairs:
-        if pair.a in winners and pair.b not in winners and pair.p >= ALPHA:
-            close_to_winner.add(pair.b)
     return {
         "mean": statistics.fmean(scores),
         "median": statistics.median(scores),
         "deviation": statistics.stdev(scores) if len(scores) > 1 else None,
-        "close_to_winner": [row.key for row in teams if row.key in close_to_winner],
     }
+
+
+def _close_to_winner(teams: list[BoardRow], comparison: scoring.Comparison) -> list[str]:
+    """Return the keys of the teams that cannot be told apart from a winner."""
+    winners = {row.key for row in teams if row.rank == 1}
+    close = set()
+    for pair in comparison.pairs:
+        if pair.a in winners and pair.b not in winners and pair.p >= ALPHA:
+            close.add(pair.b)
+    return [row.key for row in teams if row.key in close]
 
 
 def _track_tests(comparison: scoring.Comparison) -> dict[str, Any]:

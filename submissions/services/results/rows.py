@@ -86,6 +86,11 @@ class Track:
         return str(Run.Track(self.name).label)
 
     @property
+    def is_tested(self) -> bool:
+        """Whether every two of its teams were tested. On a live leaderboard with very many, they are not."""
+        return "close_to_winner" in self.summary
+
+    @property
     def teams(self) -> list[BoardRow]:
         """Each listed team's best run."""
         return [row for row in self.rows if row.rank]

@@ -285,6 +285,24 @@ def test_a_live_leaderboard_is_current_from_the_start_and_pinned_at_the_end(site
     assert contest.ranks("?edition=1") == THREE[:2]
 
 
+def test_a_crowded_live_leaderboard_ranks_everyone_and_tests_them_at_the_end(site, monkeypatch):
+    monkeypatch.setattr("submissions.services.results.content.MOST_RUNS_LIVE", 2)
+    monkeypatch.setattr("submissions.services.results.content.MOST_TEAMS_LIVE", 2)
+    monkeypatch.setattr("submissions.services.results.content.TOP_TEAMS", 2)
+    contest = start_contest(site, more='feedback = "live"')
+    contest.enter(Ash=18, Beech=17, Cherry=6)
+    work()
+    assert contest.ranks() == THREE
+    assert "Ash ranks first." in contest.page().text
+    assert "come with the final results" in contest.page("significance/").text
+    assert contest.route("significance/").status_code == 200
+    for page in ("runs/", "analysis/", "analysis/?run=3", "compare/"):
+        assert contest.page(page, contest.organizer).status_code == 200
+    assert client_of(contest.organizer).get(contest.runs["Cherry"].get_absolute_url() + "analysis/").status_code == 200
+    contest.finish()
+    assert "Beech cannot be told apart" in contest.page("significance/").text
+
+
 def test_a_task_without_runs_has_empty_results_and_can_still_be_reopened(contest):
     contest.finish()
     assert contest.ranks() == []

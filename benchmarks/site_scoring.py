@@ -1,0 +1,85 @@
+"""Compares the processor time of scoring a run on the site with that of scoring it with the gold in memory.
+
+Usage: python benchmarks/site_scoring.py [--runs 120] [--notes 373]
+
+The site's time is that of all processes of a real `sharedtask worker`, from its start until a backlog is scored. So it
+includes starting the scorers, reading the gold, the queue and the database. PostgreSQL's own time is not counted.
+"""
+
+import argparse
+import gc
+import math
+import sys
+import tempfile
+import time
+from io import BytesIO
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+import scoring
+from tests.processes import Home, Server, wait_for
+from tests.sharedtask.operations.seed import Stage, receipt
+
+TARGET_RATIO = 1.5
+RUNS_PER_TEAM = 3
+
+
+def queue_runs(stage: Stage, runs: list[bytes]) -> None:
+    """Upload the runs while no worker is running, and drop their receipts' mail, which is no part of scoring."""
+    web = stage.home.serve(command="web")
+    for number, content in enumerate(runs):
+        with web.client(stage.tokens[number // RUNS_PER_TEAM]) as client:
+            receipt(client, content)
+    web.stop()
+    stage.home.sql("DELETE FROM challenge_mail")
+    stage.home.sql("DELETE FROM django_q_ormq WHERE key = 'sharedtask-mail'")
+
+
+def cpu_seconds(server: Server) -> float:
+    """Return the processor time of the server's processes so far, with those that have ended."""
+    total = 0.0
+    for process in server.family():
+        times = process.cpu_times()
+        total += times.user + times.system + times.children_user + times.children_system
+    return total
+
+
+def time_on_the_site(home: Home) -> float:
+    worker = home.serve(command="worker")
+    before = cpu_seconds(worker)
+    unscored = "SELECT id FROM submissions_run WHERE evaluation_id IS NULL LIMIT 1"
+    wait_for(lambda: not home.sql(unscored), "the scores", 900)
+    return cpu_seconds(worker) - before
+
+
+def time_in_memory(folder: Path, runs: list[bytes]) -> float:
+    gold = scoring.load_gold("brat-events", folder, {"scheme": "sdoh"})
+    gc.set_threshold(100_000)  # The collector is tuned as in the scorer.
+    gc.freeze()
+    before = time.process_time()
+    for content in runs:
+        assert gold.score(scoring.NamedFile("run.zip", BytesIO(content))).overall.f1 > 0
+    return time.process_time() - before
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--runs", type=int, default=120)
+    parser.add_argument("--notes", type=int, default=373)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, Home(folder) as home:
+        stage = Stage(home, teams=math.ceil(options.runs / RUNS_PER_TEAM), notes=options.notes)
+        runs = [stage.run() for _ in range(options.runs)]
+        queue_runs(stage, runs)
+        on_the_site = time_on_the_site(home)
+        in_memory = time_in_memory(home.folder / "test", runs)
+    ratio = on_the_site / in_memory
+    print(f"With the gold in memory {1000 * in_memory / len(runs):6.0f} ms of CPU for a run")
+    print(f"On the site             {1000 * on_the_site / len(runs):6.0f} ms")
+    print(f"The ratio is {ratio:.2f}, and the target {TARGET_RATIO}.")
+    return 0 if ratio <= TARGET_RATIO else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
