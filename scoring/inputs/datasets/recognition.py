@@ -130,7 +130,7 @@ def recognize(files: list[SourceFile], formats: InstalledFormats, problems: Prob
 
 def _sort_text_files(files: Sequence[SourceFile], inventory: Inventory, problems: ProblemCollector) -> None:
     """Add each .txt file to the notes, unless it might hold answers."""
-    annotated = set()
+    annotated: set[str] = set()
     for annotation_files in inventory.annotations.values():
         for file in annotation_files:
             # 12.txt.con and 12.con.txt are about 12.txt too.
@@ -160,7 +160,7 @@ def report_table_with_labels(file: SourceFile, problems: ProblemCollector) -> No
 
 def _names_in_gold(inventory: Inventory) -> set[str] | None:
     """Return the folded names of the documents in the gold of one-file formats, or None if there is no such gold."""
-    names = None
+    names: set[str] | None = None
     for file, recognized in inventory.multi_document_files.items():
         if not recognized.has_answers:
             continue
