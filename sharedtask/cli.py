@@ -31,6 +31,7 @@ Run a site
   backup      Write the whole site to one file
   restore     Fill an empty home from a backup
   cleanfiles  List or delete stored files that nothing names
+  inboxes     List the machines on which uploads may wait
 
 Set up a challenge
   new         Write a definition file with sample data, from a template

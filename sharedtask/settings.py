@@ -199,6 +199,10 @@ LIMITS = Limits(
     annotations_per_document=env.number("MAX_ANNOTATIONS", _DEFAULT_LIMITS.annotations_per_document),
     dataset_bytes=env.number("MAX_DATASET_BYTES", _DEFAULT_LIMITS.dataset_bytes),
 )
+MAX_REFUSED_FILES = env.number("MAX_REFUSED_FILES", 10, minimum=0)
+MAX_REFUSED_BYTES = env.number("MAX_REFUSED_BYTES", 100 * MB, minimum=0)
+MAX_WAITING_BYTES = max(env.number("MAX_WAITING_BYTES", 500 * MB), 2 * LIMITS.upload_bytes)
+MAX_CONNECTIONS = env.number("MAX_CONNECTIONS", 5000, minimum=10)
 MAX_EVIDENCE_BYTES = env.number("MAX_EVIDENCE_BYTES", 20 * MB)
 
 WEB_THREADS = env.number("WEB_THREADS", 4)

@@ -191,7 +191,19 @@ class Server:
         return found
 
     def web_processes(self):
-        return [child for child in psutil.Process(self.pid).children() if is_running(child) and not children_of(child)]
+        settler = self.settler()
+        children = psutil.Process(self.pid).children()
+        return [child for child in children if is_running(child) and not children_of(child) and child != settler]
+
+    def settler(self):
+        def holder_of_its_lock():
+            for child in psutil.Process(self.pid).children():
+                with suppress(psutil.Error):
+                    if any(file.path.endswith("settler.lock") for file in child.open_files()):
+                        return child
+            return None
+
+        return wait_for(holder_of_its_lock, "the settler")
 
     def cluster(self):
         """The sentinel, then the workers, the monitor and the pusher. Empty while it is starting."""

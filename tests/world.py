@@ -18,6 +18,9 @@ from challenge.services.tokens import create_token
 from challenge.services.users import create_verified_user
 from challenge.starters import write_starter
 from sharedtask.demo.systems import faulty_run, simulate_run
+from submissions.models import Outcome
+from submissions.presenters.tickets import Ticket
+from submissions.services.inbox import Arrival
 from submissions.services.runs import Upload, submit
 from submissions.services.sweep import sweep
 from tests.snapshots import build_once
@@ -53,6 +56,13 @@ def api_of(user):
 
 def lead_of(team):
     return team.members.get(is_lead=True).user
+
+
+def ticket_of(run):
+    """The text of a ticket whose upload has been settled as this run."""
+    arrival = Arrival(run.received_at, "0" * 12, run.team_id, run.task.challenge.slug)
+    Outcome.objects.create(key=arrival.key, user=run.uploaded_by, run=run, status=201)
+    return Ticket(arrival, run.task.name, run.file.sha256).url("upload").split("/")[-2]
 
 
 def named(content, name="run.zip"):

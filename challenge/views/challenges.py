@@ -18,6 +18,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "current": [card for card in cards if not card.is_past],
         "past": [card for card in cards if card.is_past],
         "now": now,
+        "next_change": min((card.changes_at for card in cards if card.changes_at), default=None),
     }
     return render(request, "challenge/home.html", context)
 

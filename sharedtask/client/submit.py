@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import tempfile
+import time
 from argparse import Namespace
 from contextlib import suppress
 from typing import IO, Any
@@ -16,13 +17,17 @@ from scoring.limits import MB
 from scoring.wording import listing, pluralize, size_in_words
 from sharedtask.client.connection import Connection, Failure, Refused, TemporaryFailure
 from sharedtask.client.packing import pack
-from sharedtask.client.terminal import say, transfer_bar
+from sharedtask.client.terminal import say, transfer_bar, warn
 
 HEADLINES = {
     "counted": "The run is counted, in slot {slot}.",
     "unofficial": "The run is unofficial: it is scored, and does not rank.",
     "disqualified": "The run is disqualified: {status_reason}",
 }
+AT_ONCE = {"Prefer": "respond-async"}
+# The pauses between asking after an upload that waits, in seconds.
+FIRST_WAIT = 0.1
+LONGEST_WAIT = 5.0
 
 
 def submit(connection: Connection, options: Namespace) -> int:
@@ -42,6 +47,9 @@ def submit(connection: Connection, options: Namespace) -> int:
             _check_size_limit(connection, options.task, size)
         try:
             response, body = connection.with_retries(lambda: _send(connection, route, fields, name, content, size))
+            if response.status_code == 202:
+                _show_ticket(body, options.json)
+                response, body = _wait_for_outcome(connection, body["url"])
         except Refused as refusal:
             has_details = "problems" in refusal.body or "sha256" in refusal.body
             if not has_details and not options.json:
@@ -55,6 +63,30 @@ def submit(connection: Connection, options: Namespace) -> int:
     return _report_receipt(connection, response, body, sha256, options.json)
 
 
+def _show_ticket(ticket: dict[str, Any], as_json: bool) -> None:
+    """Say at once that the file is safe. With --json that goes to standard error, which leaves one JSON document."""
+    show = warn if as_json else say
+    show(f"The site has the file, received {ticket['received_at']}, with SHA-256 {ticket['sha256']}.")
+    show("Its time is fixed. Waiting for the check, which goes on even if you stop this command.")
+
+
+def _wait_for_outcome(connection: Connection, path: str) -> tuple[httpx.Response, dict[str, Any]]:
+    """Ask after an upload until it is settled. Return the response and its JSON, or raise its refusal."""
+    url = connection.http.base_url.copy_with(path=path)  # Only a path, so the token goes to no other host.
+
+    def ask() -> tuple[httpx.Response, dict[str, Any]]:
+        response = connection.http.get(url)
+        return response, connection.read_json(response)
+
+    wait = FIRST_WAIT
+    while True:
+        time.sleep(wait)
+        response, body = connection.with_retries(ask)
+        if response.status_code != 202:
+            return response, body
+        wait = min(1.5 * wait, LONGEST_WAIT)
+
+
 def _report_receipt(
     connection: Connection, response: httpx.Response, body: dict[str, Any], sha256: str, as_json: bool
 ) -> int:
@@ -66,6 +98,8 @@ def _report_receipt(
     headline = HEADLINES.get(body["status"], "The run is {status}.").format_map(body)
     if response.status_code == 200:
         headline += "\nThe site already had exactly this file. Here is its first receipt; nothing was changed."
+    if body.get("declaration_ignored"):
+        headline += "\nThe resources that you declared this time were not recorded. To change them, withdraw it first."
     _show(connection, body, headline, as_json)
     return 0 if body["status"] in ("counted", "unofficial") else 1
 
@@ -118,7 +152,7 @@ def _send(
     """Upload the file once, with a progress bar. Return the response and its JSON."""
     with transfer_bar() as bar:
         watched = bar.wrap_file(content, size, description=f"Sending {name}")  # type: ignore[arg-type]
-        response = connection.http.post(route, data=fields, files={"file": (name, watched)})
+        response = connection.http.post(route, data=fields, files={"file": (name, watched)}, headers=AT_ONCE)
     return response, connection.read_json(response)
 
 

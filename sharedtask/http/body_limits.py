@@ -6,7 +6,7 @@ bytes on the disk, the admin hands its users a signed cookie, which the server c
 
 from django.conf import settings
 from django.core import signing
-from django.http import HttpRequest, parse_cookie
+from django.http import HttpRequest, HttpResponse, parse_cookie
 from django.http.response import HttpResponseBase
 
 from challenge.outages import DISK_FULL
@@ -19,9 +19,10 @@ ADMIN_PATH = "/admin/"
 COOKIE_NAME = "large_uploads"
 COOKIE_RENEWAL_SECONDS = 3600
 FORM_BYTES = MB  # Room for the other fields of a form, beside its file.
-# The WSGI key that our server sets when it has dropped a body. It holds the limit that was exceeded, or NO_DISK_SPACE.
+# The WSGI key that our server sets when it has dropped a body. It holds the limit that was exceeded, or a cause.
 DROPPED_BODY = "sharedtask.dropped_body"
 NO_DISK_SPACE = 0
+TOO_MUCH_AT_ONCE = -1
 
 
 def ordinary_file_limit() -> int:
@@ -83,9 +84,19 @@ def _is_valid(cookie: str, max_age: int) -> bool:
         return False
 
 
+def too_much_at_once(request: HttpRequest) -> HttpResponse:
+    """The 429 for a sender who has more arriving or waiting than the site keeps for them."""
+    cure = "This one was not kept. Send it again in a moment, once the others are through."
+    response = error_response(request, 429, "throttled", "Too many uploads are arriving or waiting at once.", cure)
+    response["Retry-After"] = "5"
+    return response
+
+
 def _dropped_body_response(request: HttpRequest, limit: int) -> HttpResponseBase:
     if limit == NO_DISK_SPACE:
         return outage_response(request, DISK_FULL)
+    if limit == TOO_MUCH_AT_ONCE:
+        return too_much_at_once(request)
     if request.path_info.startswith(ADMIN_PATH):
         cure = "Nothing was stored. Open the form again and retry, or have MAX_DATASET_BYTES raised."
     else:

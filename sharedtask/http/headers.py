@@ -27,6 +27,14 @@ def protective_headers(get_response: Handler) -> Handler:
     return middleware
 
 
+def protect_without_request(response: HttpResponseBase) -> None:
+    """Set the same headers on a personal response that the server gives without the middleware."""
+    response["Content-Security-Policy"] = settings.CONTENT_SECURITY_POLICY
+    response["Cache-Control"] = "private, no-store"
+    response["X-Content-Type-Options"] = "nosniff"
+    response["Referrer-Policy"] = str(settings.SECURE_REFERRER_POLICY)
+
+
 def _is_personal(request: HttpRequest, response: HttpResponseBase) -> bool:
     """Whether the request carries a session or a token, or the response sets a cookie.
 

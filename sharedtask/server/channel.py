@@ -5,71 +5,58 @@ These classes extend internals of waitress, which is why pyproject.toml allows o
 
 import logging
 import socket
-from contextlib import suppress
+from collections.abc import Hashable
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
+from django.http import HttpResponse
 from django.utils import timezone
-from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.task import WSGITask
 from waitress.utilities import RequestEntityTooLarge
 
-from challenge.presenters.requests import LAST_BYTE
-from sharedtask.http.body_limits import DROPPED_BODY, FORM_BYTES, NO_DISK_SPACE, file_limit
+from challenge.presenters.requests import LAST_BYTE, LAST_DOWNLOAD
+from challenge.services.last_download import last_download
+from sharedtask.http.body_limits import DROPPED_BODY, file_limit, ordinary_file_limit
+from sharedtask.http.headers import protect_without_request
+from sharedtask.server.bodies import STRANGERS, LimitedBody
 from sharedtask.server.listening import allow_host
+from sharedtask.server.upload_requests import UploadRequest, recognize
+from submissions.services.senders import Roster, Sender
 
 logger = logging.getLogger(__name__)
-
-
-class LimitedBody(OverflowableBuffer):
-    """A buffer for a request's body that drops it past its limit, or when the disk is full.
-
-    A dropped body is still read to its end. Closing the connection would show the sender a reset, and never the reason.
-    """
-
-    def __init__(self, overflow: int, limit: int, content_length: int) -> None:
-        super().__init__(overflow)
-        self.limit = limit
-        self.dropped: int | None = None  # Once it is dropped: the limit that it exceeded, or NO_DISK_SPACE.
-        if content_length > limit + FORM_BYTES:
-            self.dropped = limit
-
-    def append(self, data: bytes) -> None:
-        if self.dropped is not None:
-            return
-        try:
-            if len(self) + len(data) > self.limit + FORM_BYTES:
-                self.drop(self.limit)
-            else:
-                super().append(data)
-        except OSError as error:
-            logger.error("An upload could not be kept in the temporary folder: %s.", error.strerror)
-            self.drop(NO_DISK_SPACE)
-
-    def drop(self, reason: int) -> None:
-        """Discard what has arrived, and all that follows."""
-        with suppress(OSError):
-            self.close()
-        self.dropped = reason
-        self.buf = None
-        self.strbuf = b""
+ROSTER = Roster()
 
 
 class RequestParser(HTTPRequestParser):
     """waitress's parser, which also limits the body by its headers and records when the last byte arrived."""
 
     last_byte_at: datetime | None = None
+    last_download = 0
     body: LimitedBody | None = None
+    upload: UploadRequest | None = None
+    sender: Sender | None = None
+    response: HttpResponse | None = None  # Set if the request is answered without Django.
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
+        self.upload = recognize(self.command, self.path, self.headers)
+        if self.upload:
+            self.sender = ROSTER.sender(self.upload.slug, self.upload.digest)
         if self.body_rcv is not None:
             limit = file_limit(self.path, self.headers.get("COOKIE", ""))
-            self.body = LimitedBody(self.adj.inbuf_overflow, limit, self.content_length)
+            self.body = LimitedBody(self.adj.inbuf_overflow, limit, self.content_length, self._holder(limit))
             self.body_rcv.buf = self.body
+
+    def _holder(self, limit: int) -> Hashable | None:
+        """Whose share the body counts against."""
+        if self.sender:
+            return self.sender.team_id
+        if limit > ordinary_file_limit():
+            return None
+        return STRANGERS
 
     def received(self, data: bytes) -> int:
         consumed: int = super().received(data)
@@ -79,6 +66,8 @@ class RequestParser(HTTPRequestParser):
             self._answer_at_once(self.body)  # The sender has asked first.
         if self.completed:
             self.last_byte_at = timezone.now()
+            if self.upload:
+                self.last_download = last_download()
         return consumed
 
     def _answer_at_once(self, body: LimitedBody) -> None:
@@ -91,18 +80,42 @@ class RequestParser(HTTPRequestParser):
 
 
 class RequestTask(WSGITask):
-    """waitress's run of one request, which also tells Django what the parser noted, and writes the access log."""
+    """waitress's run of one request, which also tells Django what the parser noted, and writes the access log.
+
+    It sends no body in answer to HEAD: a client would take that for the start of the next response.
+    """
 
     def get_environment(self) -> dict[str, Any]:
         environ: dict[str, Any] = super().get_environment()
         environ[LAST_BYTE] = self.request.last_byte_at
+        environ[LAST_DOWNLOAD] = self.request.last_download
+        if self.request.command == "HEAD":
+            environ.pop("wsgi.file_wrapper", None)  # waitress would send such a file past `write`.
         if self.request.body is not None and self.request.body.dropped is not None:
             environ[DROPPED_BODY] = self.request.body.dropped
         return environ
 
+    def write(self, data: bytes) -> None:
+        super().write(b"" if self.request.command == "HEAD" else data)
+
+    def execute(self) -> None:
+        response = self.request.response
+        if response is None:
+            super().execute()
+            return
+        self.status = f"{response.status_code} {response.reason_phrase}"
+        self.response_headers = [header for header in response.items() if header[0] != "Content-Length"]
+        self.content_length = len(response.content)
+        self.complete = True
+        self.write(response.content)
+
     def finish(self) -> None:
-        self.channel.server.progress.beat()
-        super().finish()
+        if self.request.response is None:
+            self.channel.server.progress.beat()
+        if self.request.command == "HEAD":
+            self.write(b"")  # The headers, and not even the end of a chunked body.
+        else:
+            super().finish()
         if logger.isEnabledFor(logging.INFO):
             seconds = (timezone.now() - self.request.last_byte_at).total_seconds()
             path = quote(self.request.path, safe="/:", encoding="latin-1")  # Without its query, which may hold a link.
@@ -119,3 +132,18 @@ class Channel(HTTPChannel):
     def __init__(self, server: Any, connection: socket.socket, *args: Any, **kwargs: Any) -> None:
         allow_host(connection.getsockname()[0])  # Listening on every interface, only now is the host known.
         super().__init__(server, connection, *args, **kwargs)
+
+    def environ(self) -> dict[str, Any]:
+        """The WSGI keys of the request that is next to be answered."""
+        return RequestTask(self, self.requests[0]).get_environment()
+
+    def respond(self, response: HttpResponse) -> None:
+        """Answer that request, on this thread and without Django."""
+        protect_without_request(response)
+        self.requests[0].response = response
+        self.service()
+
+    def handle_close(self) -> None:
+        if self.request is not None:
+            self.request.close()  # Half a body gives its share back.
+        super().handle_close()

@@ -14,6 +14,7 @@ from sharedtask.management.base import SiteCommand
 from sharedtask.server.child import Child
 from sharedtask.server.cluster import run_cluster
 from sharedtask.server.listening import adopt_served_url, listen, url_of
+from sharedtask.server.settler import open_inbox, run_settler
 from sharedtask.server.supervisor import Supervisor
 from sharedtask.server.web import run_web
 from submissions.services.scorer_pool import CHECKERS, SCORERS
@@ -62,6 +63,8 @@ class ServerCommand(SiteCommand):
                 message += f" for {settings.SITE_URL}/"
             for number in range(1, options["processes"] + 1):
                 children.append(Child(f"Web process {number}", partial(run_web, listener=listener)))
+            open_inbox()
+            children.append(Child("The settler", run_settler))
         if self.runs_workers:
             children.append(Child("The cluster", partial(run_cluster, workers=options["workers"])))
         _prepare_to_fork()

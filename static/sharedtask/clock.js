@@ -55,14 +55,15 @@
     return `${minutes} min ${twoDigits(seconds % 60)} s`;
   }
 
-  // A part's text without what scripts write into it, so that it can be compared with the server's.
+  // A part's text with a mark in place of what scripts write into it, to be compared with the server's.
   function stableText(part) {
     const copy = part.cloneNode(true);
-    for (const changing of copy.querySelectorAll(".countdown, [data-outcome]")) changing.remove();
+    for (const changing of copy.querySelectorAll(".countdown, [data-outcome], [data-scripted]")) changing.textContent = "…";
     return copy.textContent;
   }
 
   // Replace each data-live part with the one in `page`, if that says something new and the viewer is not using it.
+  // A part that is in use stays, but the live parts inside it still follow the server.
   function update(page) {
     addViewerTimes(page);
     for (const part of document.querySelectorAll("[data-live]")) {
@@ -72,12 +73,14 @@
       }
     }
     scheduleRefresh(page.body);
+    document.dispatchEvent(new Event("refreshed"));
   }
 
   async function refresh() {
     refreshAt = serverNow() + 15000;
+    const url = document.querySelector("link[rel=canonical]")?.href ?? location.href;
     try {
-      const response = await fetch(location.href, { cache: "no-store" });
+      const response = await fetch(url, { cache: "no-store" });
       if (response.ok) update(new DOMParser().parseFromString(await response.text(), "text/html"));
     } catch {
       // Offline for now; the next try is already set.
@@ -99,6 +102,11 @@
   addViewerTimes(document);
   scheduleRefresh(document.body);
   setInterval(tick, 250);
+  // The upload form has shown a ticket or a result, so there are new times to convert and the runs have changed.
+  document.addEventListener("uploaded", () => {
+    addViewerTimes(document);
+    refreshAt = Math.min(refreshAt, serverNow() + 1500);
+  });
   // A download leaves the page as it is, but the next step has changed.
   document.addEventListener("click", (event) => {
     if (event.target.closest("[data-download]")) refreshAt = serverNow() + 1500;

@@ -10,10 +10,11 @@
     if (nodes.length) outcome.focus();
   }
 
-  function showError(form, text) {
-    const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: text });
-    showOutcome(form, notice);
-  }
+  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const errorNotice = (text) => element("p", { className: "notice error", textContent: text });
+  const showError = (form, text) => showOutcome(form, errorNotice(text));
+  const outcomeIn = (html) => new DOMParser().parseFromString(html, "text/html").querySelector("[data-outcome]");
+  const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
   // Whether the chosen file is within the limit. If it is not, say so.
   function checkSize(form) {
@@ -43,16 +44,58 @@
 
   function cureFor(status) {
     if (status === 403) return "Reload this page, sign in if asked, and send it again.";
+    if (status === 429) return "Your team has too many uploads under way. Send it again in a moment.";
     if (status === 413) return "The file is too large. Zip only the annotation files.";
     return "Send it again; the same file never takes two slots.";
   }
 
-  // Go to the receipt, or else show the server's reason in the form.
-  function handleResponse(form, request) {
+  // Ask after an upload until it is settled, less often as time passes. An outage only makes that take longer.
+  async function settled(url) {
+    for (let wait = 200; ; wait = Math.min(1.5 * wait, 5000)) {
+      await pause(wait);
+      const response = await fetch(url, { headers: { "X-Requested-With": "XMLHttpRequest" } }).catch(() => null);
+      if (response && response.status !== 202 && response.status < 500) return response;
+    }
+  }
+
+  // Show an upload's ticket, and then its result in the same place. Meanwhile the form is free for the next run.
+  async function follow(form, request, fileName) {
+    const url = request.getResponseHeader("Location");
+    const sent = form.querySelector("[data-sent]");
+    const title = element("h3", { textContent: `${fileName} has arrived` });
+    const entry = element("div", { className: "field" });
+    entry.append(title, ...outcomeIn(request.responseText).childNodes);
+    sent.prepend(entry);
+    sent.focus();
+    form.elements.file.value = "";
+    delete form.dataset.touched;
+    document.dispatchEvent(new Event("uploaded"));
+
+    const response = await settled(url);
+    if (response.status === 201) {
+      const receipt = response.headers.get("Location");
+      const hasMovedOn = "touched" in form.dataset || sent.querySelectorAll(":scope > :not([data-refused])").length > 1;
+      if (!hasMovedOn) return location.assign(receipt);
+      const notice = element("p", { className: "notice", textContent: "It has been checked. " });
+      notice.append(element("a", { href: receipt, textContent: "See its receipt" }));
+      entry.querySelector(".notice").replaceWith(notice);
+    } else {
+      const outcome = outcomeIn(await response.text());
+      const unknown = errorNotice("The result cannot be shown here. ");
+      unknown.append(element("a", { href: url, textContent: "Open it" }));
+      title.textContent = `${fileName} does not count`;
+      entry.replaceChildren(...(outcome ? [title, ...outcome.childNodes] : [unknown]));
+      entry.dataset.refused = "";
+    }
+    document.dispatchEvent(new Event("uploaded"));
+  }
+
+  // Go to the receipt, follow the ticket, or else show the server's reason in the form.
+  function handleResponse(form, request, fileName) {
     if (request.status === 201) return location.assign(request.getResponseHeader("Location"));
     setBusy(form, false);
-    const page = new DOMParser().parseFromString(request.responseText, "text/html");
-    const outcome = page.querySelector("[data-outcome]");
+    if (request.status === 202) return follow(form, request, fileName);
+    const outcome = outcomeIn(request.responseText);
     if (!outcome) {
       return showError(form, `No receipt: the server answered ${request.status}. ${cureFor(request.status)}`);
     }
@@ -74,7 +117,7 @@
       status.textContent = `Sending… ${megabytes(event.loaded)} of ${megabytes(event.total)}`;
     };
     request.upload.onload = () => { status.textContent = "Sent. Checking…"; };
-    request.onload = () => handleResponse(form, request);
+    request.onload = () => handleResponse(form, request, data.get("file").name);
     request.onerror = () => {
       setBusy(form, false);
       showError(form, "No receipt: the connection broke, or the file changed after you chose it. " +
@@ -83,6 +126,8 @@
     request.open("POST", form.action);
     request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
     showOutcome(form);
+    for (const refused of form.querySelectorAll("[data-refused]")) refused.remove();
+    form.dataset.inUse = form.dataset.touched = "";
     setBusy(form, true);
     request.send(data);
   }
@@ -96,10 +141,17 @@
     if (!form.elements.file.files.length) return showError(form, "Choose a file first.");
     if (checkSize(form)) send(form, event.submitter);
   });
+  // A click counts as use too: while the file dialog is open, nothing has been entered yet.
+  for (const type of ["click", "input"]) {
+    document.addEventListener(type, (event) => {
+      const form = formOf(event);
+      if (form && !event.target.closest("[data-sent]")) form.dataset.inUse = form.dataset.touched = "";
+    });
+  }
+  document.addEventListener("refreshed", () => document.querySelectorAll("form[data-upload]").forEach(showTrack));
   document.addEventListener("input", (event) => {
     const form = formOf(event);
     if (!form) return;
-    form.dataset.inUse = "";
     showTrack(form);
     if (event.target.name === "file" && checkSize(form)) form.querySelector("[data-failed]")?.classList.add("muted");
   });

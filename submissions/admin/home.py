@@ -19,6 +19,7 @@ from challenge.services.readiness import readiness
 from submissions.models import Rescore, Run
 from submissions.policy.interventions import admissible_late_runs
 from submissions.policy.results import can_publish, results_are_public
+from submissions.presenters.turned_away import incidents
 
 
 class ToDo(NamedTuple):
@@ -48,6 +49,7 @@ def home(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
         "title": "Home",
         "waiting": _to_dos(challenge, now),
         "worker_is_alive": worker_is_alive(now),
+        "incidents": incidents(challenge, now),
         "picture": picture(challenge, now),
         "setup_links": _setup_links(challenge),
         "tasks": [_task_row(task, now) for task in challenge.tasks.with_related()],

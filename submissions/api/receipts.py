@@ -46,6 +46,9 @@ class RunSerializer(Serializer):
     problems = ProblemSerializer(many=True, required=False, help_text="Present while you hold the data's agreements.")
     can_withdraw = serializers.SerializerMethodField()
     page = serializers.CharField(source="get_absolute_url")
+    declaration_ignored = serializers.BooleanField(
+        required=False, help_text="Present if you sent this file again with other resources. The run keeps its own."
+    )
 
     @extend_schema_field(serializers.ChoiceField(Run.Track.values))
     def get_track(self, run: Run) -> str:
@@ -74,6 +77,15 @@ class RunSerializer(Serializer):
             for measure in ("precision", "recall", "f1"):
                 shown.pop(measure, None)
         return shown
+
+
+class TicketSerializer(Serializer):
+    """An upload that is stored with its time, and not settled yet."""
+
+    status = serializers.ChoiceField(["waiting"])
+    received_at = serializers.DateTimeField(help_text="When its last byte arrived.")
+    sha256 = serializers.CharField()
+    url = serializers.CharField(help_text="Where its outcome appears. The header `Location` says the same.")
 
 
 class CheckSerializer(Serializer):

@@ -4,14 +4,14 @@ from functools import cached_property
 
 from django.http import Http404
 from django.http.response import HttpResponseBase
-from drf_spectacular.utils import OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
 from challenge.api.files import file_responses, send_file
 from challenge.presenters.files import will_send
-from challenge.presenters.requests import arrival_of
+from challenge.presenters.requests import LAST_DOWNLOAD, arrival_of
 from challenge.refusals import Invalid
 from scoring import Problem
 from submissions.api.receipts import (
@@ -20,16 +20,27 @@ from submissions.api.receipts import (
     FileToCheckSerializer,
     NewRunSerializer,
     RunSerializer,
+    TicketSerializer,
 )
 from submissions.api.run_forms import valid_form
 from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.presenters.forms import DescriptionForm, RunForm
 from submissions.presenters.runs import visible_run
+from submissions.presenters.tickets import RECEIPT, Ticket, waiting_json
 from submissions.services import runs as services
 from submissions.services.checks import check_only
+from submissions.services.receipts import Receipt
 
 MULTIPART = "multipart/form-data"
+PREFER = OpenApiParameter(
+    "Prefer", str, "header", description="`respond-async` asks for a 202 as soon as the upload is stored."
+)
+UPLOAD_RESPONSES = {
+    201: OpenApiResponse(RunSerializer, "The receipt of a new run."),
+    200: OpenApiResponse(RunSerializer, "The site already has these bytes. This is their first receipt."),
+    202: OpenApiResponse(TicketSerializer, "The upload is stored with its time, and waits to be settled."),
+}
 
 
 def failed_check(problems: list[Problem]) -> Invalid:
@@ -48,6 +59,21 @@ class RunRoute(SignedInView):
             return visible_run(self.person, task.name, self.kwargs["pk"])
         except Http404:
             raise Http404(f"Your team has no run with this id for “{task}”.") from None
+
+    def answer_upload(self, receipt: Receipt) -> Response:
+        """Respond with an upload's receipt. A run that is invalid or late makes it a refusal."""
+        run = receipt.run
+        if run.status == Run.Status.INVALID:
+            raise failed_check([Problem(**problem) for problem in run.problems])
+        status = 200 if receipt.repeated else 201
+        response = self.respond(RunSerializer, run, status)
+        if receipt.declaration_ignored:
+            response.data["declaration_ignored"] = True
+        if run.status == Run.Status.LATE:
+            why_late = policy.is_on_time(self.task, self.person.team, run.received_at).reason or run.status_reason
+            detail = f"{why_late} The run is kept, marked late, and does not count unless an organizer admits it."
+            return Response({"code": "late", "detail": detail.strip(), **response.data}, 403)
+        return response
 
 
 class Runs(RunRoute):
@@ -70,10 +96,8 @@ class Runs(RunRoute):
         "submit_run",
         summary="Submit a run",
         request={MULTIPART: NewRunSerializer},
-        responses={
-            201: OpenApiResponse(RunSerializer, "The receipt of a new run."),
-            200: OpenApiResponse(RunSerializer, "The site already has these bytes. This is their first receipt."),
-        },
+        parameters=[PREFER],
+        responses=UPLOAD_RESPONSES,
     )
     def post(self, request: Request, slug: str, name: str) -> Response:
         """It counts if its last byte arrives before your deadline, and it is safe to send again.
@@ -85,17 +109,25 @@ class Runs(RunRoute):
         arrival = arrival_of(request)
         policy.can_upload(self.person, self.task, arrival).require()
         form = valid_form(RunForm, self.person.challenge, self.body(NewRunSerializer))
-        receipt = services.submit(self.user, self.task, form.upload(), arrival)
-        run = receipt.run
+        receipt = services.submit(self.user, self.task, form.upload(), arrival, request.META.get(LAST_DOWNLOAD))
+        request.META[RECEIPT] = receipt
+        return self.answer_upload(receipt)
+
+
+class OneUpload(RunRoute):
+    @extend_schema("get_upload", summary="What came of an upload", responses=UPLOAD_RESPONSES)
+    def get(self, request: Request, slug: str, name: str, ticket: str) -> HttpResponseBase:
+        """202 while it waits. Then the answer that submitting gives without `Prefer`, refusals included."""
+        upload = Ticket.read(slug, name, ticket)
+        outcome = upload.outcome_for(self.user)
+        if outcome is None:
+            return waiting_json(upload)
+        if outcome.run_id is None:
+            return Response({"code": outcome.code, "detail": outcome.detail}, outcome.status)
+        run = visible_run(self.person, name, outcome.run_id)
         if run.status == Run.Status.INVALID:
-            raise failed_check([Problem(**problem) for problem in run.problems])
-        status = 200 if receipt.repeated else 201
-        response = self.respond(RunSerializer, run, status)
-        if run.status == Run.Status.LATE:
-            why_late = policy.is_on_time(self.task, self.person.team, run.received_at).reason
-            detail = f"{why_late} The run is kept, marked late, and does not count unless an organizer admits it."
-            return Response({"code": "late", "detail": detail.strip(), **response.data}, 403)
-        return response
+            policy.can_read_run(self.person, run).require()  # Its problems quote notes.
+        return self.answer_upload(Receipt(run, outcome.repeated, outcome.declaration_ignored))
 
 
 class Check(RunRoute):

@@ -11,6 +11,7 @@ inside_a_challenge = [
     path("tasks/<slug:name>/", tasks.OneTask.as_view(), name="api-task"),
     path("tasks/<slug:name>/check/", runs.Check.as_view(), name="api-check"),
     path("tasks/<slug:name>/runs/", runs.Runs.as_view(), name="api-runs"),
+    path("tasks/<slug:name>/uploads/<str:ticket>/", runs.OneUpload.as_view(), name="api-upload"),
     path("tasks/<slug:name>/runs/<int:pk>/", runs.OneRun.as_view(), name="api-run"),
     path("tasks/<slug:name>/runs/<int:pk>/file/", runs.RunFile.as_view(), name="api-run-file"),
     path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.Withdraw.as_view(), name="api-withdraw"),

@@ -13,6 +13,8 @@ from challenge.services.erasing import erase_unneeded_files
 from challenge.services.locks import lock_as_organizer
 from challenge.services.status import set_status
 from submissions.models import Edition, Rescore, Run
+from submissions.services.inbox import erase_uploads
+from submissions.services.inbox_reports import refuse_while_uploads_wait
 
 QUEUED_OR_RUNNING = Q(work__in=[Job.Work.QUEUED, Job.Work.RUNNING])
 
@@ -27,6 +29,7 @@ class Erasure(NamedTuple):
 @transaction.atomic
 def archive_challenge(actor: User, challenge: Challenge, now: datetime, reason: str, *, before_purge: bool) -> None:
     """Archive a public challenge. With `before_purge`, refuse if its files could not be erased next."""
+    refuse_while_uploads_wait(challenge, now)  # An archived challenge would refuse them.
     set_status(actor, challenge, Challenge.Status.ARCHIVED, now, reason, was=Challenge.Status.PUBLIC)
     if before_purge:
         _refuse_if_files_are_needed(challenge)
@@ -58,6 +61,7 @@ def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evid
         challenge = lock_as_organizer(actor, challenge)
         if challenge.status != Challenge.Status.ARCHIVED:
             raise Conflict("not_archived", "Archive the challenge first.")
+        refuse_while_uploads_wait(challenge, now)
         _refuse_if_files_are_needed(challenge)
         challenge.purged_at = challenge.purged_at or now
         challenge.purge_remainder = ["Erasing has not finished."]
@@ -66,6 +70,7 @@ def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evid
         Run.objects.filter(task__challenge=challenge).update(problems=[])  # They may quote notes.
         record(challenge, actor, AuditEntry.Key.ERASED, subject, now, required_reason(reason))
 
+    erase_uploads(challenge.slug)
     challenge.purge_remainder = erase_unneeded_files(challenge)
     challenge.save(update_fields=["purge_remainder"])
     return Erasure(file_count, challenge.purge_remainder)

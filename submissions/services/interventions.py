@@ -141,6 +141,8 @@ def _count_or_refuse(run: Run) -> None:
     """Give the run a slot, if its team is approved, could still compete when the run arrived, and has one free."""
     assert run.team is not None
     is_approved(run.team).require()
+    if run.after_answers:
+        raise Conflict("has_answers", f"{run} was sent after its team had seen the answers or the results.")
     can_still_compete(run.task, run.team, run.received_at).require()
     if not take_slot(run):
         raise Conflict("run_limit", f"Team “{run.team}” has no free slot on this task. Give one back first.")

@@ -25,7 +25,7 @@ def count_runs_no_longer_late(now: datetime) -> None:
         Extension.objects.filter(task=OuterRef("task"), team=OuterRef("team"), until__gt=OuterRef("received_at"))
     )
     late_runs = Run.objects.filter(status=Status.LATE, file__purged_at=None)  # An erased run cannot be scored.
-    for run in late_runs.filter(before_due | within_extension):
+    for run in late_runs.filter(before_due | within_extension, after_answers=False):
         _count_or_withdraw(run, now)
 
 

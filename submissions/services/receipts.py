@@ -19,6 +19,8 @@ class Receipt:
     run: Run
     #: Whether the team had sent the same bytes before. Then `run` is that earlier one.
     repeated: bool = False
+    #: Whether this repeat declared other resources than the earlier run, which keeps its own.
+    declaration_ignored: bool = False
 
 
 def earlier_receipt(task: Task, team: Team, sha256: str, arrival: datetime) -> Receipt | None:

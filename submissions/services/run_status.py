@@ -10,9 +10,11 @@ from challenge.services.audit import record
 from challenge.services.files import discard_file
 from challenge.services.locks import lock_team
 from submissions.models import Run
+from submissions.policy.answers_seen import ANSWERS_SEEN
 from submissions.policy.runs import is_on_time, takes_unofficial_runs
 from submissions.services.evaluations import queue_scoring
 from submissions.services.receipts import Receipt, earlier_receipt, mail_receipt
+from submissions.services.refused_files import trim_refused_files
 from submissions.services.slots import take_slot
 
 Status = Run.Status
@@ -38,6 +40,8 @@ def decide_status(run: Run, check: scoring.Check, now: datetime) -> Receipt:
     run.problems = [problem.as_dict() for problem in check.problems]
     _set_status(run, team, check)
     run.save()
+    if run.status == Status.INVALID:
+        trim_refused_files(team, now)
     if run.status in (Status.COUNTED, Status.UNOFFICIAL):
         queue_scoring(run, now)
     if run.status in (Status.COUNTED, Status.UNOFFICIAL, Status.LATE):
@@ -49,6 +53,9 @@ def decide_status(run: Run, check: scoring.Check, now: datetime) -> Receipt:
 def _set_status(run: Run, team: Team, check: scoring.Check) -> None:
     if not check.ok:
         run.status = Status.INVALID
+    elif run.after_answers:
+        run.status = Status.LATE
+        run.status_reason = ANSWERS_SEEN
     elif is_on_time(run.task, team, run.received_at):
         if not take_slot(run):
             run.status = Status.OVER_LIMIT

@@ -1,9 +1,11 @@
 """What a team does with its runs: submit, withdraw, describe and download them."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from challenge.models import AuditEntry, Challenge, StoredFile, Task, Team, User
 from challenge.policy.users import Person
@@ -14,6 +16,7 @@ from challenge.services.files import sha256_of
 from challenge.services.locks import lock_team
 from submissions.models import Run
 from submissions.policy import runs as policy
+from submissions.policy.answers_seen import had_seen_answers
 from submissions.policy.slots import free_slots, limit_reached, withdrawing_frees_slot
 from submissions.services.checks import check_file
 from submissions.services.receipts import Receipt, earlier_receipt, mail_receipt
@@ -23,10 +26,11 @@ from submissions.services.uploads import Upload, save_new_run, store_upload
 Status = Run.Status
 
 
-def submit(user: User, task: Task, upload: Upload, arrival: datetime) -> Receipt:
+def submit(user: User, task: Task, upload: Upload, arrival: datetime, last_download: int | None = None) -> Receipt:
     """Store an upload, check it and give it a status. `arrival` is when its last byte arrived.
 
-    An invalid or late run gets a receipt too, so look at the run's status.
+    An invalid or late run gets a receipt too, so look at the run's status. An upload that has waited in an inbox comes
+    with `last_download`, the id of the site's newest download when it arrived.
     """
     person = Person.of(user, task.challenge)
     policy.can_upload(person, task, arrival).require()
@@ -35,21 +39,31 @@ def submit(user: User, task: Task, upload: Upload, arrival: datetime) -> Receipt
 
     sha256 = sha256_of(upload.content)
     on_time = policy.is_on_time(task, team, arrival)
-    if not on_time:
-        _finish_earlier_try(task, team, upload, sha256, arrival)
+    after_answers = bool(on_time) and had_seen_answers(task, team, arrival, timezone.now(), last_download)
+    _finish_earlier_try(task, team, upload, sha256, arrival)
     if first_receipt := earlier_receipt(task, team, sha256, arrival):
-        return first_receipt
+        return _noting_other_declaration(first_receipt, upload)
     _require_description(task.challenge, upload.description)
-    if on_time and not free_slots(task, team):
+    if on_time and not after_answers and not free_slots(task, team):
         raise _over_limit(task)
 
     run = store_upload(user, task, team, upload, arrival)
+    run.after_answers = after_answers
     save_new_run(run, upload)
     check = check_file(task, upload.file_name, upload.content, team)
     receipt = decide_status(run, check, arrival)
     if receipt.run.status == Status.OVER_LIMIT:  # Another upload took the last slot meanwhile.
         raise _over_limit(task)
-    return receipt
+    return _noting_other_declaration(receipt, upload)
+
+
+def _noting_other_declaration(receipt: Receipt, upload: Upload) -> Receipt:
+    """Return the receipt, marked if it is an earlier run's and the upload declares other resources than that did."""
+    if not receipt.repeated:
+        return receipt
+    same_listed = set(receipt.run.resources.all()) == set(upload.resources)
+    same_unlisted = receipt.run.private_resources == upload.private_resources
+    return replace(receipt, declaration_ignored=not (same_listed and same_unlisted))
 
 
 def _finish_earlier_try(task: Task, team: Team, upload: Upload, sha256: str, now: datetime) -> None:

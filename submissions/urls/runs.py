@@ -8,6 +8,7 @@ inside_a_challenge = [
     path("", overview.overview, name="challenge"),
     path("tasks/<slug:name>/", tasks.task, name="task"),
     path("tasks/<slug:name>/samples/<slug:sample>.zip", tasks.sample, name="sample"),
+    path("tasks/<slug:name>/uploads/<str:ticket>/", tasks.upload, name="upload"),
     path("tasks/<slug:name>/runs/<int:pk>/", runs.receipt, name="run"),
     path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.withdraw, name="withdraw"),
     path("tasks/<slug:name>/runs/<int:pk>/file/", runs.file, name="run-file"),

@@ -5,12 +5,13 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from challenge.presenters.files import file_response, will_send
 from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.refusals import Refusal
 from challenge.views.rendering import render_page, render_refusal
+from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.presenters.forms import DescriptionForm
 from submissions.presenters.problems import group_problems
@@ -56,11 +57,16 @@ def receipt(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponse
     return render_page(request, "submissions/receipt.html", person, context, status)
 
 
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def withdraw(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponse:
+    """Withdraw the run. A GET comes from someone who had to sign in first, and leads back to the button."""
     person = person_in(request, slug)
     run = visible_run(person, name, pk)
+    if request.method != "POST":
+        if run.status == Run.Status.COUNTED:
+            messages.warning(request, "This run is not withdrawn yet. If you still want that, press Withdraw again.")
+        return redirect(run)
     try:
         services.withdraw(signed_in(request), run, now_of(request))
     except Refusal as refusal:

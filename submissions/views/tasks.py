@@ -6,14 +6,15 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.contrib.auth.decorators import login_required
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
 from challenge.models import Task
 from challenge.policy.users import Person
 from challenge.presenters.offers import offers
-from challenge.presenters.requests import arrival_of, now_of, person_in, signed_in
+from challenge.presenters.requests import LAST_DOWNLOAD, arrival_of, now_of, person_in, signed_in
 from challenge.views.rendering import render_page
 from submissions.models import Run
 from submissions.policy import runs as policy
@@ -23,12 +24,19 @@ from submissions.presenters.forms import RunForm
 from submissions.presenters.overview import next_change
 from submissions.presenters.problems import group_problems
 from submissions.presenters.progress import Progress
+from submissions.presenters.runs import visible_run
 from submissions.presenters.tasks import expected_files, inputs_for, validate_command
+from submissions.presenters.tickets import RECEIPT, SETTLING, Ticket, is_from_script, waiting_page
 from submissions.services.checks import check_only
 from submissions.services.receipts import Receipt
 from submissions.services.runs import submit
 from submissions.services.samples import samples_of
 from submissions.services.uploads import Upload
+
+DECLARATION_IGNORED = (
+    "The resources that you declared this time were not recorded: the run keeps those below. "
+    "To change them, withdraw it and send the file again, or write to the organizers."
+)
 
 
 @dataclass(frozen=True)
@@ -64,12 +72,54 @@ def task(request: HttpRequest, slug: str, name: str) -> HttpResponse:
             if only_checking:
                 outcome = _check(person, task, upload, arrival)
             else:
-                receipt = submit(signed_in(request), task, upload, arrival)
+                receipt = submit(signed_in(request), task, upload, arrival, request.META.get(LAST_DOWNLOAD))
+                request.META[RECEIPT] = receipt
+                if SETTLING in request.META:
+                    return HttpResponse(status=201)
                 if receipt.run.status != Run.Status.INVALID:
                     return _go_to_receipt(request, receipt)
-                outcome = CheckOutcome(upload.file_name, passed=False, groups=group_problems(receipt.run.problems))
+                outcome = _failed_check(receipt.run)
+    if SETTLING in request.META:
+        return _refusal_for_the_settler(form)
     status = 200 if outcome and outcome.passed else 400
     return _render_task(request, person, task, now, form, outcome, status)
+
+
+def _refusal_for_the_settler(form: RunForm) -> JsonResponse:
+    """Say why an upload from the inbox is refused, and what its sender had typed. `upload` shows both later."""
+    reasons = [str(error) for error in form.non_field_errors()]
+    typed = {}
+    for field in form:
+        reasons += [f"{field.label}: {error}" for error in field.errors]
+        if field.name != "file" and not field.errors:
+            typed[field.name] = field.value()
+    return JsonResponse({"code": "refused", "detail": "\n".join(reasons), "typed": typed}, status=400)
+
+
+@require_safe
+@login_required
+def upload(request: HttpRequest, slug: str, name: str, ticket: str) -> HttpResponse:
+    """Show what came of an upload that was acknowledged: that it waits, its receipt, or the form with the reason."""
+    upload = Ticket.read(slug, name, ticket)
+    outcome = upload.outcome_for(request.user)
+    if outcome is None:
+        return waiting_page(upload)
+    person = person_in(request, slug)
+    task = get_object_or_404(person.challenge.tasks.with_related(), name=name)
+    now = now_of(request)
+    if outcome.run_id is None:
+        form = RunForm(person.challenge, initial=outcome.typed)
+        return _render_task(request, person, task, now, form, status=400, refusal=outcome.detail)
+
+    run = visible_run(person, name, outcome.run_id)
+    if run.status != Run.Status.INVALID or not policy.can_read_run(person, run):
+        return _go_to_receipt(request, Receipt(run, outcome.repeated, outcome.declaration_ignored))
+    form = RunForm(person.challenge, initial=_initial_from_last_run([run]) | {"name": run.name})
+    return _render_task(request, person, task, now, form, _failed_check(run), status=400)
+
+
+def _failed_check(run: Run) -> CheckOutcome:
+    return CheckOutcome(run.file.name, passed=False, groups=group_problems(run.problems))
 
 
 def _check(person: Person, task: Task, upload: Upload, arrival: datetime) -> CheckOutcome:
@@ -86,7 +136,9 @@ def _go_to_receipt(request: HttpRequest, receipt: Receipt) -> HttpResponse:
     """
     if receipt.repeated:
         messages.info(request, "We already have exactly this file. Here is its receipt.")
-    if request.headers.get("X-Requested-With") == "XMLHttpRequest":
+    if receipt.declaration_ignored:
+        messages.warning(request, DECLARATION_IGNORED)
+    if is_from_script(request):
         return HttpResponse(status=201, headers={"Location": receipt.run.get_absolute_url()})
     return redirect(receipt.run)
 
@@ -99,6 +151,7 @@ def _render_task(
     form: RunForm | None = None,
     outcome: CheckOutcome | None = None,
     status: int = 200,
+    refusal: str = "",
 ) -> HttpResponse:
     challenge = person.challenge
     progress = Progress.of(person, task, now)
@@ -116,6 +169,8 @@ def _render_task(
         "can_upload": can_upload,
         "form": form,
         "outcome": outcome,
+        "refusal": refusal,
+        "has_answer": bool(outcome or refusal or (form and form.is_bound)),
         "upload_limit": settings.LIMITS.upload_bytes,
         "inputs": inputs_for(task, offers(person, now)),
         "samples": list(samples_of(task)) if can_upload else [],

@@ -42,7 +42,7 @@ PAGES = [
     (since("during", SIGNED), "sample"),
     (since("after", SIGNED), "download api-download"),
     (always(TEAM), "run api-run"),
-    (always({"owner"}), "run-file api-run-file"),
+    (always({"owner"}), "run-file api-run-file upload api-upload"),
     (since("published", TEAM), "run-analysis api-run-analysis"),
     (since("published", {"owner"}), "run-errors run-note"),
     (since("published", EVERYONE), "results results-runs results-significance results-analysis results-compare"),

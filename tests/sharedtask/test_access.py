@@ -16,7 +16,7 @@ from challenge.services.resources import post_resource
 from submissions.services.rescoring import upload_version
 from tests.organizer import files_of, zipped
 from tests.sharedtask import access_rules as rules
-from tests.world import PDF, client_of, lead_of, named, work
+from tests.world import PDF, client_of, lead_of, named, ticket_of, work
 
 PAGES = {name: who for who, names in rules.PAGES for name in names.split()}
 ACTIONS = {name: who for who, names in rules.ACTIONS for name in names.split()}
@@ -90,6 +90,7 @@ class Scene:
         self.markers["score"] = [f"{run.evaluation.f1:.4f}", repr(run.evaluation.f1)[:7]]
         self.markers["invitation"] = [invitation.token]
         self.token = invitation.token
+        self.ticket = ticket_of(run)
         self.rows = {
             "runs": run,
             "invitations": invitation,
@@ -129,6 +130,7 @@ class Scene:
             and {"tasks": "concepts", "agreements": "dua", "releases": "concept-gold"}[named_part[1]],
             "pk": row and self.rows[row[1]].pk,
             "token": self.token,
+            "ticket": self.ticket,
             "sample": "good",
             "edition": 1,
             "number": 1,

@@ -17,7 +17,7 @@ from challenge.services.audit import record
 from challenge.services.jobs import JobKind
 from challenge.services.lanes import Lane
 from challenge.services.locks import lock_as_organizer, lock_challenge
-from submissions.models import Edition, Evaluation, Run
+from submissions.models import Edition, Evaluation, Inbox, Run
 from submissions.policy.editions import EditionInputs, runs_awaiting_score
 from submissions.policy.results import results_are_due
 from submissions.services.results.content import build_content
@@ -69,13 +69,15 @@ def prepare_editions(now: datetime) -> None:
         last_evaluation_id=Subquery(newest_evaluation.values("pk")[:1]),
         pending_count=Subquery(pending_runs.values("task").annotate(runs=Count("pk")).values("runs")),
     )
+    settled_until = list(Inbox.objects.values_list("settled_until", flat=True))
     for task in tasks:
         is_closed = now >= last_deadline(task)
         if not is_closed and not task.is_live:
             continue
         # Transactions can commit out of the order of their ids, so each minute also counts as a change.
         minute = now.timestamp() // 60
-        clock = (is_closed, results_are_due(task, now), minute)
+        is_settled = all(instant >= last_deadline(task) for instant in settled_until)
+        clock = (is_closed, is_settled, results_are_due(task, now), minute)
         signs = (task.last_audit_id, task.last_evaluation_id, task.pending_count, task.edition_work, clock)
         signs_hash = hashlib.sha256(repr(signs).encode()).hexdigest()
         if signs_hash == task.last_signs_hash:

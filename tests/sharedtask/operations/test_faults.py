@@ -62,7 +62,7 @@ def test_whatever_is_killed_comes_back(stage):
     all_end([web])
     assert scores_a_new_run(stage, server)
     wait_for(
-        lambda: sum(not is_scorer(process) for process in server.family()) == CLUSTER_SIZE + 2,
+        lambda: sum(not is_scorer(process) for process in server.family()) == CLUSTER_SIZE + 3,
         "no process too many",
         10,
     )

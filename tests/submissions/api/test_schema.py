@@ -6,7 +6,7 @@ from django.utils import timezone
 from jsonschema import Draft4Validator
 
 from challenge.services.teams import invite
-from tests.world import api_of, lead_of, named, work
+from tests.world import api_of, lead_of, named, ticket_of, work
 
 # The requests below are well formed, so the only right reasons to refuse one are who asks and what they may see.
 REFUSALS = {401, 403, 404}
@@ -42,6 +42,7 @@ class Scene:
         self.callers["lead"].post(world.api("resources/"), {"name": "Lexicon", "reference": "An invented citation"})
         run = world.submit(team, "practice")
         work()
+        self.ticket = ticket_of(run)
         # The name that follows each of these words in a path.
         self.names = {"agreements": "dua", "releases": "training-1", "tasks": "practice"}
         # The row whose id follows each of these words in a path.
@@ -56,7 +57,7 @@ class Scene:
         work()
 
     def url(self, path):
-        values = {"slug": self.world.slug, "token": self.invitation.token}
+        values = {"slug": self.world.slug, "token": self.invitation.token, "ticket": self.ticket}
         for word, name in self.names.items():
             if f"{word}/{{name}}" in path:
                 values["name"] = name
