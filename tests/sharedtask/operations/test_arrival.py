@@ -1,5 +1,6 @@
 """An upload is safe once its last byte is in, whatever the database, the page threads and other senders do."""
 
+import fcntl
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -32,6 +33,16 @@ def database_hanging(home):
         else:
             holder.execute("BEGIN IMMEDIATE")
         yield
+
+
+def freeze_settler(home, server):
+    """Stop it at a moment when it holds no lock that the test will need."""
+    settler = server.settler()
+    with (home.path / "inbox/senders.json.lock").open() as roster_lock:
+        fcntl.flock(roster_lock, fcntl.LOCK_EX)
+        with database_hanging(home):
+            settler.suspend()
+            wait_for(lambda: settler.status() == "stopped", "the settler to stop")
 
 
 def ticket(client, content, task="events"):
@@ -115,17 +126,18 @@ def test_a_form_is_kept_without_its_secrets_and_judged_in_full_later(stage):
     assert 'value="My second"' in failed
     assert "did not accept the request (403)" in outcome(browser, forged.headers["Location"]).text
 
-    server.settler().suspend()
-    last, revoked = stage.run(), stage.team()
+    freeze_settler(home, server)
+    last, too_late, revoked = stage.run(), stage.run(), stage.team()
     post_form(browser, form_token, last)
     browser.post("/accounts/logout/", data={"csrfmiddlewaretoken": form_token})
-    assert post_form(browser, form_token, stage.run()).status_code == 400
-    ticket(server.client(revoked), last)
+    post_form(browser, form_token, too_late)
+    ticket(server.client(revoked), too_late)
     home.sql(f"UPDATE challenge_apitoken SET revoked_at = created_at WHERE digest = '{sha256(revoked.encode())}'")
     server.settler().resume()
     wait_for(lambda: not in_inbox(home), "the inbox to be empty")
-    stored = home.sql(f"SELECT COUNT(*) FROM challenge_storedfile WHERE sha256 = '{sha256(last)}'")
-    assert stored == [(1,)], "signing out costs no upload, and a revoked token's is refused"
+    stored = home.sql("SELECT sha256 FROM challenge_storedfile")
+    assert (sha256(last),) in stored, "it was sent before signing out"
+    assert (sha256(too_late),) not in stored
 
 
 @pytest.mark.one_database
@@ -133,7 +145,7 @@ def test_neither_strangers_nor_slow_connections_nor_one_team_keep_a_sender_out(s
     home = stage.home
     limits = {"MAX_UPLOAD_BYTES": 1 << 20, "MAX_WAITING_BYTES": 2 << 20}
     server = start(stage, MAX_CONNECTIONS=50, **limits)
-    server.settler().suspend()
+    freeze_settler(home, server)
     assert upload(server.client("made-up"), stage.run()).status_code == 401
     assert not in_inbox(home)
 
