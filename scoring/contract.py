@@ -9,11 +9,12 @@ import json
 import random
 import zipfile
 from collections.abc import Iterator, Mapping
+from math import isclose
 from typing import Any, ClassVar
 
 from scoring.analysis import breakdowns, confusion
-from scoring.analysis.significance import compare_counts
-from scoring.evaluation.counts import Counts
+from scoring.analysis.significance import TESTS, compare_evidence
+from scoring.evaluation.evidence import Evidence
 from scoring.evaluation.results import Score
 from scoring.evaluation.tasks import Gold, Texts, load_gold, load_texts
 from scoring.format import Format
@@ -21,6 +22,7 @@ from scoring.formats import get_format
 from scoring.inputs.datasets import describe_dataset, release_files
 from scoring.inputs.sources import NamedFile
 from scoring.problems import InputError
+from scoring.ranking import TOLERANCE, merit
 
 _DAMAGED_COPIES = 100
 
@@ -61,7 +63,15 @@ class FormatContract:
         assert "txt" not in format.answer_kinds, "The kind txt is what is released before the deadline."
 
     def test_sample_scores_as_stated(self) -> None:
-        overall = self.score().overall
+        score = self.score()
+        sample = self.format.sample
+        assert sample.counts or sample.scores, "The sample must state its counts or its scores."
+        for name, stated in (sample.scores or {}).items():
+            found = score.scores[name]
+            assert found is not None and isclose(found, stated, abs_tol=10**-score.measure.decimals), score.scores
+        if score.counts is None:
+            return
+        overall = score.overall
         assert (overall.gold, overall.predicted, overall.correct) == self.format.sample.counts, overall
         assert 0 < overall.f1 < 1, "The sample run should be partly right, to exercise both cases."
 
@@ -69,7 +79,17 @@ class FormatContract:
         gold = self.gold()
         assert not gold.problems, gold.problems
         for score in (gold.score_itself(), gold.score(zipped(self.format.sample.gold))):
-            assert all(metrics.f1 == 1 for metrics in (score.overall, *score.secondary.values())), score.as_dict()
+            if score.counts:
+                assert all(metrics.f1 == 1 for metrics in (score.overall, *score.secondary.values())), score.as_dict()
+
+    def test_no_measure_prefers_the_sample_run_to_the_gold(self) -> None:
+        best = self.gold().score_itself()
+        partly_right = self.score()
+        for measure in partly_right.evidence.measures:
+            of_gold = merit(best.scores[measure.name], measure.higher_is_better)
+            of_run = merit(partly_right.scores[measure.name], measure.higher_is_better)
+            assert of_gold >= of_run - TOLERANCE, f"Check the direction of {measure.name}."
+        assert best.score != partly_right.score, "The sample run should be partly wrong."
 
     def test_untidy_run_scores_the_same(self) -> None:
         for encoding in ("utf-8-sig", "utf-16"):
@@ -78,7 +98,8 @@ class FormatContract:
                 with_blank_line = "\n" + content.rstrip()
                 files[f"out\\{path.upper()}"] = with_blank_line.replace("\n", " \r\n").encode(encoding)
             untidy = self.gold().score(zipped({**files, "__MACOSX/._out": b"\0\5", "notes.pdf": b"%PDF"}))
-            assert untidy.counts == self.score().counts, f"Saved by Windows in {encoding}, the run scores differently."
+            message = f"Saved by Windows in {encoding}, the run scores differently."
+            assert untidy.evidence == self.score().evidence, message
 
     def test_dataset_is_recognized(self) -> None:
         dataset = describe_dataset(zipped(self.format.sample.gold))
@@ -106,11 +127,15 @@ class FormatContract:
         for files in self._damaged_runs():
             check = texts.check(zipped(files))
             try:
-                counts = gold.score(zipped(files)).counts
+                score = gold.score(zipped(files))
             except InputError as error:
                 assert not check.ok, f"The check passed {files}, but scoring refused it: {error}"
                 continue
             assert check.ok, f"The check refused {files}, but it was scored."
+            json.dumps([score.as_dict(), score.evidence.to_json()], allow_nan=False)
+            counts = score.counts
+            if counts is None:
+                continue
             for criterion in counts.criteria:
                 metrics = counts.overall(criterion)
                 assert metrics.correct <= min(metrics.gold, metrics.predicted), f"{criterion} is not one to one."
@@ -131,13 +156,20 @@ class FormatContract:
             yield {**run, path: chance.choice([with_gap, with_noise, with_stray_character, with_repeated_line])}
 
     def test_counts_can_be_stored_and_compared(self) -> None:
-        counts = self.score().counts
-        assert Counts.from_json(json.loads(json.dumps(counts.to_json()))) == counts, "Facets must be plain text."
-        comparison = compare_counts({"a": counts, "b": counts}, repetitions=20)
-        assert comparison.pairs[0].p == 1, comparison
+        evidence = self.score().evidence
+        stored = json.loads(json.dumps(evidence.to_json(), allow_nan=False))
+        assert Evidence.from_json(stored) == evidence, "Facets, statistics and a measure's fields must be plain values."
+        for measure in evidence.measures:
+            run = evidence.ranked_by(measure.name)
+            for test in TESTS:
+                comparison = compare_evidence({"a": run, "b": run}, test, repetitions=20)
+                assert comparison.unranked or comparison.pairs[0].p == 1, comparison
 
     def test_tables_add_up(self) -> None:
         counts = self.score().counts
+        if counts is None:
+            assert self.score().evidence.statistics, "A format without criteria must give statistics."
+            return
         for table in breakdowns(counts):
             for column in ("gold", "predicted", "correct"):
                 total = sum(getattr(row.metrics, column) for row in table.rows)
@@ -148,7 +180,12 @@ class FormatContract:
 
     def test_alignment_agrees_with_the_counts(self) -> None:
         gold = self.gold()
-        for name, metrics in self.score().counts.by_document().items():
+        counts = self.score().counts
+        if counts is None:
+            alignments = [gold.align(zipped(self.format.sample.run), name) for name in gold.documents]
+            assert any(alignment.gold and alignment.predicted for alignment in alignments), alignments
+            return
+        for name, metrics in counts.by_document().items():
             alignment = gold.align(zipped(self.format.sample.run), name)
             for side, total in ((alignment.gold, metrics.gold), (alignment.predicted, metrics.predicted)):
                 marks = []

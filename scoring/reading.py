@@ -46,8 +46,7 @@ class Reading:
         self._drifts: Counter[str] = Counter()
         for what, labels in {**self._familiar, **allowed}.items():
             for label in labels:
-                self._spellings[what][label] = label
-                self._labels.setdefault((what, fold_label(label)), label)
+                self.add_label(what, label)
 
     def error(self, line: int | None, kind: str, message: str) -> None:
         self.problems.add(Problem("error", self.file, line, message, kind))
@@ -102,11 +101,21 @@ class Reading:
         """Return what `label` has answered so far in a category, for a reader's innermost loop to try first."""
         return self._spellings[what]
 
+    def is_fixed(self, what: str) -> bool:
+        """Whether a category's labels are all known, so that any other is an error."""
+        return what in self._allowed
+
+    def add_label(self, what: str, label: str) -> None:
+        """Make this a label of its own, even if it differs from another only in spelling."""
+        self._spellings[what][label] = label
+        self._labels.setdefault((what, fold_label(label)), label)
+
     def vocabulary(self) -> dict[str, list[str]]:
         """Return the labels known or met so far, by category."""
-        labels: dict[str, list[str]] = {}
-        for (what, _), label in self._labels.items():
-            labels.setdefault(what, []).append(label)
+        labels = {}
+        for what, spellings in self._spellings.items():
+            if spellings:
+                labels[what] = list(dict.fromkeys(spellings.values()))
         return labels
 
     def _learn(self, what: str, word: str, line: int) -> str:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from scoring.analysis.runs import Runs, comparable_runs
+from scoring.measures import ALL_LABELS
 
 if TYPE_CHECKING:
     import pandas
@@ -43,11 +44,13 @@ def confusion(runs: Runs) -> Confusion | None:
     all_runs = comparable_runs(runs)
     if all_runs[0].confusions is None:
         return None
+    # The primary criterion may leave labels out.
+    criterion = ALL_LABELS if ALL_LABELS in all_runs[0].criteria else None
     cells: Counter[tuple[str, str]] = Counter()
     missed: Counter[str] = Counter()
     spurious: Counter[str] = Counter()
     for counts in all_runs:
-        for label, metrics in counts.by_label().items():
+        for label, metrics in counts.by_label(criterion).items():
             cells[label, label] += metrics.correct
             missed[label] += metrics.gold - metrics.correct
             spurious[label] += metrics.predicted - metrics.correct

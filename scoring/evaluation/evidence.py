@@ -203,13 +203,16 @@ class Evidence:
     @cached_property
     def by_dataset(self) -> dict[str, "Evidence"]:
         """The evidence of each dataset alone, by its name."""
-        indices: dict[str, list[int]] = {}
-        for index, dataset in enumerate(self.datasets):
-            indices.setdefault(dataset, []).append(index)
-        pooled = self
         if self.mean_over == "datasets":
-            pooled = replace(self, mean_over="")
-        return {dataset: pooled.select(of_dataset) for dataset, of_dataset in indices.items()}
+            return replace(self, mean_over="").split(self.datasets)
+        return self.split(self.datasets)
+
+    def split(self, values: Sequence[str]) -> dict[str, "Evidence"]:
+        """Return the evidence of each slice, given a value for each of `documents`, such as its language."""
+        indices: dict[str, list[int]] = {}
+        for index, value in zip(range(len(self.documents)), values, strict=True):
+            indices.setdefault(value, []).append(index)
+        return {value: self.select(of_value) for value, of_value in indices.items()}
 
     def select(self, indices: Sequence[int]) -> "Evidence":
         """Return the documents with these indices, in this order. Totals and confusions stay only if all are kept."""

@@ -7,6 +7,7 @@ from scoring.evaluation.evidence import Evidence, number_in_order
 from scoring.evaluation.tally import Tally
 from scoring.format import Annotation, Format
 from scoring.inputs.corpus import Document
+from scoring.measures import UNANSWERED
 
 
 class Recorder:
@@ -26,7 +27,7 @@ class Recorder:
     def evidence(self) -> Evidence:
         for document in self._documents:
             if document not in self._statistics:
-                self.add(document, ())
+                self.add(document, UNANSWERED)
         format = self._format
         statistics = self._statistics_by_name()
         return Evidence(
@@ -51,7 +52,7 @@ class Recorder:
 
 def _group_numbers(documents: Sequence[Document]) -> list[int] | None:
     """Return the number of each document's group, or None if there are no groups. One without a group is its own."""
-    if not any(getattr(document, "group", "") for document in documents):
+    if not any(document.group for document in documents):
         return None
     return number_in_order((document.dataset, document.group or document) for document in documents)
 

@@ -23,6 +23,8 @@ def pooled_score(measure: Measure, counts: Counts | None, statistics: Statistics
     documents = columns.shape[1]
     if not documents:
         return None
+    # Sums are rounded differently in another order, and the order of documents must change no score.
+    columns = columns[:, np.lexsort(columns)]
     with np.errstate(all="ignore"):
         scores = measure.weighted_scores(columns[None], np.ones((documents, 1)))
     return _defined(scores.item())

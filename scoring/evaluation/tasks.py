@@ -14,13 +14,15 @@ from scoring.inputs.sources import Source
 from scoring.limits import Limits
 from scoring.problems import ProblemCollector, UsageError
 from scoring.progress import Progress
+from scoring.reading import Vocabulary
 
 
 class Texts:
     """A task's texts, loaded to check runs against. It never reads the gold, so no message can give that away."""
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, known_labels: Vocabulary | None = None) -> None:
         self._corpus = corpus
+        self._known_labels = known_labels
         self.format = corpus.format
 
     def expected_files(self) -> list[str]:
@@ -30,7 +32,7 @@ class Texts:
     def check(self, run: Source, limits: Limits | None = None, *, progress: Progress | None = None) -> Check:
         """Return a run's problems and how many documents it answers. It never raises on a bad run."""
         problems = ProblemCollector()
-        answers = self._corpus.read_run(run, limits or Limits(), problems, progress)
+        answers = self._corpus.read_run(run, limits or Limits(), problems, progress, self._known_labels)
         documents = sum(1 for _ in answers)
         return Check(problems.as_list(), documents)
 
@@ -48,6 +50,11 @@ class Gold:
     def documents(self) -> list[str]:
         """The unique name of each document."""
         return [document.name for document in self._corpus.documents]
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        """The gold's classes or types, by category. They are sorted, since their order could tell of its answers."""
+        return {category: sorted(labels) for category, labels in self._corpus.gold_labels.items()}
 
     @property
     def slices(self) -> dict[str, list[str]]:
@@ -99,11 +106,20 @@ class Gold:
 
 
 def load_texts(
-    format_name: str, texts: Datasets, options: Mapping[str, Any] | None = None, limits: Limits | None = None
+    format_name: str,
+    texts: Datasets,
+    options: Mapping[str, Any] | None = None,
+    limits: Limits | None = None,
+    *,
+    known_labels: Vocabulary | None = None,
 ) -> Texts:
-    """Load a task's texts, to check runs against. Raises InputError if there are no readable texts."""
+    """Load a task's texts, to check runs against. Raises InputError if there are no readable texts.
+
+    With `known_labels`, such as `Gold.labels`, any other label is an error that lists them. Labels that the options
+    or a scheme fix take their place.
+    """
     format = get_format(format_name, options)
-    return Texts(Corpus(format, texts, limits or Limits(), with_gold=False))
+    return Texts(Corpus(format, texts, limits or Limits(), with_gold=False), known_labels)
 
 
 def load_gold(

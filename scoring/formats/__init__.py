@@ -13,6 +13,7 @@ from scoring.formats.i2b2_assertions import I2b2Assertions
 from scoring.formats.i2b2_concepts import I2b2Concepts
 from scoring.formats.i2b2_relations import I2b2Relations
 from scoring.formats.labels import Labels
+from scoring.formats.numbers import Numbers
 from scoring.problems import UsageError
 
 ENTRY_POINT_GROUP = "sharedtask.formats"
@@ -26,6 +27,7 @@ _CLASSES: tuple[type[Format], ...] = (
     BratRelations,
     Labels,
     Conll,
+    Numbers,
 )
 BUILT_IN = {format.name: format for format in _CLASSES}
 

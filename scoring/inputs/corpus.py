@@ -13,7 +13,7 @@ from scoring.inputs.summaries import summarize_files
 from scoring.limits import Limits
 from scoring.problems import FatalProblem, ProblemCollector, UsageError
 from scoring.progress import Progress
-from scoring.reading import Reading
+from scoring.reading import Reading, Vocabulary
 from scoring.wording import listing, pluralize
 
 #: One source, or several by the names of their datasets.
@@ -52,7 +52,7 @@ class Corpus:
         loaded = LoadedDatasets(format, sources, limits.for_dataset(), with_gold)
         self.groups = loaded.groups
         self.problems = loaded.problems.as_list()
-        self._gold_labels = loaded.gold_labels
+        self.gold_labels = loaded.gold_labels
         self._index = GroupIndex(self.groups)
 
         #: With the gold these are the scored documents. Without it, nothing tells the background from them.
@@ -87,18 +87,26 @@ class Corpus:
         return [f"{group.name}.{'txt' if group.is_lines else self._layout.extension}" for group in self.groups]
 
     def read_run(
-        self, run: Source, limits: Limits, problems: ProblemCollector, progress: Progress | None = None
+        self,
+        run: Source,
+        limits: Limits,
+        problems: ProblemCollector,
+        progress: Progress | None = None,
+        known_labels: Vocabulary | None = None,
     ) -> Iterator[tuple[Document, Sequence[Annotation]]]:
         """Yield each document that the run answers, with its predictions, reading one file at a time.
 
         Background documents are checked like the rest, but not yielded if the gold is loaded.
         Faults are not raised but added to `problems`, which is complete only after the last document.
+        A label that is not among `known_labels` is an error, unless the format's own vocabulary has its category.
         """
+        allowed = {**(known_labels or {}), **self.format.vocabulary}
+        reading = Reading(problems, limits, allowed, familiar=self.gold_labels)
         try:
             with open_source(run, limits, problems, self._layout.run_extensions) as files:
                 pairing = self._layout.pair_run(self.groups, self._index, files, limits, problems)
                 if pairing.files:
-                    yield from self._read_run_files(pairing, limits, problems, progress)
+                    yield from self._read_run_files(pairing, limits, reading, progress)
                     if len(pairing.files) < len(self.groups):
                         _warn_of_nested_archives(files, problems)
                 elif not problems.errors:
@@ -118,9 +126,9 @@ class Corpus:
         return self._layout.read_run_file(group, self._layout.read_content(file, limits), reading)
 
     def _read_run_files(
-        self, pairing: Pairing, limits: Limits, problems: ProblemCollector, progress: Progress | None
+        self, pairing: Pairing, limits: Limits, reading: Reading, progress: Progress | None
     ) -> Iterator[tuple[Document, Sequence[Annotation]]]:
-        reading = Reading(problems, limits, self.format.vocabulary, familiar=self._gold_labels)
+        problems = reading.problems
         answered = set()
         has_annotations = False
         for done, (group, file) in enumerate(pairing.files.items(), 1):
@@ -143,18 +151,21 @@ class Corpus:
         if not answered:
             problems.error(reading.file, "no-match", "This answers no document. Check that it is for this test set.")
             return
-        self._warn_of_missing_documents(answered, problems)
+        self._report_missing_documents(answered, problems)
         if not has_annotations:
             message = f"The run holds nothing that {self.format.name} scores, so it gets 0. Check what was written."
             problems.warning(None, "no-annotations", message)
 
-    def _warn_of_missing_documents(self, answered: set[Document], problems: ProblemCollector) -> None:
+    def _report_missing_documents(self, answered: set[Document], problems: ProblemCollector) -> None:
         if len(answered) == self._document_count:
             return
         missing = []
         for documents in self._documents.values():
             missing += [document.name for document in documents.values() if document not in answered]
         message = f"Nothing was given for {len(missing):,} of {pluralize(self._document_count, 'document')}"
+        if self.format.needs_every_answer:
+            problems.error(None, "missing-documents", f"{message}: {listing(missing)}. Every one needs an answer.")
+            return
         cure = "They count as having no predictions; add them if that is not meant."
         problems.warning(None, "missing-documents", f"{message}: {listing(missing)}. {cure}")
 

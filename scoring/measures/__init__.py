@@ -3,11 +3,13 @@
 Importing this package does not load numpy, which scoring by counts does not need.
 """
 
-from scoring.measures.base import DocumentMeasure, Mean, Measure, SumMeasure
-from scoring.measures.counted import CountMeasure, class_measures, matching_measures
+from scoring.measures.base import UNANSWERED, DocumentMeasure, Mean, Measure, SumMeasure
+from scoring.measures.counted import ALL_LABELS, CountMeasure, class_measures, matching_measures
 from scoring.measures.numeric import Auroc, Pearson, RootMean, Spearman
 
 __all__ = [
+    "ALL_LABELS",
+    "UNANSWERED",
     "Auroc",
     "CountMeasure",
     "DocumentMeasure",

@@ -10,6 +10,14 @@ if TYPE_CHECKING:
 
 Floats: TypeAlias = "NDArray[np.float64]"
 
+
+class _Unanswered(tuple[()]):
+    """No predictions, like any empty sequence, but told from an empty answer by `is`."""
+
+
+#: What `Format.statistics` gets as the predictions for a document that the run leaves out.
+UNANSWERED = _Unanswered()
+
 #: Each class of measure by its `formula`, so that a stored measure can be made again.
 FORMULAS: dict[str, type["Measure"]] = {}
 

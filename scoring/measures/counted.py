@@ -11,6 +11,9 @@ from typing import Any, ClassVar
 
 from scoring.measures.base import Measure
 
+#: The name of the criterion that counts every label, in a task whose primary criterion leaves some out.
+ALL_LABELS = "all-classes"
+
 #: One number, or an array of them.
 Number = Any
 

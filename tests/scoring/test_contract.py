@@ -11,6 +11,11 @@ class TestMacroAveragedLabels(FormatContract):
     options = {"average": "macro", "classes": ["smoker", "non-smoker"]}
 
 
+class TestSeveralLabels(FormatContract):
+    format_name = "labels"
+    options = {"multi": True, "rank_by": "accuracy"}
+
+
 class TestEventsWithAScheme(FormatContract):
     format_name = "brat-events"
     options = {"scheme": "sdoh"}

@@ -15,7 +15,9 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / "docs" / page).read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", ["scoring.md", "significance.md", *(f"formats/{name}.md" for name in BUILT_IN)])
+@pytest.mark.parametrize(
+    "page", ["scoring.md", "measures.md", "significance.md", *(f"formats/{name}.md" for name in BUILT_IN)]
+)
 def test_commands_print_what_is_shown(page, tmp_path):
     (script,), (shown,) = blocks(page, "sh"), blocks(page, "text")
     (tmp_path / "tests").symlink_to(ROOT / "tests")

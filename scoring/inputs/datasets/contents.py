@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from scoring.formats.readers.table import TableFormat
-from scoring.formats.readers.table.columns import recognize_columns
 from scoring.inputs.datasets.inventory import Inventory, MultiDocumentFile
 from scoring.inputs.datasets.items import ANSWERS, BRAT, ENTITIES, carried_items, column_item, entity_lines
 from scoring.inputs.datasets.recognition import TEXT
@@ -100,7 +99,7 @@ class Contents:
             self._has_text = True
         name = file.name
         note = "Without its answers." if recognized.has_answers else ""
-        if isinstance(format, TableFormat) and (columns := recognize_columns(content)):
+        if isinstance(format, TableFormat) and (columns := format.find_columns(content)):
             self._bare_tables[file] = columns.table.names
             name = table_name(file)
             note = _only_columns(columns.names([columns.id, *columns.inputs]))

@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 
 from scoring.format import StandoffFormat
 from scoring.formats.readers.table import TableFormat
-from scoring.formats.readers.table.columns import recognize_columns
 from scoring.inputs.datasets.inventory import Inventory, MultiDocumentFile
 from scoring.inputs.datasets.items import OTHER_FILE, column_item, digest, lines_by_item
 from scoring.inputs.datasets.recognition import TEXT, InstalledFormats
@@ -224,7 +223,7 @@ def _one_file_digests(
     """Return the digests of each document of an undeclared file, and report the faults in its answers."""
     format = recognized.format
     item = format.run_kind
-    if isinstance(format, TableFormat) and (columns := recognize_columns(content)):
+    if isinstance(format, TableFormat) and (columns := format.find_columns(content)):
         item = column_item(columns.names(columns.answers)[0])
     digests = {}
     for name, annotations in format.read_file(content, texts, reading).items():

@@ -7,6 +7,7 @@ from itertools import chain
 
 import scoring
 from challenge.models import Task
+from scoring.measures import ALL_LABELS
 from submissions.models import Evaluation
 
 NOT_IN_GOLD = "(not in the gold)"
@@ -40,7 +41,9 @@ def _without_made_up_words(counts: scoring.Counts, vocabulary: set[str]) -> scor
     Where no scheme fixes the labels, a run's own could be anything: a piece of a note, or its team's name.
     """
     known_words = vocabulary | {""}
-    for label_index, (gold, _, _) in counts.totals().items():
+    # The primary criterion may leave labels out.
+    criterion = ALL_LABELS if ALL_LABELS in counts.criteria else None
+    for label_index, (gold, _, _) in counts.totals(criterion).items():
         if gold:
             known_words.update(counts.facets[label_index].values())
 

@@ -62,8 +62,12 @@ class TableFormat(OneFileFormat):
         """Whether an empty cell is an answer."""
         return False
 
+    def find_columns(self, content: str) -> Columns | None:
+        """Return the columns of an undeclared table, with its answers if their heading marks them."""
+        return recognize_columns(content, self.column)
+
     def has_answers(self, content: str) -> bool:
-        columns = recognize_columns(content, self.column)
+        columns = self.find_columns(content)
         return columns is not None and bool(columns.answers)
 
     def is_input(self, content: str) -> bool:
@@ -71,7 +75,7 @@ class TableFormat(OneFileFormat):
 
     def without_answers(self, content: str) -> str:
         """Return the table with only its id and text columns, sorted by id."""
-        columns = recognize_columns(content)
+        columns = self.find_columns(content)
         if columns is None:
             return ""
         released = [columns.id, *columns.inputs]
@@ -116,6 +120,14 @@ class TableFormat(OneFileFormat):
         if unknown_ids:
             report_unknown_ids(unknown_ids, [name for name in texts if name not in annotations], reading)
         return annotations
+
+    def report_repeat(self, reading: Reading, line: int, first_line: int, document: str, agrees: bool) -> None:
+        """Report a second row for a document that takes one answer. It is an error unless the two agree."""
+        if agrees:
+            reading.warning(line, "repeated-line", f"This repeats line {first_line} and is read once. Remove it.")
+            return
+        message = f"Line {first_line} gives {clip(document)} another {self.answer_noun}. Keep one of the rows."
+        reading.error(line, "conflicting-id", message)
 
     def _report_missing_columns(
         self, content: str, columns: Columns | None, headings: Headings, reading: Reading
