@@ -162,6 +162,7 @@ ACCOUNT_RATE_LIMITS = {
     "signup": f"{_PER_IP}/m/ip,{3 * _PER_IP}/h/ip",
     "login": f"{_PER_IP}/m/ip",
     "login_failed": f"{_PER_IP}/m/ip,5/5m/key",
+    "confirm_email": "5/3m/key",  # At allauth's one in three minutes, “Send the link again” silently sends nothing.
     "reset_password": f"{_PER_IP}/m/ip,5/m/key",
     "reset_password_from_key": f"{_PER_IP}/m/ip",
 }

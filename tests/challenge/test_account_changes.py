@@ -63,7 +63,6 @@ def test_with_a_mail_server_only_the_link_tells_that_an_address_is_taken(site, m
     sign_up("taken@example.org")
     client = client_of(site.user("ada"))
     before = addresses()
-    site.clock.shift(600)  # allauth mails an address once in three minutes.
     assert "Another account has" not in change_address(client, "taken@example.org").text
     assert "Another account has" in client.post(last_link(), follow=True).text
     assert addresses() == before
@@ -72,6 +71,13 @@ def test_with_a_mail_server_only_the_link_tells_that_an_address_is_taken(site, m
     assert User.objects.filter(email="ada@example.org").exists()
     client.post(last_link())
     assert addresses() == [("free@example.org",) * 2, ("taken@example.org",) * 2]
+
+
+def test_the_link_is_sent_again_at_once(site, mail_server):
+    client = client_of(site.user("ada"))
+    change_address(client, "ada@example.com")
+    client.post("/accounts/email/", {"action_send": "", "email": "ada@example.com"})
+    assert Mail.objects.filter(to="ada@example.com").count() == 2
 
 
 def test_an_address_that_release_0_1_blanked_is_restored(site):
