@@ -55,6 +55,10 @@ class DeclaredTable(NamedTuple):
     id_column: int
     columns: dict[str, int]
 
+    @property
+    def has_other_columns(self) -> bool:
+        return any(column != self.id_column for column in self.columns.values())
+
     def rows(self, reading: Reading | None) -> Iterator[tuple[int, list[str]]]:
         needed_cells = max(self.columns.values(), default=0) + 1
         return self.table.rows(self.id_column, reading, needed_cells)
@@ -97,11 +101,27 @@ class TableRows(Rows):
         """Return the named files that are tables, inputs first. If no answers are named, others are tried too."""
         named = [*roles.inputs, *roles.answers]
         tables = self._find_tables(named, is_alone=len(roles.files) == 1)
+        for file in self._inputs_with_ids_of_their_own(roles, tables):
+            del tables[file]
         if not tables and not roles.declaration.answers:
             tables = self._find_tables(roles.unnamed, is_alone=len(roles.files) == 1)
         if not tables:
             raise _no_table_error(roles)
-        return tables | self._find_tables(roles.background, is_alone=False)
+        extensions = {file.extension for file in tables}
+        for file, table in self._find_tables(roles.background, is_alone=False).items():
+            if table.has_other_columns or file.extension in extensions:
+                tables[file] = table
+        return tables
+
+    def _inputs_with_ids_of_their_own(self, roles: Roles, tables: dict[SourceFile, DeclaredTable]) -> list[SourceFile]:
+        """Return the inputs that have ids but no other declared column, such as a collection. They go out whole.
+
+        One such table is the documents' own if it is the only table, or if no input columns are declared.
+        """
+        bare = [file for file in roles.inputs if file in tables and not tables[file].has_other_columns]
+        if len(bare) == 1 and (len(tables) == 1 or not self._declaration.input_columns):
+            return []
+        return bare
 
     def _add_implied_inputs(self, roles: Roles) -> list[str]:
         """Return the input columns of a declaration that names none, and add them to the tables' columns.
@@ -148,11 +168,12 @@ class TableRows(Rows):
             if id_column is None:
                 continue
             columns = self._find_columns(file, table)
-            has_others = any(column != id_column for column in columns.values())
+            declared = DeclaredTable(table, id_column, columns)
+            has_others = declared.has_other_columns
             # Prose has lines that start with ID too.
             is_plausible = has_others or (table.is_at_top and file.extension != "txt")
             if is_plausible and (best is None or len(columns) > len(best.columns)):
-                best = DeclaredTable(table, id_column, columns)
+                best = declared
             if has_others and len(columns) >= len(self._declaration.columns):
                 break
         return best

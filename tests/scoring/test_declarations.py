@@ -95,6 +95,13 @@ def test_inputs_and_answers_in_tables_of_their_own():
     assert scoring.load_gold("labels", source).documents == ["a"]
 
 
+def test_other_inputs_go_out_whole_though_they_have_ids():
+    trials = {"trials/1.json": '{"id": "t1", "aim": "x"}', "trials/2.json": '{"id": "t2", "aim": "y"}'}
+    files = {"t.csv": "id,claim,label\na,One,yes\n", **trials}
+    source = declared(files, inputs=["trials/*.json"], input_columns=["claim"])
+    assert release(source) == {"t.csv": "id,claim\na,One\n", **trials}
+
+
 def test_entities_go_out_without_their_relations():
     source = zipped({"a.txt": "aspirin 81", "a.ann": RELATED})
     assert release(source, "ann:entities") == {"a.ann": SPAN + "T2\tDose 8 10\t81\n"}

@@ -116,6 +116,11 @@ def test_stray_quotes_that_merge_the_rows_of_a_csv_are_refused():
         list(scoring.release_files(gold, ["txt"]))
 
 
+def test_a_dialogue_is_not_taken_for_merged_rows():
+    gold = {"t.csv": saved([GOLD[0], ["D2N001", "Hello, doctor\nThanks, bye", "yes"]], "csv")}
+    assert totals(score("labels", gold, gold).overall) == (1, 1, 1)
+
+
 def test_the_option_column_picks_the_answer():
     gold = zipped({"t.csv": "key,tweet,class,mood\na,One,1,sad\nb,Two,0,glad\n"})
     declared = Declared(gold, Declaration(id_column="key", input_columns=["tweet"], answer_columns=["class", "mood"]))

@@ -104,7 +104,7 @@ def _quoted_rows(body: str, first_line: int, separator: str, width: int, id_colu
         except csv.Error:
             yield number, _UNCLOSED
             continue
-        has_lost_cells = len(cells) < width <= lines_of_row[0].count(separator) + 1 and separator == "\t"
+        has_lost_cells = separator == "\t" and len(cells) < width <= lines_of_row[0].count(separator) + 1
         if has_lost_cells or (len(lines_of_row) > 1 and _are_rows(lines_of_row, separator, width, id_column)):
             yield number, _SWALLOWED
         else:
@@ -125,19 +125,19 @@ def _are_rows(lines: list[str], separator: str, width: int, id_column: int) -> b
     return any(len(cells) >= width and shapes & _id_shapes(cells, width, id_column) for cells in middle)
 
 
-def _id_shapes(cells: list[str], width: int, id_column: int) -> set[str | int]:
-    """Return what the id of a line looks like: note-0 for note-17, and its length, since some ids have no number."""
+def _id_shapes(cells: list[str], width: int, id_column: int) -> set[tuple[str, int]]:
+    """Return what the id of a line looks like: note-0 for note-17, and for the likes of hashes its sort and length."""
     places = [id_column]
     if id_column > 0:
         # A separator in an earlier cell moves the id, but not its distance from the end.
         places.append(len(cells) - width + id_column)
-    shapes: set[str | int] = set()
+    shapes = set()
     for place in places:
         if not 0 <= place < len(cells):
             continue
         word = cells[place].strip()
         if word and " " not in word and '"' not in word:
-            shapes.add(_DIGITS.sub("0", word))
-            if not word.isdecimal():
-                shapes.add(len(word))
+            shapes.add((_DIGITS.sub("0", word), 0))
+            sort = "with digits" if _DIGITS.search(word) else "without digits"
+            shapes.add((sort, len(word)))
     return shapes

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from operator import methodcaller
 from typing import NamedTuple
 
 from scoring.formats.readers.table import delimited, records
@@ -47,11 +48,13 @@ class Table(NamedTuple):
         width = len(names)
         if self.separator == records.SHEET:
             needed_cells = 0
+        # A cell of JSON has a `strip` of its own, which is slower to call.
+        strip = str.strip if self.separator in (*SEPARATORS, SPACES) else methodcaller("strip")
         for line, raw_cells in self._raw_rows(id_column):
             if isinstance(raw_cells, str):
                 fault = raw_cells
             else:
-                cells = [cell.strip() for cell in raw_cells]
+                cells = list(map(strip, raw_cells))
                 if not any(cells) or cells == names or cells[0].startswith(_FENCE):
                     continue
                 fault = ""
