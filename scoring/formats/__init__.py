@@ -14,6 +14,7 @@ from scoring.formats.i2b2_concepts import I2b2Concepts
 from scoring.formats.i2b2_relations import I2b2Relations
 from scoring.formats.labels import Labels
 from scoring.formats.numbers import Numbers
+from scoring.formats.xml_entities import XmlEntities
 from scoring.problems import UsageError
 
 ENTRY_POINT_GROUP = "sharedtask.formats"
@@ -27,6 +28,7 @@ _CLASSES: tuple[type[Format], ...] = (
     BratRelations,
     Labels,
     Conll,
+    XmlEntities,
     Numbers,
 )
 BUILT_IN = {format.name: format for format in _CLASSES}

@@ -1,9 +1,9 @@
 """Pairs predicted events with gold ones: first their triggers, then the arguments within each pair."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scoring.format import Pairs
 from scoring.formats.span_options import Entity, same_fragments
@@ -15,7 +15,7 @@ def _anything(_item: Entity) -> None:
 
 
 #: For each value of the option `trigger`: the matching, and what two triggers must share, typed and untyped.
-TRIGGER_MATCHINGS = {
+TRIGGER_MATCHINGS: dict[str, tuple[Callable[..., Any], Key[Any], Key[Any]]] = {
     "overlap": (match_first_overlap, attrgetter("type", "details"), _anything),
     "exact": (match_equal, attrgetter("type", "details", "start", "end", "fragments"), same_fragments),
     "min_dist": (match_nearest, attrgetter("type", "details"), _anything),
