@@ -29,13 +29,14 @@ _texts_by_key: dict[str, scoring.Texts] = {}
 
 
 @contextmanager
-def open_gold(described: Json) -> Iterator[dict[str, scoring.NamedFile]]:
-    """Open each dataset's file for the length of the block."""
+def open_gold(described: Json) -> Iterator[dict[str, scoring.Source]]:
+    """Open each dataset's file, with its declaration, for the length of the block."""
     with ExitStack() as stack:
-        sources = {}
+        sources: dict[str, scoring.Source] = {}
         for dataset, source in described.items():
             content = stack.enter_context(open(source["path"], "rb"))
-            sources[dataset] = scoring.NamedFile(source["name"], content)
+            declaration = scoring.Declaration.from_json(source["declaration"])
+            sources[dataset] = scoring.Declared(scoring.NamedFile(source["name"], content), declaration)
         yield sources
 
 

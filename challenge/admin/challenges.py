@@ -80,7 +80,7 @@ class ChallengeAdmin(SetupAdmin):
         on_list=True,
     )
     def open(self, request: OperationRequest, challenge: Challenge) -> str:
-        request.confirm("These readiness checks fail", consequences.of_opening(challenge, request.now))
+        request.confirm("These readiness checks fail", consequences.of_opening(challenge, request.now, request.actor))
         warnings = set_status(request.actor, challenge, Status.PUBLIC, request.now, request.reason, was=Status.DRAFT)
         request.warn(warnings)
         return "The challenge is public."

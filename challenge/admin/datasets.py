@@ -1,5 +1,6 @@
 """Datasets and their versions. `submissions.admin` adds the upload of a new version, which may rescore runs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -9,6 +10,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
+from challenge.admin.declarations import DeclarationForm
 from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest
 from challenge.admin.setup import SetupItemAdmin
@@ -17,6 +19,7 @@ from challenge.models import Dataset
 from challenge.presenters.files import file_response, will_send
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services.datasets import add_version, use_version
+from challenge.services.declarations import NOTHING_DECLARED, declared_parts, in_words
 from challenge.services.exports import fetch_dataset
 
 
@@ -26,11 +29,11 @@ def dataset_field() -> forms.FileField:
         label="File",
         max_length=255,
         help_text="A zip with each text and its annotation files, or the one file that holds them all. "
-        "It is checked now, and faults are listed by file and line.",
+        "It is checked now, and you then see what counts as input and as answer.",
     )
 
 
-class DatasetForm(SetupForm):
+class DatasetForm(DeclarationForm, SetupForm):
     """A new dataset comes with its first file. Later files are new versions, so changing one has no such field."""
 
     runs_use_the_name = True
@@ -41,12 +44,19 @@ class DatasetForm(SetupForm):
         self.fields["agreements"].help_text = "What a person must hold to get these documents or submit on them."
         if self.row:
             del self.fields["file"]
+        else:
+            self.add_declaration_fields(NOTHING_DECLARED)
+
+    def sections(self) -> Sequence[tuple[str, Sequence[str]]]:
+        first, *others = super().sections()
+        return [first, *self.declaration_sections(), *others]
 
     def write(self, request: OperationRequest) -> None:
         super().write(request)
         if self.row is None:
             upload = request["file"]
-            version = add_version(self.instance, upload.name, upload.file, request.now)
+            with self.showing_samples_if_refused():
+                version = add_version(self.instance, upload.name, upload.file, request.now, "", self.declaration())
             use_version(version, request.now)
 
 
@@ -76,7 +86,10 @@ class DatasetAdmin(SetupItemAdmin):
         return [*super().get_urls(), self.url("<int:pk>/versions/<int:number>/", self.file, "file")]
 
     def row_context(self, request: HttpRequest, row: Dataset) -> dict[str, Any]:
-        return {"versions": row.versions.select_related("file").order_by("-number")}
+        versions: list[Any] = list(row.versions.select_related("file").order_by("-number"))
+        for version in versions:
+            version.parts = in_words(declared_parts(version))
+        return {"versions": versions}
 
     def file(self, request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
         """Send one version's file as it was uploaded. The download is logged."""

@@ -14,6 +14,7 @@ from challenge.models import Agreement, Challenge, Dataset, Milestone, Release
 from challenge.models.setup_items import SetupItem
 from challenge.refusals import Invalid
 from challenge.services.attachments import attached_files
+from challenge.services.declarations import declared_parts
 from challenge.times import instant_of
 
 
@@ -77,6 +78,7 @@ def _dataset_table(dataset: Dataset, data_path: str) -> dict[str, Any]:
     table: dict[str, Any] = {"path": data_path}
     table |= _table(dataset, schema.DatasetTable, {"title", "source", "part"})
     table["agreements"] = _names(dataset.agreements.all())
+    table |= declared_parts(dataset.version).to_json()
     return table
 
 

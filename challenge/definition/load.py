@@ -11,12 +11,14 @@ from challenge.definition.data_files import as_attachment, as_one_file
 from challenge.definition.deadlines import check_deadlines
 from challenge.definition.reading import read_definition, read_text
 from challenge.definition.references import Follows, parse_when, reference_faults
-from challenge.definition.schema import SETTINGS, Definition
+from challenge.definition.schema import SETTINGS, DeclarationKeys, Definition
 from challenge.models import Agreement, Challenge, Dataset, Milestone, Release, Role, User
+from challenge.policy.answers import ANSWERS
 from challenge.refusals import Invalid, Refusal
 from challenge.services.agreements import set_text
 from challenge.services.attachments import attach
 from challenge.services.datasets import add_version, use_version
+from challenge.services.declarations import declaration_from
 from challenge.services.setup_items import delete_unused_files, remove_item
 from challenge.services.timeline import Edit, editing
 from challenge.times import instant_of
@@ -133,8 +135,10 @@ def _load_datasets(
         fields = table.model_dump(include={"title", "source", "part"})
         dataset, _ = challenge.datasets.update_or_create(name=name, defaults=fields)
         dataset.agreements.set(agreements[agreement_name] for agreement_name in table.agreements)
+        keys = table.model_dump(include=set(DeclarationKeys.model_fields))
+        declaration = declaration_from(keys, f"datasets.{name}")
         with as_one_file(folder / table.path, name) as (file_name, content):
-            version = add_version(dataset, file_name, content, now, table.note)
+            version = add_version(dataset, file_name, content, now, table.note, declaration)
             use_version(version, now)
         datasets[name] = dataset
     return datasets
@@ -153,7 +157,7 @@ def _load_releases(
         fields = table.model_dump(include={"title", "description"})
         fields["at"] = milestones[table.at]
         fields["until"] = milestones.get(table.until or "")
-        fields["files"] = [kind.lower().lstrip("*.") for kind in table.files]  # "*.TXT" and ".txt" mean "txt".
+        fields["files"] = [_kind(written) for written in table.files]
         release, _ = challenge.releases.update_or_create(name=name, defaults=fields)
         release.datasets.set(datasets[dataset_name] for dataset_name in table.datasets)
         release.agreements.set(agreements[agreement_name] for agreement_name in table.agreements)
@@ -164,6 +168,15 @@ def _load_releases(
             release.save()
         releases.append(release)
     return releases
+
+
+def _kind(written: str) -> str:
+    """Return a kind of file in its usual form: "*.TXT" and ".txt" mean "txt". A column's name keeps its case."""
+    kind, colon, part = written.lstrip("*.").partition(":")
+    kind = kind.lower()
+    if kind != ANSWERS:
+        part = part.lower()
+    return kind + colon + part
 
 
 def _load_attachments(release: Release, paths: Sequence[str], folder: Path) -> None:

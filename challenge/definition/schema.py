@@ -78,7 +78,21 @@ class AgreementTable(Titled):
     sign_again: bool = True
 
 
-class DatasetTable(Titled):
+class DeclarationKeys(Table):
+    """The keys of a dataset that say what is input and what is answer. With none, its parts are recognized."""
+
+    inputs: list[str] = []
+    answers: list[str] = []
+    background: list[str] = []
+    id_column: str = ""
+    input_columns: list[str] = []
+    answer_columns: list[str] = []
+    slice_columns: list[str] = []
+    group_column: str = ""
+    lines: bool = False
+
+
+class DatasetTable(Titled, DeclarationKeys):
     """`[datasets.NAME]`. `note` is the change note of the version that loading adds, if the data is new."""
 
     path: str

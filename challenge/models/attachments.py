@@ -24,8 +24,8 @@ class Attachment(models.Model):
 class AttachmentCheck(models.Model):
     """Whether an attached file gives a task's answers away. Finding out is slow, so the outcome is stored.
 
-    `gold_key` is a hash of the format, options and dataset versions that it was checked against. `finding` completes
-    the sentence "The attachment …", and is empty if nothing was found.
+    `gold_key` is a hash of the format, options and dataset versions that it was checked against. `finding` names the
+    files at fault and the cure, and is empty if there are none.
     """
 
     file = models.ForeignKey("StoredFile", models.CASCADE, related_name="+")

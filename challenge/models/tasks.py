@@ -66,6 +66,11 @@ class Task(SetupItem):
         return True
 
     @property
+    def has_background(self) -> bool:
+        """Whether some of its documents are not scored."""
+        return any(dataset.version.background_count for dataset in self.datasets.all())
+
+    @property
     def is_live(self) -> bool:
         return self.feedback == self.Feedback.LIVE
 

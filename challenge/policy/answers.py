@@ -1,34 +1,83 @@
 """Which files give away which task's answers, and who has fetched them."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
 
-from challenge.models import Dataset, DatasetVersion, Document, Download, Package, Release, Task, Team
+import scoring
+from challenge.models import AttachmentCheck, Dataset, DatasetVersion, Document, Download, Package, Release, Task, Team
+from challenge.policy.overlap import overlap
+
+#: The kind of file that holds a dataset's inputs, and the one that holds all its answers.
+INPUTS = "txt"
+ANSWERS = "answers"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Exposure:
-    """How much of a task's answers some files give away.
+    """How much of a task's answers some files give away, by cause.
 
-    `documents` names the task's documents whose answers the files carry. `reveals` is true if those are half or more of
-    them, or if the answers come from one of the task's own datasets.
+    `own` has those of the task's own dataset versions whose answers the files carry. `by_text` and `by_id` name, for
+    each other version, the task's documents that it has answers for: those with the same text, and those with the same
+    id and answers. `attachments` has a finding for each attachment that holds answers.
     """
 
-    documents: tuple[str, ...]
-    reveals: bool
+    task: Task
+    own: list[DatasetVersion] = field(default_factory=list)
+    by_text: dict[DatasetVersion, list[str]] = field(default_factory=dict)
+    by_id: dict[DatasetVersion, list[str]] = field(default_factory=dict)
+    attachments: list[AttachmentCheck] = field(default_factory=list)
+
+    @property
+    def documents(self) -> set[str]:
+        """The task's documents whose answers are in datasets other than its own."""
+        return set().union(*self.by_text.values(), *self.by_id.values())
+
+    @property
+    def reveals(self) -> bool:
+        """Whether the files must wait for the deadline. Other datasets must answer half of the documents for that."""
+        return bool(self.own or self.attachments) or is_half_or_more(self.documents, self.task)
 
 
 def release_exposure(release: Release, task: Task) -> Exposure:
     """Work out how much of the task's answers the release, as it is now, gives away."""
-    return _exposure([dataset.version for dataset in release.datasets.all()], release.files, task)
+    file_ids = [attachment.file_id for attachment in release.attachments.all()]
+    return _exposure(release.versions, release.files, file_ids, task)
 
 
 def revealed_tasks(release: Release, tasks: Iterable[Task]) -> list[Task]:
-    """Return those of the tasks whose answers the release reveals."""
-    return [task for task in tasks if release_exposure(release, task).reveals]
+    """Return those of the tasks whose answers the release reveals, alone or together with other early releases."""
+    revealed = []
+    for task in tasks:
+        exposure = release_exposure(release, task)
+        reveals = exposure.reveals
+        if exposure.documents and not reveals:
+            reveals = release in revealing_together(task, release.challenge.releases.with_related())
+        if reveals:
+            revealed.append(task)
+    return revealed
+
+
+def is_early(release: Release, task: Task) -> bool:
+    """Whether the release is on offer before the task is due."""
+    return not release.retracted_at and release.at.at < task.due.at
+
+
+def revealing_together(task: Task, releases: Iterable[Release]) -> dict[Release, Exposure]:
+    """Return the early releases that each carry too few answers to reveal the task, if together they do reveal it."""
+    exposures = {}
+    documents: set[str] = set()
+    for release in releases:
+        if not is_early(release, task):
+            continue
+        exposure = release_exposure(release, task)
+        if exposure.documents and not exposure.reveals:
+            exposures[release] = exposure
+            documents.update(exposure.documents)
+    if is_half_or_more(documents, task):
+        return exposures
+    return {}
 
 
 def answer_downloads(task: Task) -> QuerySet[Download]:
@@ -36,10 +85,11 @@ def answer_downloads(task: Task) -> QuerySet[Download]:
 
     Each is judged by what its zip held then, and not by the release as it is now.
     """
-    packages = Package.objects.filter(release__challenge_id=task.challenge_id).prefetch_related("versions__file")
+    downloaded = Package.objects.filter(release__challenge_id=task.challenge_id).exclude(downloads=None)
     revealing = []
-    for package in packages:
-        exposure = _exposure(package.versions.all(), package.kinds, task)
+    for package in downloaded.prefetch_related("versions__file", "attachments"):
+        file_ids = [file.pk for file in package.attachments.all()]
+        exposure = _exposure(package.versions.all(), package.kinds, file_ids, task)
         if exposure.reveals:
             revealing.append(package)
     return Download.objects.filter(package__in=revealing).order_by("at")
@@ -50,52 +100,67 @@ def team_answer_downloads(task: Task, team: Team) -> QuerySet[Download]:
     return answer_downloads(task).filter(Q(team=team) | Q(user__in=team.memberships.values("user")))
 
 
-def _exposure(versions: Iterable[DatasetVersion], kinds: Collection[str], task: Task) -> Exposure:
-    """Work out how much of the task's answers these kinds of file from these dataset versions give away."""
-    answer_kinds = frozenset(task.scoring_format.answer_kinds).intersection(kinds)
-    if task.practice or not answer_kinds:
-        return Exposure((), reveals=False)
-    carried = [version for version in versions if answer_kinds.intersection(version.kinds)]
-    scored = [dataset.version for dataset in task.datasets.all()]
-    documents = _shared_documents(_version_keys(carried), answer_kinds, _version_keys(scored))
-    carried_datasets = {version.dataset_id for version in carried}
-    scored_datasets = {version.dataset_id for version in scored}
-    carries_own_dataset = not carried_datasets.isdisjoint(scored_datasets)
-    return Exposure(documents, reveals=carries_own_dataset or is_half_or_more(documents, task))
+def _exposure(
+    versions: Iterable[DatasetVersion], kinds: Collection[str], attached_file_ids: Collection[int], task: Task
+) -> Exposure:
+    """Work out how much of the task's answers these kinds of file from these versions, and these attachments, give."""
+    exposure = Exposure(task)
+    if task.practice:
+        return exposure
+    if attached_file_ids:
+        findings = AttachmentCheck.objects.filter(file__in=attached_file_ids, task=task).exclude(finding="")
+        exposure.attachments = list(findings.select_related("file").order_by("file__name"))
+    scored_datasets = task.datasets.all()
+    scored_ids = {dataset.pk for dataset in scored_datasets}
+    for version in versions:
+        if version.dataset_id in scored_ids and _carries_counted_items(version, kinds, task):
+            exposure.own.append(version)
+            continue
+        for dataset in scored_datasets:
+            if dataset.pk != version.dataset_id:
+                _add_overlap(exposure, dataset, version, kinds)
+    return exposure
+
+
+def _add_overlap(exposure: Exposure, dataset: Dataset, carried: DatasetVersion, kinds: Collection[str]) -> None:
+    """Add the documents of one of the task's datasets that these kinds of file from another version answer."""
+    revealed = overlap(exposure.task, dataset.version, carried, kinds)
+    # Several datasets may use the same names.
+    prefix = f"{dataset.name}/" if len(exposure.task.datasets.all()) > 1 else ""
+    for found, names in [(exposure.by_text, revealed.by_text), (exposure.by_id, revealed.by_id)]:
+        if names:
+            found.setdefault(carried, []).extend(prefix + name for name in names)
+
+
+def _carries_counted_items(version: DatasetVersion, kinds: Collection[str], task: Task) -> bool:
+    """Whether these kinds of file from the version hold anything that the task would count."""
+    format = task.scoring_format
+    if not version.answer_items:
+        # Its content is not known, so its kinds of file decide.
+        answer_kinds = format.answer_kinds.intersection(version.kinds)
+        return bool(answer_kinds) and (ANSWERS in kinds or not answer_kinds.isdisjoint(kinds))
+    counted = scoring.counted_items(format, version.answer_items)
+    return not counted.isdisjoint(scoring.carried_items(version.answer_items, kinds))
+
+
+def carries_gold(version: DatasetVersion, kinds: Collection[str], task: Task) -> bool:
+    """Whether these kinds of file from the version hold all of its answers to the task, and not just a part."""
+    format = task.scoring_format
+    if ANSWERS in kinds or format.run_kind in kinds:
+        return True
+    counted = scoring.counted_items(format, version.answer_items)
+    return bool(counted) and counted <= scoring.carried_items(version.answer_items, kinds)
 
 
 def is_half_or_more(documents: Collection[str], task: Task) -> bool:
     """Whether the documents number at least half of those that the task is scored on."""
-    total = sum(dataset.version.document_count for dataset in task.datasets.all())
+    total = sum(dataset.version.scored_count for dataset in task.datasets.all())
     return total > 0 and 2 * len(documents) >= total
 
 
-def text_hashes(datasets: Iterable[Dataset]) -> set[str]:
-    """Return the hash of every text in the datasets' current versions."""
+def text_hashes(datasets: Iterable[Dataset], *, scored_only: bool = False) -> set[str]:
+    """Return a hash of every text in the datasets' current versions. A document without a text stands by its id."""
     documents = Document.objects.filter(version__in=[dataset.version for dataset in datasets])
-    return set(documents.values_list("text_hash", flat=True))
-
-
-_VersionKeys = tuple[tuple[int, str], ...]
-
-
-def _version_keys(versions: Iterable[DatasetVersion]) -> _VersionKeys:
-    """Identify versions for the cache, each by its id and its file's random key, which differs across databases."""
-    return tuple((version.pk, version.file.key) for version in versions)
-
-
-@lru_cache(maxsize=1024)  # Versions never change.
-def _shared_documents(carried: _VersionKeys, answer_kinds: frozenset[str], scored: _VersionKeys) -> tuple[str, ...]:
-    """Return the sorted names of the scored documents whose text has an answer file in the carried versions."""
-    carried_ids = [pk for pk, _ in carried]
-    answered_texts = set()
-    for text_hash, kinds in Document.objects.filter(version__in=carried_ids).values_list("text_hash", "kinds"):
-        if answer_kinds.intersection(kinds):
-            answered_texts.add(text_hash)
-
-    scored_ids = [pk for pk, _ in scored]
-    names = []
-    for name, text_hash in Document.objects.filter(version__in=scored_ids).values_list("name", "text_hash"):
-        if text_hash in answered_texts:
-            names.append(name)
-    return tuple(sorted(names))
+    if scored_only:
+        documents = documents.filter(background=False)
+    return {identity or text_hash for identity, text_hash in documents.values_list("identity", "text_hash")}

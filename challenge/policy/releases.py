@@ -2,16 +2,18 @@
 
 from datetime import datetime
 
-from challenge.models import Challenge, Release, Task
+from challenge.models import Challenge, Dataset, Release, Task
 from challenge.policy.agreements import holds_all
-from challenge.policy.answers import revealed_tasks
+from challenge.policy.answers import INPUTS, carries_gold, revealed_tasks
 from challenge.policy.challenges import can_take_part
+from challenge.policy.release_faults import is_empty
 from challenge.policy.tasks import deadline
 from challenge.policy.teams import in_approved_team
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 
 PURGED = Verdict("purged", "This challenge's files were erased when it was archived.")
+HELD = Verdict("held", "This release is held until the organizers have looked into it.")
 
 
 def is_out(release: Release, challenge: Challenge, now: datetime) -> Verdict:
@@ -31,9 +33,11 @@ def can_be_built(release: Release) -> Verdict:
     """Whether the release's zip can be made: its files are not erased, and its datasets allow its kinds of file."""
     if release.challenge.purged_at:
         return PURGED
+    if is_empty(release):
+        return HELD
     for version in release.versions:
-        if version.faults_of(release.files):
-            return Verdict("held", "The organizers must correct this release before it can be downloaded.")
+        if not version.is_read or version.faults_of(release.files):
+            return HELD
     return ALLOWED
 
 
@@ -49,6 +53,7 @@ def can_download(person: Person, release: Release, now: datetime) -> Verdict:
         is_out(release, challenge, now)
         and in_approved_team(person)
         and holds_all(person, [*release.datasets.all(), release])
+        and can_be_built(release)
         and _reveals_no_open_task(person, release, now)
     )
 
@@ -62,6 +67,9 @@ def _reveals_no_open_task(person: Person, release: Release, now: datetime) -> Ve
     for task in person.tasks:
         deadlines[task] = max(deadline(task, team) for team in person.teams_ever)
     unfinished = [task for task in person.tasks if now < deadlines[task]]
+    for task in unfinished:
+        if not all(dataset.version.is_read for dataset in task.datasets.all()):
+            return HELD  # Nobody knows yet what would reveal it.
     revealed = revealed_tasks(release, unfinished)
     if not revealed:
         return ALLOWED
@@ -75,19 +83,35 @@ def _reveals_no_open_task(person: Person, release: Release, now: datetime) -> Ve
     return Verdict("held", f"This holds the answers to “{last_task}”, to which {whose} can still submit. {outlook}")
 
 
-def can_read_datasets(person: Person, task: Task, kinds: frozenset[str], now: datetime) -> Verdict:
-    """Whether, for each of the task's datasets, the person may download a release with one of these kinds of file."""
-    releases = [release for release in person.releases if kinds.intersection(release.files)]
+def gold_releases(person: Person, task: Task, dataset: Dataset) -> list[Release]:
+    """Return the releases that hold one dataset's whole gold for the task."""
+    offering = [release for release in person.releases if dataset in release.datasets.all()]
+    return [release for release in offering if carries_gold(dataset.version, release.files, task)]
+
+
+def can_read_gold(person: Person, task: Task, now: datetime) -> Verdict:
+    """Whether the person may download the task's gold, and so may be shown it."""
     for dataset in task.datasets.all():
-        offering = [release for release in releases if dataset in release.datasets.all()]
-        if not offering:
-            return Verdict("not_released", "The organizers have not released these files.")
-        verdicts = [can_download(person, release, now) for release in offering]
-        if not any(verdicts):
-            return verdicts[0]
+        verdict = _can_download_one(person, gold_releases(person, task, dataset), now)
+        if not verdict:
+            return verdict
     return ALLOWED
 
 
 def can_read_texts(person: Person, task: Task, now: datetime) -> Verdict:
     """Whether the person may download the texts that the task is scored on, and so may be shown them."""
-    return can_read_datasets(person, task, frozenset({"txt"}), now)
+    text_releases = [release for release in person.releases if INPUTS in release.files]
+    for dataset in task.datasets.all():
+        offering = [release for release in text_releases if dataset in release.datasets.all()]
+        verdict = _can_download_one(person, offering, now)
+        if not verdict:
+            return verdict
+    return ALLOWED
+
+
+def _can_download_one(person: Person, releases: list[Release], now: datetime) -> Verdict:
+    """Whether the person may download any of the releases. If not, the first one says why."""
+    if not releases:
+        return Verdict("not_released", "The organizers have not released these files.")
+    verdicts = [can_download(person, release, now) for release in releases]
+    return ALLOWED if any(verdicts) else verdicts[0]

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import scoring
 from challenge.models import Challenge, Release, Task
-from challenge.policy.leaks import partial_leaks
+from challenge.policy.answers import INPUTS
+from challenge.policy.leaks import background_leaks, partial_leaks
+from challenge.policy.release_faults import kinds_in_datasets
 
 
 def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: Challenge) -> Iterator[str]:
@@ -28,13 +30,6 @@ def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: 
         if release.until and release.until.at <= release.at.at:
             yield f"Release “{release.name}” would close no later than it opens. Move “{release.until.name}” later."
         yield from _name_clashes(release)
-        present = _kinds_in_datasets(release)
-        is_attachments_only = release.attachments.all() and not release.versions and not release.files
-        if not present.intersection(release.files) and not is_attachments_only:
-            yield (
-                f"Release “{release.name}” would be empty. Choose datasets, and kinds of file that they hold "
-                f"({', '.join(sorted(present)) or 'none'})."
-            )
 
 
 def _name_clashes(release: Release) -> Iterator[str]:
@@ -48,17 +43,24 @@ def _name_clashes(release: Release) -> Iterator[str]:
 
 
 def release_warnings(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[str]:
-    """Yield a warning for each release that leaks a few answers, or asks for kinds of file that are not there."""
+    """Yield a warning for each release that gives a little away, or holds less than it seems to."""
     yield from partial_leaks(tasks, releases)
+    yield from background_leaks(tasks, releases)
+    yield from content_warnings(releases)
+
+
+def content_warnings(releases: Sequence[Release]) -> Iterator[str]:
+    """Yield a warning for kinds of file that are not there, datasets that add nothing, and ids without a text."""
     for release in releases:
-        absent = sorted(set(release.files) - _kinds_in_datasets(release))
+        absent = sorted(set(release.files) - kinds_in_datasets(release))
         if absent:
             yield f"Release “{release.name}” asks for {', '.join(absent)} files, which its datasets do not hold."
-
-
-def _kinds_in_datasets(release: Release) -> set[str]:
-    """Return every kind of file that the release's datasets hold, whether it hands them out or not."""
-    kinds: set[str] = set()
-    for dataset in release.datasets.all():
-        kinds.update(dataset.version.kinds)
-    return kinds
+        for version in release.versions:
+            dataset = f"dataset “{version.dataset.name}”"
+            if not version.is_read or version.faults_of(release.files):
+                continue
+            if set(release.files).isdisjoint(version.release_kinds):
+                yield f"Release “{release.name}” holds nothing of {dataset}, which has none of its kinds of file."
+            elif release.files == [INPUTS] and not version.has_all_texts:
+                count = version.documents.filter(identity="").count()
+                yield f"Release “{release.name}” holds no text for {count:,} of the documents of {dataset}."

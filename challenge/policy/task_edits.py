@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import Q
+
 from challenge.models import Task
-from challenge.policy.answers import (
-    answer_downloads,
-)
+from challenge.policy.answers import answer_downloads
 from challenge.policy.tasks import blind_scores_are_out
 
 
@@ -16,7 +16,8 @@ class TaskFacts:
     """A snapshot of a task, taken before and after an edit to see what the edit changed.
 
     `scoring` holds the format, its options and the datasets' ids, `versions` the ids of the dataset versions in use,
-    and `mode` the feedback and whether it is a practice task.
+    and `mode` the feedback and whether it is a practice task. `early_downloads` is empty unless a stored challenge
+    handed out answers that the rule of its time did not see.
     """
 
     name: str
@@ -27,6 +28,7 @@ class TaskFacts:
     mode: tuple[object, ...]
     has_runs: bool
     scores_out: bool
+    early_downloads: frozenset[int]
 
     @classmethod
     def of(cls, task: Task, now: datetime) -> "TaskFacts":
@@ -40,6 +42,7 @@ class TaskFacts:
             mode=(task.feedback, task.practice),
             has_runs=task.first_run_at is not None,
             scores_out=blind_scores_are_out(task, now),
+            early_downloads=_early_downloads(task),
         )
 
 
@@ -49,7 +52,7 @@ def forbidden_edits(task: Task, before: TaskFacts | None, now: datetime, *, resc
     `before` is None for a new task. `rescored` says that the edit also replaces the runs' evaluations.
     """
     moved_later = before is not None and task.due.at > before.due
-    yield from _forbidden_by_downloads(task, moved_later)
+    yield from _forbidden_by_downloads(task, moved_later, before.early_downloads if before else frozenset())
     if before is None or not before.has_runs:
         return
     if moved_later and before.scores_out:
@@ -57,8 +60,22 @@ def forbidden_edits(task: Task, before: TaskFacts | None, now: datetime, *, resc
     yield from _forbidden_by_runs(before, TaskFacts.of(task, now), rescored)
 
 
-def _forbidden_by_downloads(task: Task, moved_later: bool) -> Iterator[str]:
-    first = answer_downloads(task).select_related("package__release").first()
+def _early_downloads(task: Task) -> frozenset[int]:
+    """Return the ids of the downloads of the task's answers that came before their team's deadline."""
+    if not task.has_usable_format:
+        return frozenset()
+    is_early = Q(at__lt=task.due.at)
+    for extension in task.extensions.all():
+        is_early |= Q(team=extension.team_id, at__lt=extension.until)
+    return frozenset(answer_downloads(task).filter(is_early).values_list("pk", flat=True))
+
+
+def _forbidden_by_downloads(task: Task, moved_later: bool, early_before: frozenset[int]) -> Iterator[str]:
+    """Yield what downloads of the answers rule out. Those that were early before the edit are not the edit's fault."""
+    downloads = answer_downloads(task)
+    if not moved_later:
+        downloads = downloads.exclude(pk__in=early_before)
+    first = downloads.select_related("package__release").first()
     if first is None:
         return
     if moved_later or first.at < task.due.at:
@@ -68,7 +85,7 @@ def _forbidden_by_downloads(task: Task, moved_later: bool) -> Iterator[str]:
             "To take more runs, allow unofficial runs or make it a practice task."
         )
     for extension in task.extensions.all():
-        if answer_downloads(task).filter(team=extension.team, at__lt=extension.until).exists():
+        if downloads.filter(team=extension.team, at__lt=extension.until).exists():
             yield f"Team “{extension.team}” would hold the answers to task “{task.name}” during its extension."
 
 

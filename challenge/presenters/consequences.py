@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from challenge.models import Challenge, Release, Team
+from challenge.models import Challenge, Release, Team, User
 from challenge.presenters.timeline import moments
 from challenge.services.opening import checks_against_opening
 from challenge.services.timeline import Edit
@@ -30,10 +30,10 @@ def of_edit(challenge: Challenge, edit: Edit, now: datetime) -> list[Consequence
     return consequences
 
 
-def of_opening(challenge: Challenge, now: datetime) -> list[Consequence]:
+def of_opening(challenge: Challenge, now: datetime, reader: User) -> list[Consequence]:
     """Each readiness check that speaks against making a draft public, with its findings."""
     consequences: list[Consequence] = []
-    for check in checks_against_opening(challenge, now):
+    for check in checks_against_opening(challenge, now, reader):
         title = check.title[0].lower() + check.title[1:]
         findings = [finding.text for finding in check.findings]
         consequences.append((f"Not so yet: {title}", findings))

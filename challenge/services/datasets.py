@@ -1,16 +1,18 @@
 """Adding versions of a dataset, putting one to use, and opening them for the scoring engine."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
-from typing import IO, BinaryIO, cast
+from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 from django.conf import settings
 
 import scoring
 from challenge.models import Dataset, DatasetVersion, Document, Download, StoredFile, Task
 from challenge.refusals import Invalid
+from challenge.services.dataset_reading import DatasetReading, changed_kinds, read_dataset
+from challenge.services.declarations import NOTHING_DECLARED, declared_parts, stored_declaration
 from challenge.services.files import sha256_of, write_file
 from challenge.services.mail import new_occasion, queue_mail
 from challenge.services.recipients import still_entitled
@@ -29,55 +31,78 @@ def refuse_errors(subject: str, problems: Iterable[scoring.Problem]) -> None:
     raise Invalid(*causes, problems=errors)
 
 
-def add_version(dataset: Dataset, file_name: str, content: IO[bytes], now: datetime, note: str = "") -> DatasetVersion:
+class UnreadableDataset(Invalid):
+    """An upload that has errors. `samples` has the first rows of its tables, to declare its parts by."""
+
+    samples: Sequence[scoring.TableSample] = ()
+
+
+class Upload(NamedTuple):
+    """A dataset's file that has been read and has no errors, with the kinds of file that it would change."""
+
+    file_name: str
+    content: IO[bytes]
+    reading: DatasetReading
+    changed_kinds: list[str]
+
+
+def add_version(
+    dataset: Dataset,
+    file_name: str,
+    content: IO[bytes],
+    now: datetime,
+    note: str = "",
+    declaration: scoring.Declaration = NOTHING_DECLARED,
+) -> DatasetVersion:
     """Check an upload and store it as a new version of the dataset, without putting it to use.
 
-    If it has the same bytes as the version in use, that version is returned instead.
+    If it has the same bytes and declaration as the version in use, that version is returned instead.
     """
-    if dataset.current and dataset.current.file.sha256 == sha256_of(content):
-        return dataset.current
-    content.seek(0)
-    upload = scoring.NamedFile(file_name, cast(BinaryIO, content))
-    description = scoring.describe_dataset(upload, settings.LIMITS)
-    refuse_errors(f"Dataset “{dataset.name}”", description.problems)
-    stored = write_file(dataset.challenge, StoredFile.Purpose.DATASET, file_name, content)
-    stored.save()
+    current = dataset.current
+    if current and current.file.sha256 == sha256_of(content) and declared_parts(current) == declaration:
+        return current
+    upload = read_upload(dataset, file_name, content, declaration)
+    return save_version(dataset, upload, now, note)
+
+
+def read_upload(dataset: Dataset, file_name: str, content: IO[bytes], declaration: scoring.Declaration) -> Upload:
+    """Read a file as the dataset's next version, or raise `UnreadableDataset`. This is slow, and writes nothing."""
+    file = scoring.NamedFile(file_name, content)
+    reading = read_dataset(scoring.Declared(file, declaration))
+    description = reading.description
+    try:
+        refuse_errors(f"Dataset “{dataset.name}”", description.problems)
+    except Invalid as invalid:
+        unreadable = UnreadableDataset(*invalid.causes, problems=invalid.problems)
+        unreadable.samples = description.samples
+        raise unreadable from None
+    if dataset.current is None:
+        return Upload(file_name, content, reading, [])
+    kinds = {*dataset.current.release_kinds, *description.release_kinds}
+    with opened([dataset.current]) as sources:
+        changed = changed_kinds(sources[dataset.name], scoring.Declared(file, description.declaration), kinds)
+    return Upload(file_name, content, reading, changed)
+
+
+def save_version(dataset: Dataset, upload: Upload, now: datetime, note: str = "") -> DatasetVersion:
+    """Store a file that has been read as the dataset's next version. Another declaration shares the stored file."""
+    if dataset.current and dataset.current.file.sha256 == sha256_of(upload.content):
+        stored = dataset.current.file
+    else:
+        stored = write_file(dataset.challenge, StoredFile.Purpose.DATASET, upload.file_name, upload.content)
+        stored.save()
     latest = dataset.versions.last()
-    changed_kinds = []
-    if dataset.current:
-        changed_kinds = _changed_kinds(dataset.current, upload, description.kinds)
     version = dataset.versions.create(
         number=latest.number + 1 if latest else 1,
         file=stored,
-        kinds=sorted(description.kinds),
-        changed_kinds=changed_kinds,
-        document_count=len(description.documents),
+        is_read=True,
+        changed_kinds=upload.changed_kinds,
         note=note,
         created_at=now,
+        **upload.reading.version_fields(),
     )
-    Document.objects.bulk_create(
-        Document(version=version, name=document.name, text_hash=document.text_hash, kinds=sorted(document.kinds))
-        for document in description.documents
-    )
+    Document.objects.bulk_create(upload.reading.document_rows(version))
     return version
-
-
-def _changed_kinds(old: DatasetVersion, new: scoring.NamedFile, new_kinds: Iterable[str]) -> list[str]:
-    """Return the kinds of file for which a release of the upload would differ from a release of the old version."""
-    changed = []
-    with opened([old]) as sources:
-        old_source = sources[old.dataset.name]
-        for kind in sorted({*old.kinds, *new_kinds}):
-            if _checksums(old_source, kind) != _checksums(new, kind):
-                changed.append(kind)
-    return changed
-
-
-def _checksums(source: scoring.NamedFile, kind: str) -> list[tuple[str, bytes]]:
-    """Return the path and hash of each file of one kind, as a release would hold it."""
-    source.file.seek(0)
-    files = scoring.release_files(source, [kind], settings.LIMITS)
-    return [(path, hashlib.sha256(content).digest()) for path, content in files]
 
 
 def use_version(version: DatasetVersion, now: datetime) -> None:
@@ -92,8 +117,8 @@ def use_version(version: DatasetVersion, now: datetime) -> None:
     dataset.save(update_fields=["current"])
     # Not those who hold only files that stayed the same: a note on corrected gold could give an answer away.
     downloads = Download.objects.filter(package__versions__dataset=dataset).values_list("user__email", "package__kinds")
-    changed_kinds = set(version.changed_kinds)
-    holders = [email for email, kinds in downloads if changed_kinds.intersection(kinds)]
+    changed = set(version.changed_kinds)
+    holders = [email for email, kinds in downloads if changed.intersection(kinds)]
     key = new_occasion(f"dataset:{version.pk}")
     queue_mail(dataset.challenge, key, still_entitled(holders, dataset), "dataset_replaced", now, version=version)
 
@@ -104,15 +129,27 @@ def gold_versions(task: Task) -> list[DatasetVersion]:
 
 
 @contextmanager
-def opened(versions: Iterable[DatasetVersion]) -> Iterator[dict[str, scoring.NamedFile]]:
-    """Open the versions' files for the length of the block, by dataset name, as the scoring engine takes them."""
+def opened(versions: Iterable[DatasetVersion]) -> Iterator[dict[str, scoring.Source]]:
+    """Open the versions' files with their declarations for the length of the block, by dataset name."""
     with ExitStack() as stack:
         sources = {}
         for version in versions:
             name = version.dataset.name
             content = stack.enter_context(version.file.open())
-            sources[name] = scoring.NamedFile(version.file.name, content)
+            file = scoring.NamedFile(version.file.name, content)
+            sources[name] = scoring.Declared(file, stored_declaration(version))
         yield sources
+
+
+def gold_source(version: DatasetVersion, path: Path | str) -> dict[str, Any]:
+    """Describe a version whose file is at `path` as plain JSON, for a scorer process to open."""
+    return {"name": version.file.name, "path": str(path), "declaration": stored_declaration(version).to_json()}
+
+
+def describe_version(version: DatasetVersion) -> scoring.DatasetDescription:
+    """Read a stored version again, for its parts and the first rows of its tables."""
+    with opened([version]) as sources:
+        return scoring.describe_dataset(sources[version.dataset.name], settings.LIMITS)
 
 
 def load_gold(task: Task, versions: Iterable[DatasetVersion] | None = None) -> scoring.Gold:

@@ -13,7 +13,9 @@ from django.db import IntegrityError, transaction
 
 import scoring
 from challenge.models import Challenge, Package, Release, StoredFile
+from challenge.policy.releases import can_be_built
 from challenge.services.attachments import attached_files
+from challenge.services.datasets import opened
 from challenge.services.files import discard_file, write_file
 from challenge.zips import add_to_zip
 
@@ -48,10 +50,9 @@ def package_of(release: Release) -> Package:
 
 def build_packages(challenge: Challenge) -> None:
     """Build whichever of the challenge's packages are missing, so that no download has to wait."""
-    if challenge.purged_at:
-        return
     for release in challenge.releases.with_related():
-        package_of(release)
+        if can_be_built(release):
+            package_of(release)
 
 
 def _build(release: Release) -> Package:
@@ -84,10 +85,9 @@ def _write_zip(release: Release, target: IO[bytes]) -> None:
 
 def _files(release: Release) -> Iterator[tuple[str, bytes]]:
     """Yield the path and content of each file of the release: a folder for each dataset, and then the attachments."""
-    for dataset in release.datasets.all():
-        with dataset.version.file.open() as source:
-            named = scoring.NamedFile(dataset.version.file.name, source)
-            for path, content in scoring.release_files(named, release.files, settings.LIMITS):
-                yield f"{dataset.name}/{path}", content
+    with opened(release.versions) as sources:
+        for dataset, source in sources.items():
+            for path, content in scoring.release_files(source, release.files, settings.LIMITS):
+                yield f"{dataset}/{path}", content
     for attachment in release.attachments.all():
         yield from attached_files(attachment)

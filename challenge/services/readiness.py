@@ -6,17 +6,22 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 
-from challenge.models import Challenge, Job, Release, Role, Task
+from challenge.models import Challenge, Download, Job, Release, Role, Task, User
 from challenge.models.setup_items import SetupItem
-from challenge.policy.answers import text_hashes
-from challenge.policy.leaks import early_answers, feedback_leaks
-from challenge.policy.setup_checks import release_warnings
+from challenge.policy.answers import INPUTS, text_hashes
+from challenge.policy.leaks import background_leaks, feedback_leaks, partial_leaks
+from challenge.policy.other_challenges import leaks_across_challenges
+from challenge.policy.release_faults import content_faults, early_answers
+from challenge.policy.setup_checks import content_warnings
+from challenge.policy.tasks import last_deadline
 from challenge.refusals import Invalid
 from challenge.services.datasets import LISTED_PROBLEMS, load_gold
 from challenge.services.heartbeats import worker_is_alive
 from challenge.services.mail import staff_emails
 from challenge.services.mail_server import mail_server_fault
+from challenge.services.stored_datasets import WITHDRAWN
 
 #: The change note of a dataset that came with a template.
 SAMPLE_NOTE = "Invented sample data."
@@ -51,15 +56,19 @@ class Check:
         return "warning"
 
 
-def readiness(challenge: Challenge, now: datetime) -> list[Check]:
-    """Run every check on the challenge, and return them in the order in which they are shown."""
+def readiness(challenge: Challenge, now: datetime, reader: User | None = None) -> list[Check]:
+    """Run every check on the challenge, and return them in the order in which they are shown.
+
+    Other challenges are named only if `reader` may see them. Without one, only public ones are.
+    """
     tasks = list(challenge.tasks.with_related())
     releases = list(challenge.releases.with_related())
     checks = {
         COMPLETE: _check_completeness(challenge, tasks),
         "The gold passes its checks and is perfect against itself": _check_gold(challenge, tasks),
         "Every task's texts are released in time": _check_texts(challenge, tasks, releases),
-        "No test document stands in training data": _check_overlap(challenge, tasks, releases),
+        "Every release holds what it promises": _check_contents(challenge, releases),
+        "No test document stands in training data": _check_overlap(challenge, tasks, releases, reader, now),
         "No live or practice task scores a blind task's documents": _check_feedback(tasks),
         "Mail goes out": _check_mail(challenge),
         "A worker is running": _check_worker(now),
@@ -117,18 +126,23 @@ def _check_texts(challenge: Challenge, tasks: Sequence[Task], releases: Sequence
     """Find tasks whose texts are not all released by their deadline (an error) or by their opening (a warning)."""
     offers = []
     for release in releases:
-        if "txt" in release.files and not release.retracted_at:
-            offers.append((release.at.at, text_hashes(release.datasets.all())))
+        is_releasable = not any(version.faults_of(release.files) for version in release.versions)
+        if INPUTS in release.files and is_releasable and not release.retracted_at:
+            offers.append((release, text_hashes(release.datasets.all())))
 
     for task in tasks:
         needed = text_hashes(task.datasets.all())
         missing_when_due = set(needed)
         missing_at_opening = set(needed)
-        for released_at, hashes in offers:
-            if released_at < task.due.at:
-                missing_when_due -= hashes
-            if released_at <= task.opens.at:
+        missing_at_the_end = set(needed)
+        for release, hashes in offers:
+            if release.at.at >= task.due.at:
+                continue
+            missing_when_due -= hashes
+            if release.at.at <= task.opens.at:
                 missing_at_opening -= hashes
+            if release.until is None or release.until.at >= last_deadline(task):
+                missing_at_the_end -= hashes
         if missing_when_due:
             texts = f"{len(missing_when_due)} of the {len(needed)} texts of task “{task.name}”"
             cure = f"Add or restore a release of its datasets' txt files at “{task.opens.name}”."
@@ -136,12 +150,33 @@ def _check_texts(challenge: Challenge, tasks: Sequence[Task], releases: Sequence
         elif missing_at_opening:
             opens = challenge.local(task.opens.at)
             yield Finding("warning", f"Task “{task.name}” opens {opens}, before all its texts are released.")
+        elif missing_at_the_end:
+            yield Finding("warning", f"The texts of task “{task.name}” close while teams can still submit.")
 
 
-def _check_overlap(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[Finding]:
-    for text in early_answers(tasks, releases, challenge):
-        yield Finding("error", text)
-    for text in release_warnings(tasks, releases):
+def _check_contents(challenge: Challenge, releases: Sequence[Release]) -> Iterator[Finding]:
+    """Find releases that are empty, cannot be built or hold less than they seem to, and zips that were withdrawn."""
+    if challenge.purged_at:
+        return
+    for fault in content_faults(releases):
+        yield Finding("error", fault.held_text)
+    for text in content_warnings(releases):
+        yield Finding("warning", text)
+    withdrawn = Download.objects.filter(package__key__startswith=WITHDRAWN)
+    for release in releases:
+        count = withdrawn.filter(package__release=release).count()
+        if count:
+            cause = f"An earlier zip of release “{release.name}” may have held answers, and is no longer served."
+            yield Finding("warning", f"{cause} Downloads of it: {count}. The audit log names its files.")
+
+
+def _check_overlap(
+    challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Release], reader: User | None, now: datetime
+) -> Iterator[Finding]:
+    for fault in early_answers(tasks, releases, challenge):
+        yield Finding("error", fault.held_text if fault.holds_at(now) else fault.text)
+    across = leaks_across_challenges(challenge, tasks, releases, reader or AnonymousUser(), now)
+    for text in [*partial_leaks(tasks, releases), *background_leaks(tasks, releases), *across]:
         yield Finding("warning", text)
 
 

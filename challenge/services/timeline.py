@@ -1,6 +1,6 @@
 """Edits to a challenge's set-up. The admin and the definition file both go through `editing`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,11 +9,14 @@ from graphlib import CycleError, TopologicalSorter
 from django.db import transaction
 from django.db.models import F
 
-from challenge.models import Challenge, Milestone, Task, User
-from challenge.policy.leaks import early_answers, feedback_leaks
+from challenge.models import Challenge, Milestone, Release, Task, User
+from challenge.policy.leaks import feedback_leaks
+from challenge.policy.other_challenges import leaks_across_challenges
+from challenge.policy.release_faults import release_faults, stored_faults
 from challenge.policy.setup_checks import release_warnings, setup_faults
 from challenge.policy.task_edits import TaskFacts, forbidden_edits
 from challenge.refusals import Invalid
+from challenge.services.attachment_checks import check_attachments
 from challenge.services.audit import record
 from challenge.services.datasets import load_gold
 from challenge.services.locks import lock_as_organizer
@@ -66,6 +69,7 @@ def editing(
             hook(locked, now)
         instants_before = dict(locked.milestones.values_list("pk", "at"))
         tasks_before = {task.pk: TaskFacts.of(task, now) for task in locked.tasks.with_related()}
+        faults_before = {fault.key for fault in stored_faults(locked)}
 
         edit = Edit(subject=locked.slug)
         yield edit
@@ -74,7 +78,9 @@ def editing(
         milestones = _resolve_offsets(edited)
         edit.moves = _find_moves(milestones, instants_before)
         tasks = list(edited.tasks.with_related())
-        edit.warnings = _check_setup(edited, tasks, tasks_before, now, rescored)
+        releases = list(edited.releases.with_related())
+        edit.warnings = _check_setup(edited, tasks, releases, tasks_before, faults_before, now, rescored)
+        edit.warnings += leaks_across_challenges(edited, tasks, releases, actor, now)
 
         moved_ids = [move.milestone.pk for move in edit.moves]
         edited.milestones.filter(pk__in=moved_ids).update(moves=F("moves") + 1)
@@ -135,16 +141,29 @@ def _audit_subject(edit: Edit, challenge: Challenge) -> str:
 
 
 def _check_setup(
-    challenge: Challenge, tasks: list[Task], before: dict[int, TaskFacts], now: datetime, rescored: bool
+    challenge: Challenge,
+    tasks: list[Task],
+    releases: list[Release],
+    before: dict[int, TaskFacts],
+    faults_before: Collection[object],
+    now: datetime,
+    rescored: bool,
 ) -> list[str]:
-    """Check the edited set-up. Raise `Invalid` with its faults, or return its warnings if it has none."""
-    releases = list(challenge.releases.with_related())
+    """Check the edited set-up. Raise `Invalid` with its faults, or return its warnings if it has none.
+
+    A release's fault that was there before the edit is only a warning, so that a stored challenge can be mended.
+    """
     faults = list(setup_faults(tasks, releases, challenge))
     if faults:
         raise Invalid(*faults)
 
-    faults = list(early_answers(tasks, releases, challenge))
+    check_attachments(challenge, tasks)
     warnings = [*release_warnings(tasks, releases), *feedback_leaks(tasks)]
+    for fault in release_faults(tasks, releases, challenge):
+        if fault.key not in faults_before:
+            faults.append(fault.text)
+        elif fault.holds_at(now):
+            warnings.append(fault.held_text)
     for task in tasks:
         old = before.get(task.pk)
         new = TaskFacts.of(task, now)

@@ -13,6 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from challenge.outages import outage_behind
 from challenge.refusals import Refusal
 from challenge.services.files import erasing_rolled_back_files
+from challenge.services.stored_datasets import read_stored_versions
 from sharedtask.logs import describe_error
 
 ADVISORY_LOCK_ID = 0x5348_4152_4544  # Any number that nothing else in the database locks.
@@ -38,13 +39,14 @@ def migration_lock() -> Iterator[None]:
 
 
 def migrate() -> None:
-    """Create the database's tables, or bring them up to date."""
+    """Create the database's tables, or bring them and what they say of stored datasets up to date."""
     try:
         with migration_lock():
             executor = MigrationExecutor(connection)
             unapplied = executor.migration_plan(executor.loader.graph.leaf_nodes())
             if unapplied:
                 call_command("migrate", verbosity=0, interactive=False)
+            read_stored_versions()
     except OperationalError as error:
         cure = "Check DATABASE_URL, that the database is running, and that its disk has room."
         raise CommandError(f"The database cannot be used: {str(error).strip()}\n{cure}") from None

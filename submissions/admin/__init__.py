@@ -20,7 +20,7 @@ from challenge.admin import (
     users,
 )
 from challenge.admin.site import OrganizerSite
-from submissions.admin import archive, dashboard, home, preview, rescoring, runs
+from submissions.admin import archive, dashboard, datasets, home, preview, rescoring, runs
 from submissions.models import Rescore, Run
 
 site = OrganizerSite(
@@ -72,7 +72,7 @@ site.register(models.Agreement, agreements.AgreementAdmin)
 site.register(models.Announcement, announcements.AnnouncementAdmin)
 site.register(models.AuditEntry, audit.AuditAdmin)
 site.register(models.Challenge, archive.ChallengeAdmin)
-site.register(models.Dataset, rescoring.DatasetAdmin)
+site.register(models.Dataset, datasets.DatasetAdmin)
 site.register(models.Download, downloads.DownloadAdmin)
 site.register(models.Extension, extensions.ExtensionAdmin)
 site.register(models.Mail, mail.MailAdmin)

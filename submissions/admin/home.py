@@ -11,9 +11,10 @@ from challenge.admin.scope import admin_url, challenge_of
 from challenge.admin.site import OrganizerSite
 from challenge.admin.timeline_picture import picture
 from challenge.models import Challenge, Job, Signature, Task, Team
+from challenge.policy.release_faults import stored_faults
 from challenge.policy.tasks import last_deadline
 from challenge.policy.users import Person
-from challenge.presenters.requests import now_of
+from challenge.presenters.requests import now_of, signed_in
 from challenge.services.heartbeats import worker_is_alive
 from challenge.services.readiness import readiness
 from submissions.models import Rescore, Run
@@ -47,6 +48,7 @@ def home(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
         return redirect(admin_url("signature-list", challenge))
     context = {
         "title": "Home",
+        "held": [fault.held_text for fault in stored_faults(challenge) if fault.holds_at(now)],
         "waiting": _to_dos(challenge, now),
         "worker_is_alive": worker_is_alive(now),
         "incidents": incidents(challenge, now),
@@ -113,5 +115,5 @@ def _task_row(task: Task, now: datetime) -> dict[str, object]:
 
 
 def readiness_page(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
-    checks = readiness(challenge_of(request), now_of(request))
+    checks = readiness(challenge_of(request), now_of(request), signed_in(request))
     return site.page(request, "admin/readiness.html", {"title": "Readiness", "checks": checks})

@@ -1,59 +1,19 @@
-"""New versions of a dataset, and the gold corrections that they start."""
+"""Gold corrections: what each does to scores and ranks, and applying or dropping it."""
 
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
-from challenge.admin import datasets
 from challenge.admin.base import ScopedAdmin
-from challenge.admin.fields import reason_field
 from challenge.admin.forms import PlainForm
 from challenge.admin.lists import column, status_column
 from challenge.admin.operations import OperationRequest, operation
-from challenge.admin.scope import admin_url
-from challenge.models import Dataset, Job, Task
-from challenge.policy.setup_checks import release_warnings
-from challenge.policy.setup_items import can_edit_setup
+from challenge.models import Job, Task
+from submissions.admin.datasets import warn_of_overlap
 from submissions.models import Rescore, RescoreItem
 from submissions.presenters.results.changes import rank_changes
-from submissions.services.rescoring import apply_rescore, drop_rescore, upload_version
-
-
-class VersionForm(PlainForm):
-    file = datasets.dataset_field()
-    reason = reason_field(
-        "What is different. Teams that can download the changed kinds of file see it at once, and those who hold them "
-        "are mailed it, so quote no notes and no answers."
-    )
-
-    def prepare(self) -> None:
-        self.fields["reason"].label = "Change note"
-
-
-def _warn_of_overlap(request: OperationRequest) -> None:
-    """Show the set-up's warnings again, since a new version may share notes with another dataset."""
-    tasks = list(request.challenge.tasks.with_related())
-    releases = list(request.challenge.releases.with_related())
-    request.warn(list(release_warnings(tasks, releases)))
-
-
-class DatasetAdmin(datasets.DatasetAdmin):
-    @operation(
-        "Upload a new version",
-        "Upload the whole dataset again, with your changes. If runs were scored on it, this starts a gold correction, "
-        "and nothing changes until you have inspected and applied it. Otherwise it replaces the old version at once.",
-        form=VersionForm,
-        when=lambda dataset: can_edit_setup(dataset.challenge),
-    )
-    def version(self, request: OperationRequest, dataset: Dataset) -> HttpResponse | str:
-        can_edit_setup(request.challenge).require()
-        upload = request["file"]
-        rescore = upload_version(request.actor, dataset, upload.name, upload.file, request.now, request.reason)
-        if rescore is None:
-            _warn_of_overlap(request)
-            return f"The new version of “{dataset}” is in use."
-        return request.done("The runs are being rescored.", admin_url("rescore", request.challenge, rescore.pk))
+from submissions.services.rescoring import apply_rescore, drop_rescore
 
 
 def _effect_on_task(task: Task, all_items: list[RescoreItem]) -> dict[str, Any]:
@@ -117,7 +77,7 @@ class RescoreAdmin(ScopedAdmin):
     )
     def apply(self, request: OperationRequest, rescore: Rescore) -> str:
         apply_rescore(request.actor, rescore, request.now)
-        _warn_of_overlap(request)
+        warn_of_overlap(request)
         return "The correction is applied."
 
     @operation("Drop", "The gold and the scores stay as they are.", when=_is_open, danger=True)

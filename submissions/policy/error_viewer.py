@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from challenge.policy.releases import PURGED, can_read_datasets, can_read_texts
+from challenge.policy.releases import PURGED, can_read_gold, can_read_texts
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 from submissions.models import Run
@@ -21,11 +21,8 @@ def can_see_errors(person: Person, run: Run, now: datetime) -> Verdict:
         return PURGED
     if person.is_organizer:
         return ALLOWED
-    gold_kinds = frozenset({run.task.scoring_format.run_kind})
     reads_gold = (
-        can_read_run(person, run)
-        and can_read_datasets(person, run.task, gold_kinds, now)
-        and can_read_texts(person, run.task, now)
+        can_read_run(person, run) and can_read_gold(person, run.task, now) and can_read_texts(person, run.task, now)
     )
     if reads_gold:
         return reads_gold

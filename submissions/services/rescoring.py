@@ -7,11 +7,13 @@ from typing import IO
 from django.db import transaction
 from django.db.models import QuerySet
 
+import scoring
 from challenge.models import Dataset, DatasetVersion, Job, Task, User
 from challenge.policy.setup_items import can_edit_setup
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
 from challenge.services.datasets import add_version, gold_versions, load_gold, use_version
+from challenge.services.declarations import declared_parts
 from challenge.services.jobs import JobKind
 from challenge.services.locks import lock_as_organizer
 from challenge.services.timeline import editing
@@ -21,11 +23,18 @@ from submissions.services.evaluations import SCORING, evaluate
 
 @transaction.atomic
 def upload_version(
-    actor: User | None, dataset: Dataset, file_name: str, content: IO[bytes], now: datetime, note: str
+    actor: User | None,
+    dataset: Dataset,
+    file_name: str,
+    content: IO[bytes],
+    now: datetime,
+    note: str,
+    declaration: scoring.Declaration | None = None,
 ) -> Rescore | None:
     """Add a version of the dataset, and return the correction to inspect.
 
-    If no task on the dataset has runs yet, the version is put to use at once and the result is None.
+    If no task on the dataset has runs yet, the version is put to use at once and the result is None. Without a
+    declaration, the file is read by that of the version in use.
     """
     challenge = lock_as_organizer(actor, dataset.challenge)
     can_edit_setup(challenge).require()
@@ -33,7 +42,9 @@ def upload_version(
     dataset.refresh_from_db()
     if Rescore.objects.filter(dataset__challenge=challenge, status=Rescore.Status.OPEN).exists():
         raise Conflict("correction_open", "Another gold correction is open. Apply or drop it first.")
-    version = add_version(dataset, file_name, content, now, note)
+    if declaration is None:
+        declaration = declared_parts(dataset.version)
+    version = add_version(dataset, file_name, content, now, note, declaration)
     if version == dataset.current:
         raise Invalid("This file is the version already in use. Choose the corrected one.")
 

@@ -17,6 +17,7 @@ from typing import Any
 from django.conf import settings
 
 from challenge.models import DatasetVersion, Task
+from challenge.services.datasets import gold_source
 from challenge.services.files import local_path
 from challenge.services.jobs import JobFailure
 from submissions.services.scorer_process import OutOfMemory, ScorerProcess
@@ -97,7 +98,7 @@ class ScorerPool:
             sources = {}
             for version in data.versions:
                 path = stack.enter_context(local_path(version.file))
-                sources[version.dataset.name] = {"name": version.file.name, "path": str(path)}
+                sources[version.dataset.name] = gold_source(version, path)
             request = {
                 "action": self.load_action,
                 "key": data.key,

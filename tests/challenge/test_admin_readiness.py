@@ -19,7 +19,7 @@ def test_a_sound_challenge_has_no_findings_once_mail_and_a_worker_run(i2b2, sett
     settings.MAIL_FOLDER = None
     work()
     page = admin.get("readiness/").text
-    assert page.count('class="badge') - 1 == page.count(">Ready<") == 7
+    assert page.count('class="badge') - 1 == page.count(">Ready<") == 8
 
 
 def test_faults_of_the_set_up_are_named(site):

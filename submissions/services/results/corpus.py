@@ -5,6 +5,7 @@ from typing import Any
 
 import scoring
 from challenge.models import Dataset, Task
+from challenge.policy.answers import carries_gold
 from challenge.refusals import Invalid
 from challenge.services.datasets import load_gold
 
@@ -35,7 +36,7 @@ def describe_corpus(task: Task, counts: scoring.Counts, *, with_training: bool) 
     for label_words in sorted(totals):
         per_dataset = [totals[label_words][name] for name in names]
         rows.append([*label_words, *per_dataset])
-    notes = [_notes_row(dataset) for dataset in task.challenge.datasets.select_related("current")]
+    notes = [_notes_row(dataset, task) for dataset in task.challenge.datasets.select_related("current")]
     return {"columns": counts.label_columns, "datasets": names, "rows": rows, "notes": notes}
 
 
@@ -61,21 +62,26 @@ def _training_data(task: Task) -> list[Dataset]:
 
     Any other dataset's counts would tell something about another task's answers.
     """
-    gold_kind = task.scoring_format.run_kind
     released: set[Dataset] = set()
     for release in task.challenge.releases.with_related().filter(retracted_at=None, at__at__lt=task.due.at):
-        if gold_kind in release.files:
-            released.update(release.datasets.all())
+        for dataset in release.datasets.all():
+            if carries_gold(dataset.version, release.files, task):
+                released.add(dataset)
     still_stored = [dataset for dataset in released if not dataset.version.file.purged_at]
     return sorted(still_stored, key=lambda dataset: dataset.pk)
 
 
-def _notes_row(dataset: Dataset) -> list[Any]:
-    """Return the dataset's source, its part and its number of notes, with stand-ins for what is not given."""
+def _notes_row(dataset: Dataset, task: Task) -> list[Any]:
+    """Return the dataset's source, its part and its number of notes, with stand-ins for what is not given.
+
+    Background notes are left out only of the task's own datasets: another task's results may not be out yet.
+    """
+    version = dataset.version
+    count = version.scored_count if dataset in task.datasets.all() else version.document_count
     if dataset.source:
         source = dataset.source
     elif dataset.part:
         source = "All"
     else:
         source = str(dataset)
-    return [source, dataset.part or "notes", dataset.version.document_count]
+    return [source, dataset.part or "notes", count]

@@ -8,7 +8,8 @@ from django.conf import settings
 
 import scoring
 from challenge.models import AuditEntry, Download
-from challenge.policy.releases import can_download
+from challenge.policy.answers import carries_gold
+from challenge.policy.releases import can_download, gold_releases
 from challenge.policy.users import Person
 from challenge.refusals import Conflict
 from challenge.services.audit import data_details, record
@@ -71,14 +72,12 @@ def _log_as_download(person: Person, run: Run, now: datetime, ip_address: str | 
     Seeing the gold here is having it, so the access log and the rules on extensions must know.
     """
     assert person.user is not None
-    gold_kind = run.task.scoring_format.run_kind
-    gold_releases = [release for release in person.releases if gold_kind in release.files]
     for dataset in run.task.datasets.all():
-        releases = [release for release in gold_releases if dataset in release.datasets.all()]
+        releases = gold_releases(person, run.task, dataset)
         downloads = Download.objects.filter(
             user=person.user, package__release__in=releases, package__versions=dataset.version
         )
         downloaded_kinds = downloads.values_list("package__kinds", flat=True)
-        if not any(gold_kind in kinds for kinds in downloaded_kinds):
+        if not any(carries_gold(dataset.version, kinds, run.task) for kinds in downloaded_kinds):
             release = next(release for release in releases if can_download(person, release, now))
             start_download(person.user, release, now, ip_address)
