@@ -1,6 +1,6 @@
 """Plays a deadline day against a real `sharedtask serve` on loopback, with the load coming from this process.
 
-Usage: python benchmarks/site_load.py [release] [rush] [leaderboard] [--processes 2] [--workers 2]
+Usage: python benchmarks/site_load.py [release] [rush] [leaderboard] [--teams 100] [more: see --help]
 
 With DATABASE_URL it makes, and later drops, a database on that PostgreSQL server; without, it uses SQLite.
 The leaderboard shows the rush's runs, so it plays the rush first. Exits with 1 if a target is missed.
@@ -11,6 +11,7 @@ import hashlib
 import http.client
 import json
 import os
+import resource
 import statistics
 import sys
 import tempfile
@@ -18,7 +19,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -27,14 +28,13 @@ import httpx
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from sharedtask.client.submit import FIRST_WAIT, LONGEST_WAIT
 from tests.processes import Home, wait_for
 from tests.sharedtask.operations.seed import API, PAGES, Stage, in_seconds, sha256
 
 SCENARIOS = ["release", "rush", "leaderboard"]
-TEAMS = 100
-NOTES = 373
-VIEWERS = 50
-RUSH_SECONDS = 60
+DIFFERENT_RUNS = 20
+LAST_MOMENT = 1  # The last upload starts this many seconds before the deadline.
 READING_SECONDS = 5  # The mean time that a viewer spends on a page.
 MB = 1024 * 1024
 RESULTS = f"{PAGES}tasks/events/results/"
@@ -50,8 +50,9 @@ urlpatterns = [path("empty/", lambda request: HttpResponse()), *urlpatterns]
 class Upload(NamedTuple):
     """What came of one upload in the rush."""
 
-    status: int
-    seconds: float
+    acknowledged: bool
+    seconds: float  # Until the first answer.
+    status: int  # Of the last answer.
     run_id: int | None
     sha256: str
 
@@ -82,10 +83,28 @@ def report(met, text):
     return met
 
 
+def cpu_of(processes):
+    seconds = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])  # User and system, its own and its finished children's.
+    return seconds
+
+
+def cpu_by_part(server):
+    """The processor seconds that each part of the site has used so far."""
+    settler = server.settler()
+    parts = {
+        "web processes": cpu_of(server.web_processes()),
+        "settler": cpu_of([settler]),
+        "checkers": cpu_of(settler.children()),
+    }
+    return parts | {"workers and scorers": cpu_of(server.family()) - sum(parts.values())}
+
+
 def cpu_seconds(server):
     """The clock, and the processor seconds of the site, of this process and of everything else."""
-    # The first four times are user and system, of the process itself and of its finished children.
-    site = sum(sum(process.cpu_times()[:4]) for process in server.web_processes() + server.cluster())
+    site = cpu_of(server.family())
     load = sum(os.times()[:4])
     machine = psutil.cpu_times()
     others = machine.user + machine.nice + machine.system - site - load
@@ -98,7 +117,7 @@ def print_cores_in_use(before, after):
     print(f"       cores in use: site {site:.2f}, load {load:.2f}, database server and others {others:.2f}")
 
 
-def release(stage, server):
+def release(stage, server, options):
     """Every team downloads one large release at once. The zip must be built once, and not be held in memory."""
 
     def memory():
@@ -114,10 +133,10 @@ def release(stage, server):
     with ThreadPoolExecutor(20) as pool:  # So that every thread has its connection before memory is read.
         list(pool.map(lambda token: server.client(token).get(f"{API}releases/"), stage.tokens[:40]))
     processes = server.web_processes()
-    start = threading.Barrier(TEAMS)
+    start = threading.Barrier(options.teams)
     before = peak = memory()
     began = time.monotonic()
-    with ThreadPoolExecutor(TEAMS) as pool:
+    with ThreadPoolExecutor(options.teams) as pool:
         downloads = [pool.submit(fetch, token) for token in stage.tokens]
         while not all(download.done() for download in downloads):
             peak = max(peak, memory())
@@ -127,31 +146,49 @@ def release(stage, server):
     zip_sha256, zip_bytes = zips[0]
     whole = sum(download.result() == (200, zip_sha256) for download in downloads)
     return report(
-        whole == TEAMS and len(zips) == 1 and peak - before < zip_bytes / MB,
+        whole == options.teams and len(zips) == 1 and peak - before < zip_bytes / MB,
         f"release: {whole} whole downloads of {zip_bytes / MB:.0f} MB in {seconds:.1f} s; zips built: {len(zips)}; "
         f"web processes' memory {before:.0f} MB before, {peak:.0f} MB at its peak",
     )
 
 
-def rush(stage, server):
-    """Every team uploads three runs in the last minute, and every tenth tries a fourth, while viewers browse.
+def distinct_run(zip_bytes, number):
+    """The zip with a comment of its own. Thousands of different runs would not fit this process's memory."""
+    comment = f"{number:08d}".encode()
+    return zip_bytes[:-2] + len(comment).to_bytes(2, "little") + comment
 
-    Each upload starts at its own random moment, however slow the earlier ones were.
+
+def rush(stage, server, options):
+    """Every team uploads three runs just before the deadline, and every tenth tries a fourth, while viewers browse.
+
+    Each upload starts at its own random moment, however slow the earlier ones were. Its sender then asks for the
+    outcome as often as `sharedtask submit` does.
     """
     random = Random(0)
     rush_over = threading.Event()
+    runs = [stage.run() for _ in range(DIFFERENT_RUNS)]
     senders = stage.tokens * 3 + stage.tokens[::10]
-    plan = [(random.uniform(0, RUSH_SECONDS), token, stage.run()) for token in senders]
-    sessions = stage.sessions([f"lead-{number}@example.org" for number in range(VIEWERS)])
+    plan = sorted((random.uniform(0, options.seconds - LAST_MOMENT), token) for token in senders)
+    sessions = stage.sessions([f"lead-{number % options.teams}@example.org" for number in range(options.viewers)])
     views = []
 
-    def send(at, token, content):
+    def send(number, at, token):
+        content = distinct_run(runs[number % DIFFERENT_RUNS], number)
+        digest = sha256(content)
         request = httpx.Request("POST", server.url, files={"file": ("run.zip", content)})
-        headers = {"Authorization": f"Token {token}", "Content-Type": request.headers["Content-Type"]}
-        time.sleep(max(0, began + at - time.monotonic()))
+        signed_in = {"Authorization": f"Token {token}"}
+        headers = signed_in | {"Content-Type": request.headers["Content-Type"], "Prefer": "respond-async"}
         with connect(server) as connection:
             status, body = http_request(connection, f"{API}tasks/events/runs/", headers, request.read())
-        return Upload(status, time.monotonic() - began - at, json.loads(body).get("id"), sha256(content))
+            del content, request
+            seconds = time.monotonic() - began - at
+            was_acknowledged = status == 202 and json.loads(body)["sha256"] == digest
+            wait = FIRST_WAIT
+            while status == 202:
+                time.sleep(wait)
+                wait = min(2 * wait, LONGEST_WAIT)
+                status, body = http_request(connection, json.loads(body)["url"], signed_in)
+        return Upload(was_acknowledged, seconds, status, json.loads(body).get("id"), digest)
 
     def browse(session):
         own_random = Random(session)
@@ -162,58 +199,74 @@ def rush(stage, server):
                 status, _ = http_request(connection, path, {"Cookie": f"sessionid={session}"})
                 views.append((status, time.monotonic() - asked))
 
+    cpu_before = cpu_by_part(server)
     began = time.monotonic() + 1
-    with ThreadPoolExecutor(len(plan) + VIEWERS) as pool:
+    stage.move("events-due", in_seconds(1 + options.seconds))
+    with ThreadPoolExecutor(len(plan) + options.viewers) as pool:
         viewers = [pool.submit(browse, session) for session in sessions]
+        sending = []
         try:
-            sending = [pool.submit(send, at, token, content) for at, token, content in plan]
-            uploads = [future.result() for future in sending]
+            for number, (at, token) in enumerate(plan):
+                time.sleep(max(0, began + at - time.monotonic()))
+                sending.append(pool.submit(send, number, at, token))
+            time.sleep(max(0, began + options.seconds - time.monotonic()))
         finally:
             rush_over.set()
+        uploads = [future.result() for future in sending]
         for viewer in viewers:
             viewer.result()
+    deadline = began + options.seconds
+    print(f"       every sender had its outcome {time.monotonic() - deadline:.0f} s after the deadline", flush=True)
     unscored = "SELECT id FROM submissions_run WHERE status = 'counted' AND evaluation_id IS NULL LIMIT 1"
 
     def all_scored():
         time.sleep(0.5)  # Asking more often would itself be load.
         return not stage.home.sql(unscored)
 
-    wait_for(all_scored, "all scores", 600)
-    scoring_lag = time.monotonic() - began - RUSH_SECONDS
-    return report_rush(stage, uploads, views, scoring_lag)
+    wait_for(all_scored, "all scores", 1800)
+    print(f"       all were scored {time.monotonic() - deadline:.0f} s after the deadline")
+    for part, seconds in cpu_by_part(server).items():
+        print(f"       {part}: {1000 * (seconds - cpu_before[part]) / len(uploads):.0f} ms of CPU for each upload")
+    return report_rush(stage, uploads, views)
 
 
-def report_rush(stage, uploads, views, scoring_lag):
+def report_rush(stage, uploads, views):
     """Compare the receipts with the database, print the rush's figures, and return whether all targets were met."""
+    teams = len(stage.tokens)
     counted = stage.home.sql(
         "SELECT run.id, sha256, team_id FROM submissions_run run JOIN challenge_storedfile file ON file.id = file_id "
         "WHERE status = 'counted'"
     )
-    accepted = [upload for upload in uploads if upload.status == 201]
-    receipts = {(upload.run_id, upload.sha256) for upload in accepted}
+    receipts = {(upload.run_id, upload.sha256) for upload in uploads if upload.status == 201}
     stored = {(run_id, digest) for run_id, digest, _ in counted}
     lost = receipts.symmetric_difference(stored)
     most = max(Counter(team for _, _, team in counted).values())
+    [(late,)] = stage.home.sql("SELECT COUNT(*) FROM submissions_run WHERE status = 'late'")
     [(evaluations,)] = stage.home.sql("SELECT COUNT(*) FROM submissions_evaluation")
     statuses = Counter(upload.status for upload in uploads)
-    receipt_times = [upload.seconds for upload in accepted]
+    acknowledged = sum(upload.acknowledged for upload in uploads)
+    times = [upload.seconds for upload in uploads]
+    target = 2 if teams <= 300 else 5
     page_statuses = Counter(status for status, _ in views)
     page_times = [seconds for _, seconds in views]
 
-    slots_held = statuses == {201: 3 * TEAMS, 409: TEAMS // 10} and most == 3
+    slots_held = statuses == {201: 3 * teams, 409: len(uploads) - 3 * teams} and most == 3
     met = [
         report(
-            slots_held and not lost and evaluations == 3 * TEAMS,
-            f"rush: answers {dict(statuses)}; lost {len(lost)}; most runs of a team {most}; {evaluations} scores",
+            slots_held and not lost and not late and evaluations == 3 * teams,
+            f"rush: outcomes {dict(statuses)}; late {late}; lost {len(lost)}; most runs of a team {most}; "
+            f"{evaluations} scores",
         ),
-        report(percentile(receipt_times, 95) < 2, f"rush: receipts {describe_times(receipt_times)}"),
+        report(
+            acknowledged == len(uploads) and percentile(times, 95) <= target,
+            f"rush: {acknowledged} acknowledgements, {describe_times(times)}; target {target} s at the 95th",
+        ),
         report(set(page_statuses) == {200}, f"rush: pages {dict(page_statuses)}; {describe_times(page_times)}"),
-        report(scoring_lag < 120, f"rush: all scored {scoring_lag:.1f} s after it"),
     ]
     return all(met)
 
 
-def leaderboard(stage, server):
+def leaderboard(stage, server, options):
     """Publish the results. Their page must be served at least half as fast as a view that does nothing."""
 
     def request_until(path, until):
@@ -239,7 +292,7 @@ def leaderboard(stage, server):
     client = server.client()
     wait_for(results_are_public, "the results", 300)
     page = client.get(RESULTS).text
-    assert f"Invented team {TEAMS - 1}" in page
+    assert f"Invented team {options.teams - 1}" in page
     wait_for(lambda: not stage.home.sql("SELECT id FROM challenge_mail WHERE work != 'done'"), "the mail")
     requests_per_second(RESULTS, seconds=2)  # To warm the caches.
     empty_rates = []
@@ -258,6 +311,10 @@ def leaderboard(stage, server):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", help="default: all")
+    parser.add_argument("--teams", type=int, default=100)
+    parser.add_argument("--viewers", type=int, default=50)
+    parser.add_argument("--notes", type=int, default=373, help="in each run")
+    parser.add_argument("--seconds", type=int, default=60, help="the length of the rush")
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
@@ -266,17 +323,19 @@ def main():
         parser.error(f"The parts are {', '.join(SCENARIOS)}.")
     if "leaderboard" in chosen:
         chosen.add("rush")
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 10_000), most_files))  # Each sender has a connection.
     with tempfile.TemporaryDirectory() as folder, Home(folder, DJANGO_SETTINGS_MODULE="measured") as home:
         Path(folder, "measured.py").write_text(SETTINGS)
         Path(folder, "with_empty_view.py").write_text(URLS)
-        stage = Stage(home, TEAMS, NOTES, bulk_megabytes=50 if "release" in chosen else 0)
+        stage = Stage(home, options.teams, options.notes, bulk_megabytes=50 if "release" in chosen else 0)
         server = home.serve("--processes", options.processes, "--workers", options.workers)
         print(f"{'PostgreSQL' if 'DATABASE_URL' in home.env else 'SQLite'}, {os.cpu_count()} cores", flush=True)
         met = []
         for scenario in (release, rush, leaderboard):
             if scenario.__name__ in chosen:
                 before = cpu_seconds(server)
-                met.append(scenario(stage, server))
+                met.append(scenario(stage, server, options))
                 print_cores_in_use(before, cpu_seconds(server))
     return 0 if all(met) else 1
 

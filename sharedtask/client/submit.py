@@ -26,8 +26,8 @@ HEADLINES = {
 }
 AT_ONCE = {"Prefer": "respond-async"}
 # The pauses between asking after an upload that waits, in seconds.
-FIRST_WAIT = 0.1
-LONGEST_WAIT = 5.0
+FIRST_WAIT = 0.5
+LONGEST_WAIT = 10.0
 
 
 def submit(connection: Connection, options: Namespace) -> int:
@@ -84,7 +84,7 @@ def _wait_for_outcome(connection: Connection, path: str) -> tuple[httpx.Response
         response, body = connection.with_retries(ask)
         if response.status_code != 202:
             return response, body
-        wait = min(1.5 * wait, LONGEST_WAIT)
+        wait = min(2 * wait, LONGEST_WAIT)
 
 
 def _report_receipt(

@@ -1,6 +1,7 @@
 """Keeps room for new connections, so that slow ones cannot keep a sender out."""
 
 import resource
+import time
 from collections import defaultdict
 from typing import Any
 
@@ -12,6 +13,8 @@ from submissions.models import TurnedAway
 SPARE_FILES = 128  # For the database, storage, the log and the spare connections.
 SPARE_CONNECTIONS = 8  # Beyond the limit, at which room is made, waitress stops accepting.
 ACCEPT_AT_ONCE = 32
+FEW_CONNECTIONS = 100
+REST_SECONDS_PER_CONNECTION = 10e-6
 
 
 def connection_limit() -> int:
@@ -35,6 +38,13 @@ def accept_many(server: Any) -> None:
         type(server).handle_accept(server)
         if len(server.active_channels) == before:
             return
+
+
+def rest(server: Any) -> None:
+    """Pause between two passes over many sockets. Each pass asks every one, and would leave the threads no time."""
+    connections = len(server.active_channels)
+    if connections > FEW_CONNECTIONS:
+        time.sleep(connections * REST_SECONDS_PER_CONNECTION)
 
 
 def make_room(server: Any, limit: int) -> None:

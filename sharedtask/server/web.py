@@ -15,7 +15,7 @@ from challenge.local_files import file_lock
 from sharedtask.http.body_limits import FORM_BYTES, admin_file_limit
 from sharedtask.server.channel import Channel
 from sharedtask.server.child import ChildControl, Heartbeat
-from sharedtask.server.connections import SPARE_CONNECTIONS, accept_many, connection_limit, make_room
+from sharedtask.server.connections import SPARE_CONNECTIONS, accept_many, connection_limit, make_room, rest
 from sharedtask.server.intake import Intake
 from sharedtask.server.proxies import behind_proxies
 
@@ -63,6 +63,7 @@ def _serve(control: ChildControl, listener: socket.socket) -> None:
         """Handle the sockets that are ready, and tell the supervisor that all is well unless every thread is stuck."""
         wasyncore.loop(timeout=0.2, use_poll=True, map=sockets, count=1)
         make_room(server, limit)
+        rest(server)
         if not server.task_dispatcher.queue:
             server.progress.beat()
         if server.progress.age < STUCK_SECONDS:

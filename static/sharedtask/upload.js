@@ -51,7 +51,7 @@
 
   // Ask after an upload until it is settled, less often as time passes. An outage only makes that take longer.
   async function settled(url) {
-    for (let wait = 200; ; wait = Math.min(1.5 * wait, 5000)) {
+    for (let wait = 500; ; wait = Math.min(2 * wait, 10000)) {
       await pause(wait);
       const response = await fetch(url, { headers: { "X-Requested-With": "XMLHttpRequest" } }).catch(() => null);
       if (response && response.status !== 202 && response.status < 500) return response;
