@@ -14,9 +14,11 @@ from django.utils import timezone
 from challenge.models import Challenge, Job, Milestone, StoredFile
 from challenge.refusals import Refusal
 from challenge.services.files import write_file
+from challenge.storage import StorageDenied
 from sharedtask.backup.rows import backed_up_models, dump_rows
 from submissions.models import Run
-from tests.organizer import Admin
+from tests.organizer import Admin, words
+from tests.processes import wait_for
 from tests.servers import s3_server
 from tests.submissions.results.contest import NOTE_TEXT, answers, gold_table, start_contest, zipped
 from tests.world import client_of, named, work
@@ -51,9 +53,8 @@ class Bucket:
         options = {"endpoint_url": variables["S3_ENDPOINT_URL"], "region_name": "us-east-1", "location": "site"}
         keys = {"access_key": "dummy", "secret_key": "dummy"}
         use_storage(settings, "challenge.storage_s3.PrivateBucketStorage", bucket_name=self.name, **options, **keys)
-        storages["private"].connection.meta.client.meta.events.register("before-parameter-build.s3", self._judge)
 
-    def _judge(self, params, model, **_):
+    def judge(self, params, model, **_):
         """Answer as IAM does for a key that is limited to the prefix."""
         from botocore.exceptions import ClientError
 
@@ -69,8 +70,14 @@ class Bucket:
 
 
 @pytest.fixture
-def bucket(settings, s3):
-    return Bucket(settings, *s3)
+def bucket(settings, s3, monkeypatch):
+    from botocore import handlers
+
+    bucket = Bucket(settings, *s3)
+    # The site makes a client in each thread, and each gets these handlers.
+    with_policy = [*handlers.BUILTIN_HANDLERS, ("before-parameter-build.s3", bucket.judge)]
+    monkeypatch.setattr(handlers, "BUILTIN_HANDLERS", with_policy)
+    return bucket
 
 
 def files_in(folder):
@@ -239,9 +246,23 @@ def test_what_the_key_may_not_erase_is_said(bucket, site, denied, said):
 
 
 @pytest.mark.processes
-@pytest.mark.parametrize(
-    ("denied", "is_up"), [(set(), True), ({"ListObjectsV2"}, True), ({"ListObjectsV2", "PutObject"}, False)]
-)
-def test_the_health_check_works_with_a_key_that_is_limited_to_the_prefix(bucket, db, denied, is_up):
+@pytest.mark.parametrize("denied", [set(), {"ListObjectsV2"}])
+def test_the_health_check_works_with_a_key_that_is_limited_to_the_prefix(bucket, db, denied):
     bucket.denied = denied
-    assert client_of(None).get("/healthz").json()["storage"] is is_up
+    wait_for(lambda: client_of(None).get("/healthz").json()["storage"], "healthy storage")
+    bucket.denied = {"ListObjectsV2", "PutObject"}
+    with pytest.raises(StorageDenied):
+        storages["private"].probe()
+
+
+@pytest.mark.processes
+def test_a_job_that_the_bucket_denies_fails_and_says_why(bucket, site):
+    contest = start_contest(site)
+    run = contest.send("Ash", 10, scored=False)
+    bucket.denied = {"GetObject"}
+    for _ in range(3):
+        work()
+        site.clock.shift(timedelta(minutes=1))
+    run.refresh_from_db()
+    assert run.work == Job.Work.FAILED
+    assert "refuses its key" in words(Admin.of(contest).get(f"runs/{run.pk}/"))
