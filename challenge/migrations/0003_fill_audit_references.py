@@ -4,6 +4,7 @@
 """
 
 import re
+from typing import Any
 
 from django.db import migrations
 
@@ -19,7 +20,7 @@ ACCOUNT_KEYS = [
 ]  # fmt: skip
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     for entry in apps.get_model("challenge", "AuditEntry").objects.select_related("actor").order_by("pk"):
         entry.key = entry.action.replace(" ", "_")
         row = find_subject(apps, entry)
@@ -39,7 +40,7 @@ def fill(apps, schema_editor):
         download.save()
 
 
-def find_subject(apps, entry):
+def find_subject(apps: Any, entry: Any) -> Any:
     """Return the row that the entry's sentence names, or None."""
     challenge_id = entry.challenge_id
     if entry.key == "agreement_signed" or entry.key in DECISIONS:
@@ -60,7 +61,7 @@ def find_subject(apps, entry):
     return None
 
 
-def find_signature(apps, entry):
+def find_signature(apps: Any, entry: Any) -> Any:
     """Return the signature that was signed or decided on. Times find it, since addresses and titles can change."""
     taken = rows(apps, "AuditEntry").filter(key=entry.key, subject_id__isnull=False).values("subject_id")
     signatures = rows(apps, "Signature").filter(version__agreement__challenge=entry.challenge_id).exclude(pk__in=taken)
@@ -83,12 +84,12 @@ def find_signature(apps, entry):
     return candidates[0]
 
 
-def title_of(agreement):
+def title_of(agreement: Any) -> str:
     words = agreement.name.replace("-", " ").replace("_", " ")
-    return agreement.title or words[:1].upper() + words[1:]
+    return str(agreement.title or words[:1].upper() + words[1:])
 
 
-def details_of(apps, entry, row):
+def details_of(apps: Any, entry: Any, row: Any) -> dict[str, Any]:
     if entry.key == "agreement_signed":
         return {"status": "pending" if needed_review(apps, row) else "accepted"}
     if entry.key == "dataset_downloaded":
@@ -98,7 +99,7 @@ def details_of(apps, entry, row):
     return {}
 
 
-def needed_review(apps, signature):
+def needed_review(apps: Any, signature: Any) -> bool:
     """Whether the signature waited for a reviewer: it had evidence, or the signer's one before did not stand."""
     if signature.version.evidence or signature.status in ("pending", "rejected"):
         return True
@@ -108,16 +109,16 @@ def needed_review(apps, signature):
     before = own.filter(pk__lt=signature.pk).last()
     if before is None or before.status == "accepted":
         return False
-    return before.decided_at is None or before.status == "rejected" or before.decided_at <= signature.signed_at
+    return bool(before.decided_at is None or before.status == "rejected" or before.decided_at <= signature.signed_at)
 
 
-def data_details(apps, dataset_ids):
+def data_details(apps: Any, dataset_ids: Any) -> dict[str, Any]:
     dataset_ids = sorted(dataset_ids)
     agreement_ids = rows(apps, "Agreement").filter(datasets__in=dataset_ids).values_list("pk", flat=True)
     return {"datasets": dataset_ids, "agreements": sorted(set(agreement_ids))}
 
 
-def name_the_person(apps, entry, row):
+def name_the_person(apps: Any, entry: Any, row: Any) -> None:
     """Note whom the entry is about, and the team that they were in at its time."""
     person = entry.actor
     if entry.subject_type == "challenge.user":
@@ -137,7 +138,7 @@ def name_the_person(apps, entry, row):
         entry.team_name = membership.team.name
 
 
-def rows(apps, model_name):
+def rows(apps: Any, model_name: str) -> Any:
     return apps.get_model("challenge", model_name).objects
 
 

@@ -1,5 +1,7 @@
 """Gives each challenge a folder of its own in storage. The files that it already has keep their keys."""
 
+from typing import Any
+
 from django.db import migrations, models
 
 import challenge.models.challenges
@@ -7,7 +9,7 @@ import challenge.models.challenges
 UNCHECKED = "An earlier version erased the files. It left refused uploads, and a bucket's older versions."
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     for row in apps.get_model("challenge", "Challenge").objects.all():
         row.storage_folder = challenge.models.challenges.new_storage_folder()  # The default is the same for all rows.
         if row.purged_at:

@@ -1,11 +1,13 @@
 """Hides in older editions what the corrections that release 0.1 published left named there."""
 
+from typing import Any
+
 from django.db import migrations, models
 
 TOLERANCE = 1e-12
 
 
-def hide(apps, schema_editor):
+def hide(apps: Any, schema_editor: Any) -> None:
     published = apps.get_model("submissions", "Edition").objects.exclude(number=None)
     published = published.only("task", "number", "board", "pseudonyms", "unlisted")
     pseudonyms = dict(apps.get_model("challenge", "Team").objects.exclude(pseudonym="").values_list("pk", "pseudonym"))
@@ -23,7 +25,7 @@ def hide(apps, schema_editor):
         older.save(update_fields=["pseudonyms", "unlisted"])
 
 
-def keys_to_unlist(older, later):
+def keys_to_unlist(older: Any, later: Any) -> list[str]:
     """Return the keys of the runs whose teams the later edition does not list, or that were below the older's mean."""
     unlisted_later = [entry for entry in later.board["entries"] if not entry["listed"]]
     if not unlisted_later:
