@@ -9,8 +9,9 @@ from django.db.models import Q, QuerySet
 
 from challenge.models import Job, Task
 from challenge.policy.tasks import last_deadline
-from submissions.models import Run
+from submissions.models import Edition, Run
 from submissions.policy.inboxes import uploads_may_wait
+from submissions.policy.older_editions import awaits_pseudonym
 from submissions.policy.ranking import COMPETING, ScoredRun, scored_runs, tracks_of
 
 
@@ -55,6 +56,13 @@ class EditionInputs:
         # In this order, a run that is scored between the two queries cannot go missing from final inputs.
         final = not obstacles(task, now)
         return cls(task, scored_runs(task), final)
+
+    def call_for_correction_of(self, latest: Edition) -> bool:
+        """Whether a new edition would differ from the latest, or would put a pseudonym into an older one."""
+        if latest.fingerprint != self.fingerprint:
+            return True
+        ranked_team_ids = {scored.run.team_id for scored in self.scored if scored.run.team_id}
+        return awaits_pseudonym(self.task, ranked_team_ids)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -26,10 +26,10 @@ def teams_with_pseudonyms(task: Task) -> list[Team]:
     return list(task.challenge.teams.exclude(pseudonym=""))
 
 
-def awaits_pseudonym(task: Task, ranked_team_ids: set[int | None]) -> bool:
+def awaits_pseudonym(task: Task, ranked_team_ids: set[int]) -> bool:
     """Whether a published edition lacks the pseudonym of a team that has dropped out of the results since."""
     in_an_edition = Team.objects.filter(runs__task=task, runs__evaluations__editions__number__isnull=False)
-    dropped_out = in_an_edition.exclude(pseudonym="").exclude(pk__in=ranked_team_ids - {None})
+    dropped_out = in_an_edition.exclude(pseudonym="").exclude(pk__in=ranked_team_ids)
     teams = list(dropped_out.distinct())
     if not teams:
         return False

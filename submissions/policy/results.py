@@ -132,7 +132,7 @@ def can_publish(task: Task, now: datetime) -> Verdict:
     if task.first_run_at is None:
         return Verdict("no_runs", "No run was submitted, so there is nothing to publish.")
     inputs = EditionInputs.of(task, now)
-    if latest and latest.fingerprint == inputs.fingerprint:
+    if latest and not inputs.call_for_correction_of(latest):
         return Verdict("unchanged", f"Nothing has changed since edition {latest.number}.")
     if not ready_draft(inputs):
         return Verdict("not_built", "The worker has not yet prepared the draft. Look again in a moment.")

@@ -109,7 +109,7 @@ def _update_draft(inputs: EditionInputs, latest: Edition | None, now: datetime) 
     """Return the task's draft, queued for building if it is out of date; or None if `latest` is still right."""
     task = inputs.task
     drafts = task.editions.without_content().drafts()
-    if latest and latest.fingerprint == inputs.fingerprint:
+    if latest and not inputs.call_for_correction_of(latest):
         drafts.exclude(work__in=UNDER_WAY).delete()
         return None
     draft = drafts.first() or task.editions.create(created_at=now)

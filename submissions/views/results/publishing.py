@@ -70,7 +70,7 @@ def _state_of_results(task: Task, now: datetime) -> dict[str, Any]:
     editions = list(task.editions.without_details().published().order_by("-number"))
     draft = task.editions.without_details().drafts().first()
     inputs = EditionInputs.of(task, now)
-    changed = not editions or editions[0].fingerprint != inputs.fingerprint
+    changed = not editions or inputs.call_for_correction_of(editions[0])
     ready = changed and draft is not None and draft.fingerprint == inputs.fingerprint
 
     latest_board = Board(task, editions[0]) if editions else None

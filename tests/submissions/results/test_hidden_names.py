@@ -68,7 +68,7 @@ def test_a_winner_that_corrected_gold_takes_below_the_mean_is_hidden_where_it_wo
     assert "Ash" not in contest.page("editions/1/").text + "".join(recomputed_bundle(contest, 1, tmp_path).values())
 
 
-@pytest.mark.parametrize("pseudonym_comes_later", [False])
+@pytest.mark.parametrize("pseudonym_comes_later", [False, True])
 def test_the_pseudonym_of_a_team_whose_only_run_is_disqualified_covers_older_editions(
     finished, tmp_path, pseudonym_comes_later
 ):
