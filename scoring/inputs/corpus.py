@@ -129,14 +129,14 @@ class Corpus:
         self, pairing: Pairing, limits: Limits, reading: Reading, progress: Progress | None
     ) -> Iterator[tuple[Document, Sequence[Annotation]]]:
         problems = reading.problems
-        answered = set()
+        answered: list[Document] = []
         has_annotations = False
         for done, (group, file) in enumerate(pairing.files.items(), 1):
             documents = self._documents[group]
             for local_name, annotations in self.read_answers(group, file, limits, reading).items():
                 reading.check_size(len(annotations))
                 document = documents[local_name]
-                answered.add(document)
+                answered.append(document)
                 if annotations:
                     has_annotations = True
                 if document not in self._background:
@@ -156,12 +156,13 @@ class Corpus:
             message = f"The run holds nothing that {self.format.name} scores, so it gets 0. Check what was written."
             problems.warning(None, "no-annotations", message)
 
-    def _report_missing_documents(self, answered: set[Document], problems: ProblemCollector) -> None:
+    def _report_missing_documents(self, answered: list[Document], problems: ProblemCollector) -> None:
         if len(answered) == self._document_count:
             return
+        given = set(answered)
         missing = []
         for documents in self._documents.values():
-            missing += [document.name for document in documents.values() if document not in answered]
+            missing += [document.name for document in documents.values() if document not in given]
         message = f"Nothing was given for {len(missing):,} of {pluralize(self._document_count, 'document')}"
         if self.format.needs_every_answer:
             problems.error(None, "missing-documents", f"{message}: {listing(missing)}. Every one needs an answer.")
