@@ -68,3 +68,7 @@ def test_the_command_writes_json_and_csv_without_f1(tmp_path, monkeypatch, capsy
     assert (result["measure"], result["higher_is_better"], result["score"]) == ("rmse", False, result["scores"]["rmse"])
     assert (tmp_path / "all.csv").read_text().splitlines()[1] == f"rmse,{result['score']},False"
     assert (tmp_path / "each.csv").read_text().splitlines()[:2] == ["id,mae,rmse", "a,0.25,0.25"]
+
+
+def test_an_undeclared_column_of_scores_is_proposed_as_the_answers():
+    assert list(scoring.describe_dataset(zipped(GOLD)).proposal.answer_columns) == ["score"]

@@ -83,6 +83,8 @@ def propose(inventory: Inventory, tables: dict[SourceFile, Table]) -> Declaratio
             id_column = table.names[column]
         input_columns += [table.names[column] for column in columns_like(TEXT_HEADING, table)]
         answer_columns += [table.names[column] for column in columns_like(LABEL_HEADING, table)]
+    if not answer_columns:
+        answer_columns = _answer_columns_of_formats(inventory)
     finder = FileFinder(inventory.files)
     return Declaration(
         inputs=_patterns(inputs, finder),
@@ -91,6 +93,17 @@ def propose(inventory: Inventory, tables: dict[SourceFile, Table]) -> Declaratio
         input_columns=input_columns,
         answer_columns=answer_columns,
     )
+
+
+def _answer_columns_of_formats(inventory: Inventory) -> list[str]:
+    """Return the headings that the recognized formats take for answers, such as score in a table of numbers."""
+    headings = []
+    for file, recognized in inventory.multi_document_files.items():
+        if recognized.has_answers and isinstance(recognized.format, TableFormat):
+            columns = recognized.format.find_columns(tidy(file.text()))
+            if columns:
+                headings += columns.names(columns.answers)
+    return headings
 
 
 def _patterns(files: Sequence[SourceFile], finder: FileFinder) -> list[str]:
