@@ -9,6 +9,9 @@ from scoring.format import Annotation, Format
 from scoring.inputs.corpus import Document
 from scoring.measures import UNANSWERED
 
+# One for all, since there may be millions of documents.
+_NO_STATISTICS: Mapping[str, float] = {}
+
 
 class Recorder:
     """Collects one run's evidence. A document that is never added has no predictions."""
@@ -22,7 +25,7 @@ class Recorder:
     def add(self, document: Document, predicted: Sequence[Annotation]) -> None:
         if self._tally:
             self._tally.add(document, predicted)
-        self._statistics[document] = self._format.statistics(document.gold, predicted)
+        self._statistics[document] = self._format.statistics(document.gold, predicted) or _NO_STATISTICS
 
     def evidence(self) -> Evidence:
         for document in self._documents:

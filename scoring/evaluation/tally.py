@@ -11,6 +11,10 @@ from scoring.matching import match_equal, same_label
 
 #: Gold, predicted and correct by label, for one document under one criterion. The label None stands for all.
 _LabelCounts = dict[str | None, list[int]]
+#: A document's counts under each criterion, and its confusions: each a gold label and the label predicted for it.
+_Outcome = tuple[list[_LabelCounts], list[tuple[str, str]]]
+
+_MOST_CACHED_OUTCOMES = 100_000
 
 
 class Tally:
@@ -24,40 +28,66 @@ class Tally:
         # For each document, its counts under each criterion.
         self._counts: dict[Document, list[_LabelCounts]] = {}
         self._confusions: Counter[tuple[str, str]] = Counter()
+        # By the ids of the gold and the predictions. Those are held on to, so that no others get their ids.
+        self._outcomes: dict[tuple[int, int], _Outcome] = {}
+        self._cached_predictions: list[Sequence[Annotation]] = []
 
     def add(self, document: Document, predicted: Sequence[Annotation]) -> None:
         """Match one document's predictions under every criterion, and count the result."""
-        gold_items = self._format.counted(document.gold)
+        self._counts[document], confusions = self._cached_outcome(document.gold, predicted)
+        for confusion in confusions:
+            self._confusions[confusion] += 1
+
+    def _cached_outcome(self, gold: Sequence[Annotation], predicted: Sequence[Annotation]) -> _Outcome:
+        """Return what matching gives. Tuples of annotations that many documents share are matched only once."""
+        if not (isinstance(gold, tuple) and isinstance(predicted, tuple)):
+            return self._match(gold, predicted)
+        key = (id(gold), id(predicted))
+        outcome = self._outcomes.get(key)
+        if outcome is None:
+            outcome = self._match(gold, predicted)
+            if len(self._outcomes) < _MOST_CACHED_OUTCOMES:
+                self._outcomes[key] = outcome
+                self._cached_predictions.append(predicted)
+        return outcome
+
+    def _match(self, gold: Sequence[Annotation], predicted: Sequence[Annotation]) -> _Outcome:
+        gold_items = self._format.counted(gold)
         predicted_items = self._format.counted(predicted)
         by_criterion = []
+        confusions = []
         for position, criterion in enumerate(self._criteria):
             pairs: Pairs = ()
             if gold_items and predicted_items:
-                pairs = criterion.match(document.gold, predicted)
+                pairs = criterion.match(gold, predicted)
             is_primary = position == 0
             if is_primary and self._format.has_confusions:
-                self._add_confusions(gold_items, predicted_items, pairs)
+                confusions = self._find_confusions(gold_items, predicted_items, pairs)
             if criterion.by_label:
                 by_criterion.append(_count_by_label(gold_items, predicted_items, pairs))
             else:
                 by_criterion.append(_count_together(gold_items, predicted_items, pairs, criterion))
         if self._primary_labels is not None:
             by_criterion[0] = {label: by_criterion[0][label] for label in by_criterion[0].keys() & self._primary_labels}
-        self._counts[document] = by_criterion
+        return by_criterion, confusions
 
-    def _add_confusions(self, gold: Sequence[Annotation], predicted: Sequence[Annotation], pairs: Pairs) -> None:
-        """Count each missed annotation that has a spurious one with another label in its place."""
+    def _find_confusions(
+        self, gold: Sequence[Annotation], predicted: Sequence[Annotation], pairs: Pairs
+    ) -> list[tuple[str, str]]:
+        """Return both labels wherever a missed annotation has a spurious one with another label in its place."""
         if len(pairs) >= min(len(gold), len(predicted)):
-            return
+            return []
         matched = set(chain.from_iterable(pairs))
         missed = [item for item in gold if item not in matched]
         spurious = [item for item in predicted if item not in matched]
         # Sorted, so that the tally does not depend on the order of lines.
         missed.sort(key=same_label)
         spurious.sort(key=same_label)
+        confusions = []
         for gold_item, prediction in match_equal(missed, spurious, self._format.place):
             if gold_item.label != prediction.label:
-                self._confusions[gold_item.label, prediction.label] += 1
+                confusions.append((gold_item.label, prediction.label))
+        return confusions
 
     def counts(self) -> Counts:
         """Return the run's counts. A document that was never added has no predictions."""
@@ -70,9 +100,7 @@ class Tally:
             indices[label] = index
         cells = {}
         for position, criterion in enumerate(self._criteria):
-            cells[criterion.name] = [
-                _flatten(self._counts[document][position], indices) for document in self._documents
-            ]
+            cells[criterion.name] = self._cells(position, indices)
         return Counts(
             signature=self._format.signature,
             average=self._format.average,
@@ -85,6 +113,17 @@ class Tally:
             confusions=self._confusion_rows(indices),
             breakdowns=list(self._format.breakdowns),
         )
+
+    def _cells(self, position: int, indices: dict[str | None, int]) -> list[list[int]]:
+        """Return each document's counts under one criterion. Those that share an outcome share their list."""
+        cached = {
+            id(by_criterion): _flatten(by_criterion[position], indices) for by_criterion, _ in self._outcomes.values()
+        }
+        cells = []
+        for document in self._documents:
+            by_criterion = self._counts[document]
+            cells.append(cached.get(id(by_criterion)) or _flatten(by_criterion[position], indices))
+        return cells
 
     def _facets_by_label(self) -> dict[str, dict[str, str]]:
         """Return the facets of each label that occurs, in the order of the format's label columns."""

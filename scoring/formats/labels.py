@@ -1,6 +1,8 @@
 """Document classification: a table with an id and a label on each row."""
 
 import re
+import sys
+from array import array
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -126,18 +128,21 @@ A document without a row counts as missed.
         """Return each document's labels as the task spells them."""
         if self.options["multi"]:
             return _read_several_labels(list(answers), reading)
-        return self._read_one_label(list(answers), reading)
+        return self._read_one_label(answers, reading)
 
-    def _read_one_label(self, answers: list[Answer], reading: Reading) -> dict[str, Sequence[Annotation]]:
+    def _read_one_label(self, answers: Iterable[Answer], reading: Reading) -> dict[str, Sequence[Annotation]]:
         """Return each document's label. Its first row counts, and any further one is reported."""
-        classes = ClassReader(((word, line) for line, _document, word, _others in answers), reading)
+        lines, documents, words = _by_column(answers)
+        classes = ClassReader(zip(words, lines, strict=True), reading)
         labels: dict[str, Sequence[Annotation]] = {}
         first_lines: dict[str, int] = {}
         # There may be millions of documents, so those of one class share their annotation.
         shared: dict[str, Sequence[Annotation]] = {}
-        for line, document, word, _others in answers:
+        for line, document, word in zip(lines, documents, words, strict=True):
             label = classes.label(word, line)
             if document in labels:
+                # Going backwards leaves each document's first line. Most tables have no repeats, and are spared it.
+                first_lines = first_lines or dict(zip(reversed(documents), reversed(lines), strict=True))
                 first = labels[document][0].label
                 # A check must agree with scoring, and may not know that the gold tells two spellings apart.
                 agrees = label == first or (reading.is_run and class_key(label) == class_key(first))
@@ -146,8 +151,19 @@ A document without a row counts as missed.
             if label not in shared:
                 shared[label] = (Annotation(label),)
             labels[document] = shared[label]
-            first_lines[document] = line
         return labels
+
+
+def _by_column(answers: Iterable[Answer]) -> tuple[Sequence[int], list[str], list[str]]:
+    """Return the answers' lines, documents and words, which take far less memory than the answers."""
+    lines = array("I")
+    documents = []
+    words = []
+    for line, document, word, _others in answers:
+        lines.append(line)
+        documents.append(document)
+        words.append(sys.intern(str(word)))
+    return lines, documents, words
 
 
 def _read_several_labels(answers: list[Answer], reading: Reading) -> dict[str, list[Annotation]]:
