@@ -5,6 +5,7 @@ These classes extend internals of waitress, which is why pyproject.toml allows o
 
 import logging
 import socket
+import time
 from collections.abc import Hashable
 from datetime import datetime
 from typing import Any
@@ -132,6 +133,15 @@ class Channel(HTTPChannel):
     def __init__(self, server: Any, connection: socket.socket, *args: Any, **kwargs: Any) -> None:
         allow_host(connection.getsockname()[0])  # Listening on every interface, only now is the host known.
         super().__init__(server, connection, *args, **kwargs)
+        self.opened_at = time.monotonic()
+
+    @property
+    def team_id(self) -> int | None:
+        """The team whose upload is arriving or being answered here, if any."""
+        for request in [self.request, *self.requests]:
+            if request and request.sender:
+                return int(request.sender.team_id)
+        return None
 
     def environ(self) -> dict[str, Any]:
         """The WSGI keys of the request that is next to be answered."""

@@ -13,6 +13,7 @@ from submissions.models import TurnedAway
 SPARE_FILES = 128  # For the database, storage, the log and the spare connections.
 SPARE_CONNECTIONS = 8  # Beyond the limit, at which room is made, waitress stops accepting.
 ACCEPT_AT_ONCE = 32
+GRACE_SECONDS = 0.5
 FEW_CONNECTIONS = 100
 REST_SECONDS_PER_CONNECTION = 10e-6
 
@@ -50,18 +51,17 @@ def rest(server: Any) -> None:
 def make_room(server: Any, limit: int) -> None:
     """At the limit, close a twentieth of the connections: the oldest of whoever holds the most.
 
-    All who are not sending as a team count as one holder. A connection whose request is being handled is left alone.
+    All who are not sending as a team count as one holder. A new connection is left time to say whose it is.
     """
     if len(server.active_channels) < limit:
         return
     by_holder: dict[int | None, list[Channel]] = defaultdict(list)
     for channel in server.active_channels.values():  # Oldest first.
-        if not channel.requests:
-            sender = channel.request.sender if channel.request else None
-            by_holder[sender.team_id if sender else None].append(channel)
+        by_holder[channel.team_id].append(channel)
     largest = max(by_holder.values(), key=len, default=[])
-    largest.sort(key=lambda channel: channel.total_outbufs_len > 0)  # Downloads go last.
     for channel in largest[: 1 + limit // 20]:
+        if time.monotonic() - channel.opened_at < GRACE_SECONDS:
+            return
         if channel.request:
             server.intake.turned_away.note(channel.request, TurnedAway.Cause.CONNECTIONS)
         channel.handle_close()
