@@ -6,9 +6,10 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.processes import ROOT, free_port, wait_for
@@ -42,6 +43,22 @@ class Postgres:
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
         self.run("pg_ctl", "-w", "-l", self.folder / "log", "-o", options, "start")
+
+    @contextmanager
+    def paused(self):
+        """Freeze the server, so that it neither answers nor refuses."""
+        main = psutil.Process(int((self.folder / "data/postmaster.pid").read_text().split()[0]))
+        main.suspend()
+        processes = [main, *main.children()]
+        try:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
 
     def crash(self):
         self.run("pg_ctl", "-w", "-m", "immediate", "stop", check=False)

@@ -25,7 +25,7 @@ def evaluate(run: Run, versions: Sequence[DatasetVersion]) -> Callable[[], Evalu
 
     def save_evaluation() -> Evaluation:
         evaluation = run.evaluations.create(created_at=timezone.now(), **outcome)
-        evaluation.gold.set(versions)
+        evaluation.gold.add(*versions)
         return evaluation
 
     return save_evaluation

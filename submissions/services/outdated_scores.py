@@ -8,6 +8,10 @@ from django.db.models import QuerySet
 import scoring
 from submissions.models import Evaluation, Run
 
+# The evaluations that this process has found to agree with its own, each as its id and the key of its run's file.
+# That holds for as long as the process runs the same code, and comparing takes a fifth as long as scoring.
+_agreeing: set[tuple[int, str]] = set()
+
 
 def runs_with_outdated_scores(fresh: Evaluation) -> QuerySet[Run]:
     """Return the task's other runs that cannot stand beside this evaluation until they are scored again.
@@ -15,12 +19,14 @@ def runs_with_outdated_scores(fresh: Evaluation) -> QuerySet[Run]:
     All of a task's scores agree with one another before a new one comes, so the oldest speaks for them all.
     """
     others = Run.objects.scorable().filter(task=fresh.run.task_id, evaluation__isnull=False).exclude(pk=fresh.run_id)
-    oldest = others.order_by("evaluation_id").select_related("evaluation").first()
-    if oldest is None or oldest.evaluation is None:
+    oldest = others.order_by("evaluation_id").values_list("evaluation_id", "file__key").first()
+    if oldest is None or oldest in _agreeing:
         return others.none()
-    if set(oldest.evaluation.gold.all()) != set(fresh.gold.all()):
+    oldest_evaluation = Evaluation.objects.get(pk=oldest[0])
+    if set(oldest_evaluation.gold.all()) != set(fresh.gold.all()):
         return others.none()  # A correction of the gold scores its runs again by itself.
-    if _reading_of_gold(oldest.evaluation.counts) == _reading_of_gold(fresh.counts):
+    if _reading_of_gold(oldest_evaluation.counts) == _reading_of_gold(fresh.counts):
+        _agreeing.add(oldest)
         return others.none()
     return others
 

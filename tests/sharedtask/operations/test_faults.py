@@ -148,6 +148,9 @@ def test_a_database_restart_gives_a_clear_error_and_then_all_goes_on(tmp_path):
         server = home.serve()
         client, content = server.client(stage.team()), stage.run()
         first = receipt(client, stage.run())
+        with postgres.paused():
+            health = client.get("/healthz", timeout=10)
+        assert (health.status_code, health.json()["database"], health.json()["storage"]) == (503, False, True)
         postgres.crash()
         refused = upload(client, content)
         assert (refused.status_code, refused.json()["code"]) == (503, "database_unavailable")

@@ -3,6 +3,7 @@
 import socket
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -10,7 +11,7 @@ from challenge.storage import PrivateDiskStorage
 from sharedtask import cli
 from sharedtask.http import health
 from tests.processes import wait_for
-from tests.sharedtask.operations.seed import receipt
+from tests.sharedtask.operations.seed import API, PAGES, receipt, sha256
 from tests.world import work
 
 
@@ -30,6 +31,31 @@ def test_a_mail_server_that_hangs_delays_no_scoring_in_spawned_processes(stage):
         assert client.get("/healthz").status_code == 200
         assert server.stop() == 0
     wait_for(lambda: not server.family(), "every process to end", 10)
+
+
+@pytest.mark.processes
+@pytest.mark.one_database
+def test_sixteen_endless_checks_of_one_team_delay_no_page_and_no_other_team(stage):
+    server = stage.home.serve("--processes", 1, command="web")
+    token, content = stage.team(), stage.run()
+    fault = stage.home.folder / "faults" / sha256(content)
+    fault.write_text("check hang")
+
+    def check(token, content):
+        return server.client(token).post(f"{API}tasks/events/check/", files={"file": ("run.zip", content)})
+
+    with ThreadPoolExecutor(16) as senders:
+        try:
+            heavy = [senders.submit(check, token, content) for _ in range(16)]
+            wait_for(fault.with_suffix(".pid").exists, "the first check to start")
+            rival = stage.team()
+            assert server.client().get(PAGES).status_code == 200
+            assert check(rival, stage.run()).json()["ok"]
+            assert receipt(server.client(rival), stage.run())["slot"] == 1
+            assert not any(answer.done() for answer in heavy)
+        finally:
+            fault.unlink()
+    assert [answer.result().status_code for answer in heavy] == [200] * 16
 
 
 def test_health_answers_while_storage_hangs_and_asks_it_only_once(site, client, monkeypatch):
