@@ -5,8 +5,10 @@ from datetime import datetime
 from django.db import models
 from django.urls import reverse
 
+from challenge.models.agreements import Agreement
 from challenge.models.audit import PersonAtTheTime
 from challenge.models.datasets import Dataset, DatasetVersion, prefetched_datasets
+from challenge.models.files import StoredFile
 from challenge.models.setup_items import SetupItem
 
 
@@ -26,7 +28,7 @@ class Release(SetupItem):
     datasets = models.ManyToManyField(Dataset, blank=True, related_name="releases")
     files = models.JSONField("kinds of file", default=list, blank=True)
     agreements = models.ManyToManyField(
-        "Agreement", blank=True, related_name="releases", help_text="Needed beside those of its datasets."
+        Agreement, blank=True, related_name="releases", help_text="Needed beside those of its datasets."
     )
     at = models.ForeignKey("Milestone", models.RESTRICT, related_name="releases", verbose_name="opens at")
     until = models.ForeignKey(
@@ -67,7 +69,7 @@ class Package(models.Model):
     key = models.CharField(max_length=64)
     versions = models.ManyToManyField(DatasetVersion, related_name="packages")
     kinds = models.JSONField()
-    attachments = models.ManyToManyField("StoredFile", related_name="packaged_in")
+    attachments = models.ManyToManyField(StoredFile, related_name="packaged_in")
     file = models.ForeignKey("StoredFile", models.RESTRICT, related_name="+")
 
     class Meta:

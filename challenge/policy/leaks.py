@@ -29,10 +29,11 @@ def background_leaks(tasks: Sequence[Task], releases: Sequence[Release]) -> Iter
             version = dataset.version
             if task.practice or not version.background_count or version not in release.versions:
                 continue
-            if scoring.carried_items(version.answer_items, release.files):
+            carried = list(scoring.carried_items(version.answer_items, release.files))
+            if carried and version.documents.filter(background=True).exclude(answers__has_any_keys=carried).exists():
                 yield (
                     f"Release “{release.name}” shows which documents of dataset “{dataset.name}” are background before "
-                    f"task “{task.name}” is due, since only the others are annotated. If that matters, open it later."
+                    f"task “{task.name}” is due, since they have no annotations. Annotate them all, or open it later."
                 )
 
 

@@ -59,7 +59,8 @@ class PartsForm(DeclarationForm, PlainForm):
         self.samples = description.samples
         self.problems = description.problems[:10]
         self.proposal = replace(description.proposal, formats=())
-        columns: list[str] = []
+        # Those that are named come first and as they are spelled, so that a change keeps them and their order.
+        columns = self.proposal.columns if self.samples else []
         for sample in self.samples:
             columns += sample.columns
         self.add_declaration_fields(self.proposal, list(dict.fromkeys(columns)))

@@ -148,6 +148,16 @@ def test_nothing_shown_before_the_results_depends_on_which_notes_are_background(
     assert one == all_that_a_team_sees(site, "other-site", run, ["apple", "daisy"])
 
 
+@pytest.mark.parametrize("is_annotated", [True, False])
+def test_early_entities_that_the_background_lacks_are_a_warning(site, is_annotated):
+    files = brat_notes() | brat_notes("test/extra", ["fern"], relations=False)
+    answers = '["**/*.ann"]' if is_annotated else '["*.ann"]'
+    test = dataset("test", more=BACKGROUND.replace('["*.ann"]', answers))
+    world = host(site, files, test, release("given", files=["txt", "ann:entities"]), task("main", "brat-relations"))
+    is_warned = "shows which documents of dataset “test” are background" in Admin.of(world).read("readiness/")
+    assert is_warned != is_annotated
+
+
 def test_entities_and_then_relations_on_the_gold_entities(site):
     files = brat_notes()
     parts = [
