@@ -263,6 +263,15 @@ class Format(ABC):
         """
         return {}
 
+    def bulk_statistics(
+        self, gold: Sequence[Sequence[Any]], predicted: Sequence[Sequence[Any]]
+    ) -> Mapping[str, Sequence[float]]:
+        """Return further statistics, each with a value for every document, where it is faster to get all at once.
+
+        It is called only for a format without criteria.
+        """
+        return {}
+
     @abstractmethod
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
         """Return the annotations of each document that a file answers. `texts` are those that it may be about."""

@@ -44,6 +44,11 @@ class InputError(Exception):
         return "\n".join(str(problem) for problem in self.problems if problem.severity == "error")
 
 
+def unsuitable_gold(message: str) -> InputError:
+    """Return the error that `Format.use_gold` raises for a gold that does not suit the options."""
+    return InputError([Problem("error", None, None, message, "unsuitable-gold")])
+
+
 class UsageError(ValueError):
     """An unknown format, a bad option, or arguments that do not go together."""
 

@@ -21,10 +21,13 @@ class Recorder:
         self._documents = documents
         self._tally = Tally(format, documents) if format.criteria else None
         self._statistics: dict[Document, Mapping[str, float]] = {}
+        self._predicted: dict[Document, Sequence[Annotation]] = {}
 
     def add(self, document: Document, predicted: Sequence[Annotation]) -> None:
         if self._tally:
             self._tally.add(document, predicted)
+        else:
+            self._predicted[document] = predicted
         self._statistics[document] = self._format.statistics(document.gold, predicted) or _NO_STATISTICS
 
     def evidence(self) -> Evidence:
@@ -50,7 +53,13 @@ class Recorder:
     def _statistics_by_name(self) -> dict[str, list[float | None]]:
         rows = [self._statistics[document] for document in self._documents]
         names = sorted(set().union(*rows))
-        return {name: [row.get(name) for row in rows] for name in names}
+        statistics = {name: [row.get(name) for row in rows] for name in names}
+        if not self._tally:
+            gold = [document.gold for document in self._documents]
+            predicted = [self._predicted[document] for document in self._documents]
+            for name, values in self._format.bulk_statistics(gold, predicted).items():
+                statistics[name] = list(values)
+        return statistics
 
 
 def _group_numbers(documents: Sequence[Document]) -> list[int] | None:

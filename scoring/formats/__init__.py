@@ -14,6 +14,7 @@ from scoring.formats.i2b2_concepts import I2b2Concepts
 from scoring.formats.i2b2_relations import I2b2Relations
 from scoring.formats.labels import Labels
 from scoring.formats.numbers import Numbers
+from scoring.formats.texts import GeneratedTexts
 from scoring.formats.xml_entities import XmlEntities
 from scoring.problems import UsageError
 
@@ -30,6 +31,7 @@ _CLASSES: tuple[type[Format], ...] = (
     Conll,
     XmlEntities,
     Numbers,
+    GeneratedTexts,
 )
 BUILT_IN = {format.name: format for format in _CLASSES}
 

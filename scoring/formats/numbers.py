@@ -1,14 +1,13 @@
 """Regression, similarity and risk: a table with an id and a real number on each row."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from scoring.format import Annotation, Sample, Value
 from scoring.formats.readers.decimals import NumberReader
 from scoring.formats.readers.table import COLUMN, Answer, TableFormat
-from scoring.formats.readers.table.columns import Columns, Headings, columns_named, recognize_columns
 from scoring.measures import Auroc, Mean, Measure, Pearson, RootMean, Spearman
-from scoring.problems import InputError, Problem
+from scoring.problems import unsuitable_gold
 from scoring.reading import Reading
 
 _BOTH = ("gold", "predicted")
@@ -22,14 +21,12 @@ _ERRORS = (
 )
 _AUROC = Auroc("auroc", "AUROC", statistics=_BOTH)
 
-# Beside those of labels, the headings that mark the answers of a table that does not declare them.
-_ANSWER_HEADINGS = ("score", "value", "similarity", "rating")
-
 
 class Numbers(TableFormat):
     name = "numbers"
     title = "A number for each document, in a table"
     answer_noun = "score"
+    answer_headings = ("score", "value", "similarity", "rating")
     accepts = (COLUMN,)
     criteria = ()
     needs_every_answer = True
@@ -66,28 +63,16 @@ Every document needs a number. With semicolons or tabs between the cells, it may
         values = set()
         for answers in documents:
             if not answers:
-                raise _gold_error("A scored document has no number. Give it one, or remove it.")
+                raise unsuitable_gold("A scored document has no number. Give it one, or remove it.")
             values.add(answers[0].value)
         ranking = self.ranking_weights
         if _AUROC.name in ranking and values != {0, 1}:
-            raise _gold_error("auroc needs a gold of 0 and 1, with some of each. Rank by another measure.")
+            raise unsuitable_gold("auroc needs a gold of 0 and 1, with some of each. Rank by another measure.")
         if len(values) < 2 and any(measure.name in ranking for measure in _CORRELATIONS):
-            raise _gold_error("The gold has one number throughout, so no run has a correlation. Rank by mae or rmse.")
+            raise unsuitable_gold(
+                "The gold has one number throughout, so no run has a correlation. Rank by mae or rmse."
+            )
         self._is_binary = values == {0, 1}
-
-    def find_columns(self, content: str) -> Columns | None:
-        return recognize_columns(content, self.column or self._usual_heading(content))
-
-    def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
-        return self.read_table(content, texts, reading, Headings(answer=self.column or self._usual_heading(content)))
-
-    def _usual_heading(self, content: str) -> str:
-        """Return the one usual heading of answers that a table has, or "" if it has none or several."""
-        columns = recognize_columns(content)
-        if columns is None or columns.answers:
-            return ""
-        found = [heading for heading in _ANSWER_HEADINGS if columns_named(heading, columns.table)]
-        return found[0] if len(found) == 1 else ""
 
     def read_answers(self, answers: Iterable[Answer], reading: Reading) -> dict[str, Sequence[Annotation]]:
         """Return each document's number. Its first row counts, and any further one is reported."""
@@ -113,7 +98,3 @@ Every document needs a number. With semicolons or tabs between the cells, it may
     def statistics(self, gold: Sequence[Value], predicted: Sequence[Value]) -> dict[str, float]:
         error = abs(predicted[0].value - gold[0].value)
         return {"gold": gold[0].value, "predicted": predicted[0].value, "error": error, "squared error": error**2}
-
-
-def _gold_error(message: str) -> InputError:
-    return InputError([Problem("error", None, None, message, "unsuitable-gold")])

@@ -39,6 +39,8 @@ class TableFormat(OneFileFormat):
     has_spans = False
     #: What messages call an answer, and the usual heading of its column.
     answer_noun: ClassVar[str] = "label"
+    #: Beside those of labels, the headings that mark the answers of a table that does not declare them.
+    answer_headings: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def read_answers(self, answers: Iterable[Answer], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
@@ -64,7 +66,17 @@ class TableFormat(OneFileFormat):
 
     def find_columns(self, content: str) -> Columns | None:
         """Return the columns of an undeclared table, with its answers if their heading marks them."""
-        return recognize_columns(content, self.column)
+        return recognize_columns(content, self._answer_heading(content))
+
+    def _answer_heading(self, content: str) -> str:
+        """Return the task's column, or else the one of `answer_headings` that a table has, or else none."""
+        if self.column or not self.answer_headings:
+            return self.column
+        columns = recognize_columns(content)
+        if columns is None or columns.answers:
+            return ""
+        found = [heading for heading in self.answer_headings if columns_named(heading, columns.table)]
+        return found[0] if len(found) == 1 else ""
 
     def has_answers(self, content: str) -> bool:
         columns = self.find_columns(content)
@@ -102,7 +114,7 @@ class TableFormat(OneFileFormat):
         return {name: texts[name] for name in sorted(texts)}
 
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
-        return self.read_table(content, texts, reading, Headings(answer=self.column))
+        return self.read_table(content, texts, reading, Headings(answer=self._answer_heading(content)))
 
     def read_table(
         self, content: str, texts: Mapping[str, str], reading: Reading, headings: Headings
