@@ -6,7 +6,8 @@ JSON, and gets one line of standard output. A request names its `action`, and th
     {"action": "load_gold", "key": "k", "format": "labels", "options": {}, "sources": {"test": {...}}}
     {"action": "score", "key": "k", "run": ["run.zip", "/path/b"], "limits": {...}}
 
-`load_texts` and `check` are alike. Every request also has the limits `seconds`, `cpu_seconds` and `memory_bytes`.
+`load_texts`, which may have `known_labels`, and `check` are alike.
+Every request also has the limits `seconds`, `cpu_seconds` and `memory_bytes`.
 An answer holds `peak_bytes`, and either `result` or `failure`, a sentence for the organizers.
 """
 
@@ -21,6 +22,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import scoring
+from submissions.scores import stored_scores
 
 Json = dict[str, Any]
 
@@ -50,7 +52,9 @@ def load_gold(request: Json) -> None:
 def load_texts(request: Json) -> None:
     """Read the texts that a request names, without their gold, and keep them."""
     with open_gold(request["sources"]) as sources:
-        _texts_by_key[request["key"]] = scoring.load_texts(request["format"], sources, request["options"])
+        known_labels = request.get("known_labels")
+        texts = scoring.load_texts(request["format"], sources, request["options"], known_labels=known_labels)
+    _texts_by_key[request["key"]] = texts
     gc.freeze()
 
 
@@ -72,13 +76,12 @@ def score(request: Json) -> Json:
 
 def outcome_of(result: scoring.Score) -> Json:
     """Return a score as the fields of an `Evaluation`."""
-    return {
-        "signature": result.signature,
-        "counts": result.counts.to_json(),
-        "precision": result.overall.precision,
-        "recall": result.overall.recall,
-        "f1": result.overall.f1,
-    }
+    evidence = result.evidence
+    outcome = {"signature": result.signature, "counts": evidence.to_json(), "scores": stored_scores(evidence)}
+    if evidence.counts is not None:
+        overall = result.overall
+        outcome |= {"precision": overall.precision, "recall": overall.recall, "f1": overall.f1}
+    return outcome
 
 
 ACTIONS: dict[str, Callable[[Json], Json | None]] = {

@@ -12,6 +12,7 @@ import scoring
 from challenge.admin.base import Button
 from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest
+from challenge.admin.rank_by import RankByField, rank_by_help
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge, Task
@@ -67,6 +68,7 @@ class TaskForm(SetupForm):
     """A task's form. Every format's options are fields of their own; admin.js shows those of the chosen format."""
 
     format = forms.ChoiceField(label="Format", help_text="How runs are read and scored.")
+    rank_by = RankByField()
 
     def prepare(self) -> None:
         super().prepare()
@@ -79,6 +81,7 @@ class TaskForm(SetupForm):
                 field = _option_field(option, stored[option.name])
                 field.widget.attrs["data-format"] = name
                 self.fields[_field_name(name, option)] = field
+        self.fields["rank_by"].help_text = rank_by_help(self.formats.values())
         format_field: Any = self.fields["format"]
         format_field.choices = choices
 
@@ -129,8 +132,12 @@ class TaskAdmin(SetupItemAdmin):
     fieldsets = [
         (None, {"fields": ["name", "title", "description"]}),
         ("Scoring", {"fields": ["datasets", "format"]}),
+        ("Measure", {"fields": ["rank_by", "mean_over"]}),
         ("Window", {"fields": ["opens", "due", "results"]}),
-        ("Rules", {"fields": ["max_runs", "feedback", "practice", "unofficial_runs", "above_mean_only"]}),
+        (
+            "Rules",
+            {"fields": ["max_runs", "feedback", "practice", "unofficial_runs", "above_mean_only", "secret_labels"]},
+        ),
     ]
 
     @admin.display

@@ -4,9 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 
+import scoring
 from challenge.definition.data_files import as_attachment, as_one_file
 from challenge.definition.deadlines import check_deadlines
 from challenge.definition.reading import read_definition, read_text
@@ -22,6 +24,7 @@ from challenge.services.declarations import declaration_from
 from challenge.services.setup_items import delete_unused_files, remove_item
 from challenge.services.timeline import Edit, editing
 from challenge.times import instant_of
+from scoring.options import take_option
 
 
 def load_file(path: Path, now: datetime, actor: User | None = None) -> tuple[Challenge, Edit]:
@@ -198,11 +201,33 @@ def _load_tasks(
 ) -> None:
     for name, table in definition.tasks.items():
         fields = table.model_dump(exclude={"datasets"})
+        _lift_common_options(fields, f"tasks.{name}")
+        # A file that is silent does not make a task's secret labels known. Those of release 0.1 are all secret.
+        if "secret_labels" not in table.model_fields_set:
+            del fields["secret_labels"]
         for key in ("opens", "due", "results"):
             milestone_name = fields[key]
             fields[key] = milestones.get(milestone_name)
         task, _ = challenge.tasks.update_or_create(name=name, defaults=fields)
         task.datasets.set(datasets[dataset_name] for dataset_name in table.datasets)
+
+
+def _lift_common_options(fields: dict[str, Any], place: str) -> None:
+    """Move `rank_by` and `mean_over` out of a task's options, where they may be written too, into its own fields."""
+    task_format = scoring.available_formats().get(fields["format"])
+    if task_format is None:
+        return
+    for option in task_format.common_options():
+        key = option.name.replace("-", "_")
+        value = take_option(option, fields["options"])
+        if not value:
+            continue
+        if fields[key]:
+            raise Invalid(f"{place}: {key} stands both there and in its options. Remove one.")
+        try:
+            fields[key] = option.parse(value)
+        except scoring.UsageError as error:
+            raise Invalid(f"{place}: {error}") from None
 
 
 def _remove_unnamed(definition: Definition, challenge: Challenge) -> None:

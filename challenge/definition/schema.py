@@ -128,6 +128,9 @@ class TaskTable(Titled):
     feedback: Literal["blind", "live"] = "blind"
     practice: bool = False
     options: dict[str, str | bool | int | FiniteFloat | list[str]] = {}
+    rank_by: Label | dict[Label, int | FiniteFloat] = ""
+    mean_over: Literal["", "documents", "datasets"] = ""
+    secret_labels: bool = False
     unofficial_runs: bool = False
     above_mean_only: bool = False
 

@@ -1,5 +1,7 @@
 """Tasks, teams' extensions of their deadlines, and the questions that are asked about each run."""
 
+from typing import Any
+
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
@@ -7,6 +9,7 @@ from django.urls import reverse
 import scoring
 from challenge.models.datasets import Dataset, prefetched_datasets
 from challenge.models.setup_items import SetupItem
+from scoring.measures.choice import parse_rank_by
 
 
 class TaskQuerySet(models.QuerySet["Task"]):
@@ -22,9 +25,33 @@ class Task(SetupItem):
         BLIND = "blind", "Blind: scores are hidden until the results"
         LIVE = "live", "Live: scores and the leaderboard show at once"
 
+    class MeanOver(models.TextChoices):
+        NOTHING = "", "Nothing: score all documents together"
+        DOCUMENTS = "documents", "Documents"
+        DATASETS = "datasets", "Datasets"
+
     description = models.TextField(blank=True, help_text="Markdown.")
     format = models.CharField(max_length=80)
     options = models.JSONField(default=dict, blank=True)
+    rank_by = models.JSONField(
+        default=str, blank=True, help_text="A measure's name, or weights by name. Empty: the format's first measure."
+    )
+    mean_over = models.CharField(
+        max_length=10,
+        choices=MeanOver,
+        default="",
+        blank=True,
+        help_text="Score each document or each dataset alone, and rank by the mean.",
+    )
+    secret_labels = models.BooleanField(
+        "keep the gold's labels secret",
+        default=False,
+        help_text="Otherwise the check refuses a run with a class or type that neither the gold nor the training "
+        "data has, and lists those that they have.",
+    )
+    known_labels = models.JSONField(
+        default=dict, editable=False, help_text="What the check knows. See services/known_labels.py."
+    )
     datasets = models.ManyToManyField(Dataset, related_name="tasks", help_text="What runs are scored on.")
     opens = models.ForeignKey("Milestone", models.RESTRICT, related_name="+")
     due = models.ForeignKey("Milestone", models.RESTRICT, related_name="+")
@@ -52,18 +79,42 @@ class Task(SetupItem):
         return reverse("task", args=[self.challenge.slug, self.name])
 
     @property
+    def scoring_options(self) -> dict[str, Any]:
+        """The format's own options, with what ranks and what it is averaged over."""
+        options = dict(self.options)
+        if self.rank_by:
+            options["rank-by"] = self.rank_by
+        if self.mean_over:
+            options["mean-over"] = self.mean_over
+        return options
+
+    @property
     def scoring_format(self) -> "scoring.Format":
         """The engine's format for this task, with the task's options applied."""
-        return scoring.get_format(self.format, self.options)
+        return scoring.get_format(self.format, self.scoring_options)
 
     @property
     def has_usable_format(self) -> bool:
         """Whether the format is installed and takes the task's options. A plug-in may have been removed."""
         try:
-            scoring.get_format(self.format, self.options)
+            scoring.get_format(self.format, self.scoring_options)
         except scoring.UsageError:
             return False
         return True
+
+    @property
+    def ranking_weights(self) -> dict[str, float]:
+        """The weight of each measure that `rank_by` names. With none, the first measure ranks."""
+        if self.rank_by and self.has_usable_format:
+            return self.scoring_format.ranking_weights
+        return parse_rank_by(self.rank_by)
+
+    @property
+    def document_noun(self) -> "scoring.Noun":
+        """What pages call the task's documents."""
+        if self.has_usable_format:
+            return self.scoring_format.document_noun
+        return scoring.Format.document_noun
 
     @property
     def has_background(self) -> bool:

@@ -17,7 +17,7 @@ def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: 
         yield "Registration would close before it opens. Move one of its two milestones."
     for task in tasks:
         try:
-            scoring.get_format(task.format, task.options)
+            scoring.get_format(task.format, task.scoring_options)
         except scoring.UsageError as error:
             yield f"Task “{task.name}”: {error}"
         if not task.datasets.all():

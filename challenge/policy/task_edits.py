@@ -36,7 +36,7 @@ class TaskFacts:
         return cls(
             name=task.name,
             due=task.due.at,
-            scoring=(task.format, task.options, {dataset.pk for dataset in datasets}),
+            scoring=(task.format, task.scoring_options, {dataset.pk for dataset in datasets}),
             versions=frozenset(dataset.version.pk for dataset in datasets),
             max_runs=task.max_runs,
             mode=(task.feedback, task.practice),
@@ -92,7 +92,10 @@ def _forbidden_by_downloads(task: Task, moved_later: bool, early_before: frozens
 def _forbidden_by_runs(before: TaskFacts, after: TaskFacts, rescored: bool) -> Iterator[str]:
     name = after.name
     if after.scoring != before.scoring:
-        yield f"Task “{name}” has runs, so its format, options and datasets are fixed. Add another task instead."
+        yield (
+            f"Task “{name}” has runs, so its format, options and datasets are fixed. So is the measure that ranks it. "
+            "Add another task instead."
+        )
     elif after.versions != before.versions and not rescored:
         yield (
             f"Task “{name}” has runs, so its gold changes only by a correction that you inspect first. "

@@ -156,7 +156,7 @@ def load_gold(task: Task, versions: Iterable[DatasetVersion] | None = None) -> s
     """Read the task's gold from these dataset versions, or from those in use. Raise `Invalid` if it has errors."""
     try:
         with opened(versions or gold_versions(task)) as sources:
-            return scoring.load_gold(task.format, sources, task.options)
+            return scoring.load_gold(task.format, sources, task.scoring_options)
     except scoring.InputError as error:
         refuse_errors(f"The gold of task “{task.name}”", error.problems)
         raise

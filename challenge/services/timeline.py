@@ -19,6 +19,7 @@ from challenge.refusals import Invalid
 from challenge.services.attachment_checks import check_attachments
 from challenge.services.audit import record
 from challenge.services.datasets import load_gold
+from challenge.services.known_labels import update_known_labels
 from challenge.services.locks import lock_as_organizer
 from challenge.services.mail import participant_emails, queue_mail
 from challenge.services.packages import build_packages
@@ -81,6 +82,8 @@ def editing(
         releases = list(edited.releases.with_related())
         edit.warnings = _check_setup(edited, tasks, releases, tasks_before, faults_before, now, rescored)
         edit.warnings += leaks_across_challenges(edited, tasks, releases, actor, now)
+        for task in tasks:
+            update_known_labels(task)
 
         moved_ids = [move.milestone.pk for move in edit.moves]
         edited.milestones.filter(pk__in=moved_ids).update(moves=F("moves") + 1)

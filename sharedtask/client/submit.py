@@ -175,8 +175,21 @@ def _show(connection: Connection, body: dict[str, Any], headline: str, as_json: 
         "SHA-256": body["sha256"],
         "Track": body["track"],
     }
-    if "f1" in body:
-        facts["F1"] = f"{body['f1']:.4f}"
+    facts |= _score_facts(body)
     facts["Receipt"] = connection.site + body["page"]
     for label, fact in facts.items():
         say(f"  {label:<9} {fact}")
+
+
+def _score_facts(receipt: dict[str, Any]) -> dict[str, str]:
+    """Return the line about a run's score, by its label, or nothing if the receipt has no score."""
+    is_f1 = receipt.get("measure", "f1") in ("f1", "micro-f1")  # A site of release 0.1 names no measure.
+    score = receipt.get("score", receipt.get("f1"))
+    if is_f1 and score is not None:
+        return {"F1": f"{score:.4f}"}
+    if "score" not in receipt:
+        return {}
+    if score is None:
+        return {"Score": f"{receipt['measure']} is undefined for this run, so it is not ranked"}
+    direction = "higher" if receipt["higher_is_better"] else "lower"
+    return {"Score": f"{score:.4f} ({receipt['measure']}; {direction} is better)"}

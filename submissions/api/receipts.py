@@ -18,6 +18,8 @@ SCORING_STATES = {
     Run.Work.FAILED: "failed",
 }
 SCORE_HELP = "Present only once the run is scored and you may see its score."
+MATCH_FIELDS = ["precision", "recall", "f1"]
+MATCH_HELP = f"{SCORE_HELP} A format that matches no items has none."
 
 
 class RunSerializer(Serializer):
@@ -40,9 +42,21 @@ class RunSerializer(Serializer):
     resources = serializers.SerializerMethodField()
     private_resources = serializers.CharField()
     scoring = serializers.SerializerMethodField(help_text="Null for a run that is not scored, such as a late one.")
-    precision = serializers.FloatField(source="evaluation.precision", required=False, help_text=SCORE_HELP)
-    recall = serializers.FloatField(source="evaluation.recall", required=False, help_text=SCORE_HELP)
-    f1 = serializers.FloatField(source="evaluation.f1", required=False, help_text=SCORE_HELP)
+    # The run has no such attributes: `to_representation` fills these four in.
+    score = serializers.FloatField(
+        required=False, allow_null=True, help_text=f"The score that ranks, or null if it is undefined. {SCORE_HELP}"
+    )
+    measure = serializers.CharField(required=False, help_text="The name of the measure that ranks.")
+    higher_is_better = serializers.BooleanField(required=False)
+    scores = serializers.DictField(
+        source="scores_by_name",
+        child=serializers.FloatField(allow_null=True),
+        required=False,
+        help_text="By measure, the one that ranks first.",
+    )
+    precision = serializers.FloatField(source="evaluation.precision", required=False, help_text=MATCH_HELP)
+    recall = serializers.FloatField(source="evaluation.recall", required=False, help_text=MATCH_HELP)
+    f1 = serializers.FloatField(source="evaluation.f1", required=False, help_text=MATCH_HELP)
     problems = ProblemSerializer(many=True, required=False, help_text="Present while you hold the data's agreements.")
     can_withdraw = serializers.SerializerMethodField()
     page = serializers.CharField(source="get_absolute_url")
@@ -73,9 +87,16 @@ class RunSerializer(Serializer):
         shown: dict[str, Any] = super().to_representation(run)
         if not policy.can_read_run(view.person, run):
             shown.pop("problems", None)
-        if run.evaluation is None or not policy.can_see_score(view.person, run, view.now):
-            for measure in ("precision", "recall", "f1"):
-                shown.pop(measure, None)
+        scores = run.scores
+        hidden = []
+        if scores is None or not policy.can_see_score(view.person, run, view.now):
+            hidden = ["score", *MATCH_FIELDS]
+        else:
+            shown |= scores.summary()
+            if shown["f1"] is None:
+                hidden = MATCH_FIELDS
+        for name in hidden:
+            shown.pop(name, None)
         return shown
 
 

@@ -4,7 +4,10 @@ from typing import Any
 
 from rest_framework import serializers
 
+from submissions.services.results.board import Board
 from submissions.services.results.rows import BoardRow
+
+MATCH_HELP = "Absent in a format that matches no items."
 
 
 def _float_list(**options: Any) -> serializers.ListField:
@@ -18,17 +21,34 @@ class SecondaryScoreSerializer(serializers.Serializer[Any]):
     f1 = serializers.FloatField()
 
 
-class StandingSerializer(serializers.Serializer[BoardRow]):
+class StandingSerializer(serializers.Serializer[Any]):
     rank = serializers.IntegerField(allow_null=True, help_text="Only a team's best run has one. Ties share it.")
     team = serializers.CharField()
-    precision = serializers.FloatField()
-    recall = serializers.FloatField()
-    f1 = serializers.FloatField(help_text="The primary metric, unrounded.")
-    interval = _float_list(allow_null=True, help_text="The ends of its 95% interval.")
+    score = serializers.FloatField(allow_null=True, help_text="What ranks, unrounded. Null if it is undefined.")
+    measure = serializers.CharField(help_text="The name of the measure that ranks.")
+    higher_is_better = serializers.BooleanField()
+    scores = serializers.DictField(child=serializers.FloatField(allow_null=True), help_text="By measure.")
+    precision = serializers.FloatField(required=False, help_text=MATCH_HELP)
+    recall = serializers.FloatField(required=False, help_text=MATCH_HELP)
+    f1 = serializers.FloatField(required=False, help_text=f"The format's primary F1, unrounded. {MATCH_HELP}")
+    interval = _float_list(allow_null=True, help_text="The ends of the score's 95% interval.")
     secondary = SecondaryScoreSerializer(many=True)
     run = serializers.CharField()
     key = serializers.CharField(help_text="Stands for the run in this edition.")
     track = serializers.CharField()
+
+
+def standing_of(row: BoardRow, board: Board) -> dict[str, Any]:
+    """Return a row as `StandingSerializer` takes it."""
+    fields = vars(row) | {"run": row.run} | measure_fields(board)
+    if row.f1 is None:
+        for name in ("precision", "recall", "f1"):
+            del fields[name]
+    return fields
+
+
+def measure_fields(board: Board) -> dict[str, Any]:
+    return {"measure": board.measure.name, "higher_is_better": board.measure.higher_is_better}
 
 
 class SpreadSerializer(serializers.Serializer[Any]):
@@ -40,7 +60,9 @@ class SpreadSerializer(serializers.Serializer[Any]):
 
 class MethodSerializer(serializers.Serializer[Any]):
     edition = serializers.IntegerField(allow_null=True, help_text="Empty for a live leaderboard or a preview.")
-    metric = serializers.CharField()
+    metric = serializers.CharField(help_text="The title of the measure that ranks.")
+    measure = serializers.CharField(help_text="Its name.")
+    higher_is_better = serializers.BooleanField()
     signature = serializers.CharField(allow_null=True)
     gold = serializers.ListField(child=serializers.CharField(), default=list)
     method = serializers.CharField(allow_null=True)
@@ -58,7 +80,7 @@ class LeaderboardSerializer(MethodSerializer):
 class TeamPairSerializer(serializers.Serializer[Any]):
     a = serializers.CharField(source="a.team")
     b = serializers.CharField(source="b.team")
-    difference = serializers.FloatField()
+    difference = serializers.FloatField(help_text="a's score less b's. It is negative where lower is better.")
     interval = _float_list()
     p = serializers.FloatField()
     p_holm = serializers.FloatField()

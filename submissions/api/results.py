@@ -18,6 +18,8 @@ from submissions.api.result_serializers import (
     LeaderboardSerializer,
     ResultTablesSerializer,
     SignificanceSerializer,
+    measure_fields,
+    standing_of,
 )
 from submissions.policy.results import results_are_public
 from submissions.policy.runs import can_see_run_breakdowns
@@ -82,7 +84,8 @@ class ResultsView(ApiView):
 
     def method_fields(self) -> dict[str, Any]:
         """Return the values for `MethodSerializer`, which say how the edition was worked out."""
-        return self.board.stored | {"edition": self.board.number, "metric": self.board.metric}
+        board = self.board
+        return board.stored | {"edition": board.number, "metric": board.metric} | measure_fields(board)
 
     def page(self) -> Page:
         """Build the result page that `?view=` asks for. Without any run, only the leaderboard has tables."""
@@ -107,8 +110,8 @@ class Leaderboard(ResultsView):
         baselines = []
         summaries = {}
         for track in self.board.tracks:
-            teams[track.name] = track.teams
-            baselines += track.baselines
+            teams[track.name] = [standing_of(row, self.board) for row in track.teams]
+            baselines += [standing_of(row, self.board) for row in track.baselines]
             summaries[track.name] = track.summary
         left_out = self.board.count_left_out()
         fields = {"tracks": teams, "baselines": baselines, "summary": summaries, "left_out": left_out}
@@ -121,7 +124,7 @@ class Significance(ResultsView):
         "get_significance", summary="Tests of every two teams", parameters=[EDITION], responses=SignificanceSerializer
     )
     def get(self, request: Request, slug: str, name: str) -> Response:
-        """A paired bootstrap over notes. In each pair, `a` ranks no lower than `b`."""
+        """A paired bootstrap over documents. In each pair, `a` ranks no lower than `b`."""
         board = self.board
         pairs = {}
         stability = {}
@@ -194,7 +197,7 @@ class Bundle(ResultsView):
         responses={(200, "application/zip"): OpenApiResponse(OpenApiTypes.BINARY, "For `sharedtask recompute`.")},
     )
     def get(self, request: Request, slug: str, name: str) -> HttpResponse:
-        """Per-document counts, with no text and no names of documents."""
+        """Per-document counts or statistics, with no text and no names of documents."""
         return bundle_response(self.results)
 
 

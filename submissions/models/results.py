@@ -36,6 +36,9 @@ class Edition(Job):
                      "close_to_winner": ["2"]}],
          "entries": [{"key": "1", "team": "Ash", "rank": 1, "f1": 0.9, "interval": [0.86, 0.94], ...}, ...]}
 
+    Since release 0.1, an entry also has `score` and `scores`, and `board` has the `measures`, of which the first ranks,
+    and the traits of the evidence that `Board` lists. `f1` is None in a format that matches no items.
+
     `tests` has, for each track with a team, every pair of teams as [a, b, difference, interval, p, Holm p], and each
     team's share of the resamples at rank 1, 2 and so on::
 

@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from challenge.models import Job
+from submissions.scores import RunScores
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -90,6 +91,13 @@ class Run(Job):
     def label(self) -> str:
         """What pages call the run: the name that its sender gave it, or else its file's."""
         return self.name or self.file.name
+
+    @property
+    def scores(self) -> RunScores | None:
+        """Its current scores, or None until it has been scored."""
+        if self.evaluation is None:
+            return None
+        return self.evaluation.scores_for(self.task)
 
 
 SCORABLE_STATUSES = (Run.Status.COUNTED, Run.Status.UNOFFICIAL, Run.Status.BASELINE)

@@ -9,17 +9,24 @@ from submissions.models import Run
 from submissions.policy.ranking import TeamRank
 
 
-def unlisted_teams(task: Task, ranking: Sequence[TeamRank]) -> set[int | None]:
-    """Return the ids of the teams in a track's ranking that the public does not see: those below the mean, if any."""
-    if not ranking or not task.above_mean_only:
+def listed_teams(task: Task, ranking: Sequence[TeamRank]) -> set[int | None] | None:
+    """Return the ids of the teams that the public sees in a track, or None if it sees all.
+
+    Where only teams above the mean are listed, a team that has no rank is not.
+    """
+    if not task.above_mean_only:
+        return None
+    merits = {ranked.run.team_id: ranked.score.merit for ranked in ranking}
+    return set(merits) - teams_below_mean(merits)
+
+
+def teams_below_mean(merits: Mapping[int | None, float]) -> set[int | None]:
+    """Return the ids of the teams that did worse than the mean. `merits` are by team id, and larger is better."""
+    if not merits:
         return set()
-    return teams_below_mean({ranked.run.team_id: ranked.evaluation.f1 for ranked in ranking})
-
-
-def teams_below_mean(best_scores: Mapping[int | None, float]) -> set[int | None]:
-    """Return the ids of the teams whose score is below the mean of these scores, which are by team id."""
-    mean = statistics.fmean(best_scores.values())
-    return {team_id for team_id, score in best_scores.items() if score < mean - TOLERANCE}
+    mean = statistics.fmean(merits.values())
+    margin = TOLERANCE * max(1, abs(mean))
+    return {team_id for team_id, merit in merits.items() if merit < mean - margin}
 
 
 def has_pseudonym(run: Run) -> bool:

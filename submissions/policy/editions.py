@@ -72,10 +72,12 @@ class EditionInputs:
         every published task would get a new draft after an upgrade.
         """
         runs = []
-        for run, evaluation, track in self.scored:
+        for run, evaluation, track, _scores in self.scored:
             team_names = None
             if run.team:
                 team_names = (run.team.public_name, run.team.pseudonym)
             runs.append((run.pk, evaluation.pk, track, run.slot, run.name, team_names))
-        facts = (runs, self.final, self.task.above_mean_only, tracks_of(self.task.challenge))
+        facts: tuple[object, ...] = (runs, self.final, self.task.above_mean_only, tracks_of(self.task.challenge))
+        if self.task.ranking_weights:
+            facts += (sorted(self.task.ranking_weights.items()),)
         return hashlib.sha256(repr(facts).encode()).hexdigest()

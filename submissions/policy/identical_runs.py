@@ -34,15 +34,19 @@ def find_identical_runs(task: Task) -> list[IdenticalRuns]:
     Comparing counts also finds a copy that was zipped anew.
     """
     runs = task.runs.filter(status__in=COMPARED_STATUSES).exclude(team=None)
-    rows = runs.values_list("pk", "team", "file__sha256", "evaluation__precision", "evaluation__recall")
+    evaluation_columns = ["evaluation__precision", "evaluation__recall", "evaluation__scores"]
+    rows = runs.values_list("pk", "team", "file__sha256", *evaluation_columns)
     team_ids = {}
     file_hashes = {}
     scores = {}
-    for run_id, team_id, sha256, precision, recall in rows:
+    for run_id, team_id, sha256, precision, recall, stored_scores in rows:
         team_ids[run_id] = team_id
         file_hashes[run_id] = sha256
-        if precision:  # Runs with nothing right are alike without being copies.
-            scores[run_id] = (precision, recall)
+        figures = (precision, recall)
+        if precision is None and stored_scores:
+            figures = tuple(entry["score"] for entry in stored_scores)
+        if any(figures):  # Runs with nothing right are alike without being copies.
+            scores[run_id] = figures
 
     same_file = _groups_across_teams(file_hashes, team_ids)
 
@@ -58,7 +62,8 @@ def find_identical_runs(task: Task) -> list[IdenticalRuns]:
         return []
     teams = task.challenge.teams.in_bulk()
     found = []
-    for likeness, groups in [("The same file", same_file), ("The same counts on every document", same_counts)]:
+    evidence = "counts" if runs.exclude(evaluation__f1=None).exists() else "scores"
+    for likeness, groups in [("The same file", same_file), (f"The same {evidence} on every document", same_counts)]:
         for group in groups:
             team_by_run = {run_id: teams[team_ids[run_id]] for run_id in group}
             found.append(IdenticalRuns(likeness, team_by_run))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from challenge.models import Task, Team
+from scoring.ranking import merit
 from submissions.models import Edition
 from submissions.policy.disclosure import teams_below_mean
 
@@ -49,7 +50,7 @@ def entries_to_unlist(older: Edition, newest: Edition) -> list[Entry]:
 
     hidden = {_team_in_track(entry) for entry in unlisted_now}
     hidden |= {_team_in_track(entry) for entry in entries if entry["run_id"] in unlisted_run_ids}  # It changed track.
-    hidden |= _below_mean(entries)
+    hidden |= _below_mean(older)
     still_listed = [entry for entry in entries if entry["listed"] and entry["key"] not in older.unlisted]
     return [entry for entry in still_listed if _team_in_track(entry) in hidden]
 
@@ -58,13 +59,16 @@ def _team_in_track(entry: Entry) -> tuple[int | None, str]:
     return entry["team_id"], entry["track"]
 
 
-def _below_mean(entries: list[Entry]) -> set[tuple[int | None, str]]:
+def _below_mean(edition: Edition) -> set[tuple[int | None, str]]:
     """Return each team, with its track, whose best run is below that track's mean."""
-    scores_by_track: dict[str, dict[int | None, float]] = defaultdict(dict)
-    for entry in entries:
+    merits_by_track: dict[str, dict[int | None, float]] = defaultdict(dict)
+    measures = edition.board.get("measures")
+    higher_is_better = not measures or measures[0]["higher_is_better"]
+    for entry in edition.board["entries"]:
         if entry["rank"]:
-            scores_by_track[entry["track"]][entry["team_id"]] = entry["f1"]
+            score = entry.get("score", entry["f1"])
+            merits_by_track[entry["track"]][entry["team_id"]] = merit(score, higher_is_better)
     below = set()
-    for track, scores in scores_by_track.items():
-        below |= {(team_id, track) for team_id in teams_below_mean(scores)}
+    for track, merits in merits_by_track.items():
+        below |= {(team_id, track) for team_id in teams_below_mean(merits)}
     return below

@@ -9,6 +9,7 @@ from challenge.models import Challenge, Task, Team
 from scoring.ranking import rank_of
 from submissions.models import Evaluation, Run
 from submissions.policy.tracks import track_of
+from submissions.scores import RunScores, Score
 
 #: Selects the runs that compete for a rank: the counted runs of approved teams.
 COMPETING = Q(status=Run.Status.COUNTED, team__status=Team.Status.APPROVED)
@@ -18,6 +19,7 @@ class ScoredRun(NamedTuple):
     run: Run
     evaluation: Evaluation
     track: str
+    scores: RunScores
 
 
 class TeamRank(NamedTuple):
@@ -26,6 +28,7 @@ class TeamRank(NamedTuple):
     rank: int
     run: Run
     evaluation: Evaluation
+    score: Score
 
 
 def tracks_of(challenge: Challenge) -> list[str]:
@@ -52,30 +55,34 @@ def scored_runs(task: Task, evaluations: Mapping[int, Evaluation] | None = None)
         evaluation = replacements.get(run.pk) or run.evaluation
         if evaluation:
             track = str(track_of(run, task.challenge))
-            scored.append(ScoredRun(run, evaluation, track))
+            scored.append(ScoredRun(run, evaluation, track, evaluation.scores_for(task)))
     return scored
 
 
 def rank_teams(scored: Iterable[ScoredRun], track: str) -> list[TeamRank]:
     """Rank the teams of one track by their best runs. Tied teams are in the order of their public names."""
     best_runs = _best_runs(scored, track)
-    scores = {team: best.evaluation.f1 for team, best in best_runs.items()}
+    scores = {team: best.scores.main for team, best in best_runs.items()}
+    values = [score.value for score in scores.values()]
     ranking = []
-    for team in sorted(scores, key=lambda team: (-scores[team], team.public_name.casefold())):
+    for team in sorted(scores, key=lambda team: (-scores[team].merit, team.public_name.casefold())):
         best = best_runs[team]
-        rank = rank_of(scores[team], scores.values())
-        ranking.append(TeamRank(rank, best.run, best.evaluation))
+        score = scores[team]
+        assert score.value is not None
+        rank = rank_of(score.value, values, score.measure.higher_is_better)
+        ranking.append(TeamRank(rank, best.run, best.evaluation, score))
     return ranking
 
 
 def _best_runs(scored: Iterable[ScoredRun], track: str) -> dict[Team, ScoredRun]:
-    """Return each team's best run in the track. Of equal runs it is the first."""
+    """Return each team's best run in the track. Of equal runs it is the first. An undefined score does not count."""
     best_runs: dict[Team, ScoredRun] = {}
     for candidate in scored:
         team = candidate.run.team
-        if team is None or candidate.track != track:
+        score = candidate.scores.main
+        if team is None or candidate.track != track or score.value is None:
             continue
-        if team not in best_runs or candidate.evaluation.f1 > best_runs[team].evaluation.f1:
+        if team not in best_runs or score.merit > best_runs[team].scores.main.merit:
             best_runs[team] = candidate
     return best_runs
 

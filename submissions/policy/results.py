@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from challenge.models import Task
+from challenge.policy.releases import can_read_gold
 from challenge.policy.tasks import last_deadline
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
@@ -91,6 +92,7 @@ def can_download_bundle(person: Person, edition: Edition, now: datetime) -> Verd
     """Whether the person may download the edition's counts for each document.
 
     They say much about a document's gold, so they wait for every task that is scored on those documents.
+    Statistics from which the gold can be worked out go only to those who may download the gold itself.
     """
     is_hidden_draft = edition.number is None and not person.is_organizer
     if not edition.board.get("final") or is_hidden_draft:
@@ -102,7 +104,13 @@ def can_download_bundle(person: Person, edition: Edition, now: datetime) -> Verd
         is_contested = not task.practice and now < last_deadline(task)
         if is_contested and datasets.intersection(task.datasets.all()):
             until = task.challenge.local(last_deadline(task))
-            return Verdict("held", f"“{task}” is scored on the same notes, so the bundle is held until {until}.")
+            documents = task.document_noun.plural
+            return Verdict("held", f"“{task}” is scored on the same {documents}, so the bundle is held until {until}.")
+    if edition.board.get("reveals_gold"):
+        reads_gold = can_read_gold(person, edition.task, now)
+        if not reads_gold:
+            cause = "This bundle would give the gold away, so it is for those who may download the gold."
+            return Verdict("holds_gold", f"{cause} {reads_gold.reason}")
     return ALLOWED
 
 

@@ -20,6 +20,7 @@ from challenge.models import DatasetVersion, Task
 from challenge.services.datasets import gold_source
 from challenge.services.files import local_path
 from challenge.services.jobs import JobFailure
+from challenge.services.known_labels import labels_for_check
 from submissions.services.scorer_process import OutOfMemory, ScorerProcess
 
 # A scorer is full with this many sets of gold or texts, or once it has used this share of its memory.
@@ -39,7 +40,7 @@ class TaskData:
         files = []
         for version in versions:
             files.append([version.pk, version.dataset.name, version.file.key, bool(version.file.purged_at)])
-        self.key = json.dumps([task.format, task.options, files], sort_keys=True)
+        self.key = json.dumps([task.format, task.scoring_options, files, labels_for_check(task)], sort_keys=True)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, TaskData) and other.key == self.key
@@ -103,7 +104,8 @@ class ScorerPool:
                 "action": self.load_action,
                 "key": data.key,
                 "format": data.task.format,
-                "options": data.task.options,
+                "options": data.task.scoring_options,
+                "known_labels": labels_for_check(data.task),
                 "sources": sources,
             }
             try:

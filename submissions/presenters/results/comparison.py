@@ -12,7 +12,7 @@ from submissions.presenters.results.sections import Block, Figure, Page, Section
 from submissions.presenters.results.sheets import Sheet
 from submissions.presenters.results.significance import p_cell
 from submissions.services.results.board import Board
-from submissions.services.results.counts import public_counts
+from submissions.services.results.evidence import counts_in, public_evidence
 from submissions.services.results.rows import ALPHA, BoardRow
 
 MOST_LABELS_DRAWN = 15
@@ -71,7 +71,7 @@ def _finding(a: BoardRow, b: BoardRow, p: float) -> str:
 
 def _labels_section(board: Board, a: BoardRow, b: BoardRow) -> Section:
     """Show how much each label adds to the difference, those that weigh most first."""
-    counts_a, counts_b = public_counts(board.task, [a.evaluation_id, b.evaluation_id])
+    counts_a, counts_b = counts_in(public_evidence(board.task, [a.evaluation_id, b.evaluation_id]))
     differences = scoring.label_differences(counts_a, counts_b)
     blocks: list[Block] = []
     if drawn := differences[:MOST_LABELS_DRAWN]:

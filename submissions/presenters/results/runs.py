@@ -21,7 +21,7 @@ def counts_of(run: Run) -> scoring.Counts:
 
 
 def run_breakdowns_page(run: Run) -> Page:
-    analysis = analyse([counts_of(run)])
+    analysis = analyse([scoring.Evidence.of_counts(counts_of(run))])
     return Page(breakdown_sections(run.task, run.label, analysis))
 
 

@@ -1,4 +1,4 @@
-"""Breakdowns from stored counts. Nothing here resamples, and nothing reads a run's file."""
+"""Breakdowns from stored evidence. Nothing here resamples, and nothing reads a run's file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from typing import Any
 import scoring
 from challenge.models import Task
 from submissions.services.results.board import Board
-from submissions.services.results.counts import public_counts
+from submissions.services.results.evidence import counts_in, public_evidence
 from submissions.services.results.rows import BoardRow
 
 #: What `analyse` returns.
@@ -22,12 +22,15 @@ _NUMBERS_PER_LABEL = 4
 _ANY_LABEL = -1
 
 
-def analyse(runs: Sequence[scoring.Counts]) -> dict[str, Any]:
+def analyse(evidence: Sequence[scoring.Evidence]) -> dict[str, Any]:
     """Return the format's tables and confusion matrix for one run, or for several with their counts summed.
 
     The result is JSON: `{"tables": [...], "average": "micro", "confusion": {...}}`. A format without a confusion
-    matrix has None there.
+    matrix has None there, and one that matches no items has no tables either.
     """
+    runs = counts_in(evidence)
+    if not runs:
+        return {"tables": [], "average": None, "confusion": None}
     summed = list(runs)
     if len(runs) > 2:
         # The first run stays apart because the tables count the gold's events in it.
@@ -55,13 +58,13 @@ def analyse_rows(board: Board, rows: Sequence[BoardRow]) -> Analysis:
     evaluation_ids = tuple(row.evaluation_id for row in rows)
     if board.number:
         return _cached_analysis(board.edition.build, board.task, evaluation_ids)
-    return analyse(public_counts(board.task, evaluation_ids))
+    return analyse(public_evidence(board.task, evaluation_ids))
 
 
 @lru_cache(maxsize=256)
 def _cached_analysis(build: str, task: Task, evaluation_ids: tuple[int, ...]) -> Analysis:
     """Analyse these evaluations. `build` is only there to tie the cache's key to one edition."""
-    return analyse(public_counts(task, evaluation_ids))
+    return analyse(public_evidence(task, evaluation_ids))
 
 
 def _sum_counts(runs: Sequence[scoring.Counts]) -> scoring.Counts:

@@ -3,9 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
+import scoring
 from challenge.models import Task
 from submissions.models import Edition
 from submissions.policy.ranking import COMPETING, tracks_of
+from submissions.scores import read_measure
 from submissions.services.results.rows import BoardRow, TeamPair, Track
 
 
@@ -17,16 +19,38 @@ class Board:
         self.edition = edition
         #: The edition's `board` column.
         self.stored: dict[str, Any] = edition.board if edition else {}
-        self.metric: str = self.stored.get("metric") or task.scoring_format.metric_name
+        #: The measure that ranks, and then the others.
+        self.measures = self._read_measures()
+        self.measure = self.measures[0]
+        self.metric = self.measure.title
+        # The traits of the evidence. Editions of release 0.1 do not store them, and all have these defaults.
+        #: Whether runs have counts by label, and so precision, recall and F1.
+        self.has_counts: bool = self.stored.get("has_counts", True)
+        #: Whether that very F1 ranks them.
+        self.ranks_by_f1: bool = self.stored.get("ranks_by_f1", True)
+        #: Whether the score can be resampled, for intervals and p-values.
+        self.supports_tests: bool = self.stored.get("supports_tests", True)
+        #: Whether a run's figures for single documents would give the gold away.
+        self.reveals_gold: bool = self.stored.get("reveals_gold", False)
         #: With the teams that are not listed. Never for the public.
         self.all_rows = [self._read_row(fields) for fields in self.stored.get("entries", [])]
         #: The rows that the public sees, by key.
         self.listed_rows = {row.key: row for row in self.all_rows if row.listed}
         self.tracks = self._read_tracks()
 
+    def _read_measures(self) -> list[scoring.Measure]:
+        if "measures" in self.stored:
+            return [read_measure(stored) for stored in self.stored["measures"]]
+        if not self.stored:
+            return [self.task.scoring_format.measure]
+        name = self.task.scoring_format.measures[0].name if self.task.has_usable_format else "f1"
+        return [scoring.Measure(name, self.stored["metric"])]
+
     def _read_row(self, fields: dict[str, Any]) -> BoardRow:
         """Return a stored row, without what later editions have hidden: its team's name, or its place in public."""
         assert self.edition is not None
+        if "score" not in fields:  # In release 0.1 the score was always F1.
+            fields = fields | {"score": fields["f1"], "scores": {self.measure.name: fields["f1"]}}
         row = BoardRow(**fields)
         if row.key in self.edition.unlisted:
             row = replace(row, listed=False)
@@ -80,6 +104,8 @@ class Board:
     def rank_shares(self, row: BoardRow) -> list[float]:
         """Return how often, over the resamples, a team took rank 1, 2 and so on."""
         assert self.edition is not None
+        if not self.supports_tests:
+            return []
         return list(self.edition.tests[row.track]["ranks"][row.key])
 
     def difference(self, a: BoardRow, b: BoardRow) -> tuple[list[float], float] | None:

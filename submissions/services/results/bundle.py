@@ -11,16 +11,17 @@ from challenge.models import Task
 from challenge.zips import add_to_zip
 from scoring.analysis.bundles import MANIFEST, VERSION, counts_file
 from submissions.services.results.board import Board
-from submissions.services.results.counts import public_counts
+from submissions.services.results.evidence import public_evidence
 from submissions.services.results.rows import BoardRow, Track
 
 README = """\
-Per-document counts behind one edition of a task's results. There is no text and no name of a document in here.
+Per-document figures behind one edition of a task's results. There is no text and no name of a document in here.
 
 results.json   the published scores, ranks and tests
-counts/        gold, predicted and correct items for each run, document and label
+counts/        for each run and document: the gold, predicted and correct items of each label, or the statistics
+               that the task's measures are computed from
 
-To recompute every figure in results.json from the counts, install sharedtask and run:
+To recompute every figure in results.json from them, install sharedtask and run:
 
     sharedtask recompute BUNDLE.zip
 """
@@ -34,15 +35,15 @@ def _is_bundled(row: BoardRow) -> bool:
     return row.listed or row.rank is not None
 
 
-def pack_counts(task: Task, rows: Sequence[BoardRow], loaded: Mapping[str, scoring.Counts]) -> bytes:
-    """Return the zip of counts that an edition stores. `loaded` has, by key, the counts that are already read."""
+def pack_counts(task: Task, rows: Sequence[BoardRow], loaded: Mapping[str, scoring.Evidence]) -> bytes:
+    """Return the zip of evidence that an edition stores. `loaded` has, by key, the evidence that is already read."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for row in filter(_is_bundled, rows):
-            counts = loaded.get(row.key)
-            if counts is None:
-                [counts] = public_counts(task, [row.evaluation_id])
-            text = json.dumps(counts.to_json(), separators=(",", ":"))
+            evidence = loaded.get(row.key)
+            if evidence is None:
+                [evidence] = public_evidence(task, [row.evaluation_id])
+            text = json.dumps(evidence.to_json(), separators=(",", ":"))
             add_to_zip(archive, counts_file(row.key), text, level=1)
     return packed.getvalue()
 
@@ -74,25 +75,33 @@ def _only_bundled_counts(board: Board, stored: io.BytesIO) -> io.BytesIO:
 
 def _manifest(board: Board) -> dict[str, Any]:
     """Return the published figures, which `sharedtask recompute` checks against the counts."""
+    version = board.stored.get("bundle_version", VERSION)
     manifest: dict[str, Any] = {
-        "version": VERSION,
+        "version": version,
         "challenge": board.task.challenge.slug,
         "task": board.task.name,
         "edition": board.number,
     }
     for name in ("metric", "signature", "gold", "method", "repetitions", "seed"):
         manifest[name] = board.stored[name]
-    manifest["runs"] = [_run_figures(row) for row in board.all_rows if _is_bundled(row)]
+    manifest["runs"] = [_run_figures(row, version) for row in board.all_rows if _is_bundled(row)]
     manifest["tracks"] = {track.name: _track_figures(board, track) for track in board.tracks if track.teams}
     manifest["differences"] = _listed_differences(board)
     return manifest
 
 
-def _run_figures(row: BoardRow) -> dict[str, Any]:
+def _run_figures(row: BoardRow, version: int) -> dict[str, Any]:
     figures: dict[str, Any] = {"key": row.key, "track": row.track, "ranked": row.rank is not None}
     if not row.listed:
         return figures | {"team": None}
-    for name in ("team", "run", "rank", "precision", "recall", "f1", "interval", "secondary"):
+    names = ["team", "run", "rank"]
+    if version != VERSION:
+        names += ["score", "scores"]
+    if row.f1 is None:
+        names += ["interval"]
+    else:
+        names += ["precision", "recall", "f1", "interval", "secondary"]
+    for name in names:
         figures[name] = getattr(row, name)
     return figures
 

@@ -9,15 +9,17 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import scoring
-from challenge.models import DatasetVersion
+from challenge.models import DatasetVersion, Task
+from scoring.analysis.bundles import bundle_version
 from scoring.analysis.significance import REPETITIONS, SEED
 from submissions.policy import disclosure
 from submissions.policy.editions import EditionInputs
 from submissions.policy.ranking import rank_teams, tracks_of
+from submissions.scores import stored_measure
 from submissions.services.results.analysis import TOP_TEAMS, analyse
 from submissions.services.results.bundle import pack_counts
 from submissions.services.results.corpus import describe_corpus
-from submissions.services.results.counts import public_counts
+from submissions.services.results.evidence import public_evidence
 from submissions.services.results.rows import ALPHA, BoardRow
 
 # Pairs grow with the square of the runs. Beyond these numbers only best runs and baselines are resampled.
@@ -32,9 +34,10 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
     """Return the values of an edition's `board`, `tests`, `differences`, `analysis` and `counts`."""
     task = inputs.task
     rows = _ranked_rows(inputs)
-    resampled = _rows_to_resample(rows, inputs.final)
-    loaded = public_counts(task, [row.evaluation_id for row in resampled])
-    counts = {row.key: run_counts for row, run_counts in zip(resampled, loaded, strict=True)}
+    # Even if no run has a score to resample, one must describe the gold.
+    resampled = _rows_to_resample(rows, inputs.final) or rows[:1]
+    loaded = public_evidence(task, [row.evaluation_id for row in resampled])
+    evidence = {row.key: run_evidence for row, run_evidence in zip(resampled, loaded, strict=True)}
 
     # What an edition without any run says.
     signature = task.scoring_format.signature
@@ -43,15 +46,16 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
     differences = {}
     corpus = None
     if loaded:
-        all_runs = scoring.compare_counts(counts)
-        rows = _with_intervals_and_secondary_scores(rows, counts, all_runs)
+        all_runs = scoring.compare_evidence(evidence)
+        rows = _with_intervals_and_secondary_scores(rows, evidence, all_runs)
         signature = all_runs.signature
         differences = {f"{pair.a}:{pair.b}": [*pair.interval, pair.p] for pair in all_runs.pairs}
         # All runs were scored on the same gold, so any one of them describes it.
         any_run = loaded[0]
-        secondary_criteria = any_run.criteria[1:]
+        if any_run.counts is not None:
+            secondary_criteria = any_run.counts.criteria[1:]
         documents = len(any_run.documents)
-        corpus = describe_corpus(task, any_run, with_training=inputs.final)
+        corpus = describe_corpus(task, any_run.counts, with_training=inputs.final)
 
     summaries = []
     tests = {}
@@ -61,16 +65,16 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
         summary: dict[str, Any] = {"name": track, "teams": len(teams)}
         if teams:
             summary |= _track_statistics(teams)
-            top_analyses[track] = analyse([counts[row.key] for row in teams[:TOP_TEAMS] if row.listed])
-        if teams and all(row.key in counts for row in teams):
-            comparison = scoring.compare_counts({row.key: counts[row.key] for row in teams})
+            top_analyses[track] = analyse([evidence[row.key] for row in teams[:TOP_TEAMS] if row.listed])
+        if teams and all(row.key in evidence and evidence[row.key].supports_tests for row in teams):
+            comparison = scoring.compare_evidence({row.key: evidence[row.key] for row in teams})
             summary["close_to_winner"] = _close_to_winner(teams, comparison)
             tests[track] = _track_tests(comparison)
         summaries.append(summary)
 
     board = {
         "final": inputs.final,
-        "metric": task.scoring_format.metric_name,
+        **_measures_and_traits(task, loaded),
         "signature": signature,
         "secondary": secondary_criteria,
         "documents": documents,
@@ -86,7 +90,26 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
         "tests": tests,
         "differences": differences,
         "analysis": {"top": top_analyses, "corpus": corpus},
-        "counts": pack_counts(task, rows, counts) if inputs.final else b"",
+        "counts": pack_counts(task, rows, evidence) if inputs.final else b"",
+    }
+
+
+def _measures_and_traits(task: Task, runs: list[scoring.Evidence]) -> dict[str, Any]:
+    """Return the board's measures, the one that ranks first, and what its evidence supports. See `Board`."""
+    if not runs:
+        measure = task.scoring_format.measure
+        return {"metric": measure.title, "measures": [stored_measure(measure)]}
+    any_run = runs[0]
+    others = [measure for measure in any_run.measures if measure.name != any_run.measure.name]
+    return {
+        "metric": any_run.measure.title,
+        "measures": [stored_measure(measure) for measure in [any_run.measure, *others]],
+        "has_counts": any_run.counts is not None,
+        "ranks_by_f1": replace(any_run, groups=None).is_plain_counts,
+        "supports_tests": any_run.supports_tests,
+        "reveals_gold": any_run.reveals_gold,
+        "has_groups": any_run.groups is not None,
+        "bundle_version": bundle_version(runs),
     }
 
 
@@ -94,17 +117,21 @@ def _ranked_rows(inputs: EditionInputs) -> list[BoardRow]:
     """Return a row for each scored run, best first, with its place in that order as its key.
 
     Equal runs are in the order of their teams' public names, so not even its place betrays a team with a pseudonym.
+    Runs whose score is undefined come last.
     """
     rank_by_run = {}
-    unlisted_by_track = {}
+    listed_by_track = {}
     for track in tracks_of(inputs.task.challenge):
         ranking = rank_teams(inputs.scored, track)
         for ranked in ranking:
             rank_by_run[ranked.run.pk] = ranked.rank
-        unlisted_by_track[track] = disclosure.unlisted_teams(inputs.task, ranking)
+        listed_by_track[track] = disclosure.listed_teams(inputs.task, ranking)
 
     rows = []
-    for run, evaluation, track in inputs.scored:
+    merit_by_run = {}
+    for run, evaluation, track, scores in inputs.scored:
+        merit_by_run[run.pk] = scores.main.merit
+        listed_teams = listed_by_track.get(track)
         row = BoardRow(
             key="",
             run_id=run.pk,
@@ -116,13 +143,15 @@ def _ranked_rows(inputs: EditionInputs) -> list[BoardRow]:
             slot=run.slot,
             track=track,
             rank=rank_by_run.get(run.pk),
-            listed=run.team_id not in unlisted_by_track.get(track, ()),
+            listed=run.team_id is None or listed_teams is None or run.team_id in listed_teams,
             precision=evaluation.precision,
             recall=evaluation.recall,
             f1=evaluation.f1,
+            score=scores.main.value,
+            scores=scores.by_name,
         )
         rows.append(row)
-    rows.sort(key=lambda row: (-row.f1, row.team.casefold()))
+    rows.sort(key=lambda row: (-merit_by_run[row.run_id], row.team.casefold()))
     return [replace(row, key=str(place)) for place, row in enumerate(rows, 1)]
 
 
@@ -143,26 +172,29 @@ def _rows_to_resample(rows: list[BoardRow], final: bool) -> list[BoardRow]:
 
 
 def _with_intervals_and_secondary_scores(
-    rows: list[BoardRow], counts: dict[str, scoring.Counts], comparison: scoring.Comparison
+    rows: list[BoardRow], evidence: dict[str, scoring.Evidence], comparison: scoring.Comparison
 ) -> list[BoardRow]:
     """Return all the rows, with these figures added to those that were resampled."""
-    intervals = {run.name: list(run.interval) for run in comparison.runs}
+    intervals = {run.name: list(run.interval) for run in comparison.runs if run.interval}
     completed = []
     for row in rows:
-        if row.key in counts:
-            row = replace(row, interval=intervals[row.key], secondary=_secondary_scores(counts[row.key]))
+        if run := evidence.get(row.key):
+            secondary = _secondary_scores(run.counts)
+            row = replace(row, scores=run.scores, interval=intervals.get(row.key), secondary=secondary)
         completed.append(row)
     return completed
 
 
-def _secondary_scores(counts: scoring.Counts) -> list[dict[str, Any]]:
-    """Return a run's overall scores under each criterion but the first, which is the one that ranks."""
+def _secondary_scores(counts: scoring.Counts | None) -> list[dict[str, Any]]:
+    """Return a run's overall scores under each criterion but the first."""
+    if counts is None:
+        return []
     return [{"criterion": name, **counts.overall(name).as_dict()} for name in counts.criteria[1:]]
 
 
 def _track_statistics(teams: list[BoardRow]) -> dict[str, Any]:
     """Return the spread of the teams' scores."""
-    scores = [row.f1 for row in teams]
+    scores = [row.score for row in teams if row.score is not None]
     return {
         "mean": statistics.fmean(scores),
         "median": statistics.median(scores),

@@ -5,12 +5,12 @@ from typing import Any
 
 import scoring
 from challenge.models import Dataset, Task
-from challenge.policy.answers import carries_gold
+from challenge.policy.training_data import training_data
 from challenge.refusals import Invalid
 from challenge.services.datasets import load_gold
 
 
-def describe_corpus(task: Task, counts: scoring.Counts, *, with_training: bool) -> dict[str, Any]:
+def describe_corpus(task: Task, counts: scoring.Counts | None, *, with_training: bool) -> dict[str, Any]:
     """Count the gold by label in the task's datasets, and `with_training` in those that teams were given.
 
     `counts` are any run's, since they all hold the gold's. Each of the result's `rows` has a label's `columns` and
@@ -18,7 +18,12 @@ def describe_corpus(task: Task, counts: scoring.Counts, *, with_training: bool) 
 
         {"columns": ["label"], "datasets": ["train", "test"], "rows": [["Drug", 310, 95]],
          "notes": [["Clinic", "train", 120], ["Clinic", "test", 40]]}
+
+    Without counts, there are only the `notes`.
     """
+    notes = [_notes_row(dataset, task) for dataset in task.challenge.datasets.select_related("current")]
+    if counts is None:
+        return {"notes": notes}
     counts_by_dataset = _gold_counts(task, counts, with_training)
     totals: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     for name, source in counts_by_dataset.items():
@@ -36,7 +41,6 @@ def describe_corpus(task: Task, counts: scoring.Counts, *, with_training: bool) 
     for label_words in sorted(totals):
         per_dataset = [totals[label_words][name] for name in names]
         rows.append([*label_words, *per_dataset])
-    notes = [_notes_row(dataset, task) for dataset in task.challenge.datasets.select_related("current")]
     return {"columns": counts.label_columns, "datasets": names, "rows": rows, "notes": notes}
 
 
@@ -45,30 +49,18 @@ def _gold_counts(task: Task, run_counts: scoring.Counts, with_training: bool) ->
     test_data = list(task.datasets.all())
     counts_by_dataset = {}
     if with_training:
-        for dataset in _training_data(task):
+        for dataset in training_data(task):
             if dataset in test_data:
                 continue
             try:
-                counts_by_dataset[dataset.name] = load_gold(task, [dataset.version]).score_itself().counts
+                counts = load_gold(task, [dataset.version]).score_itself().counts
             except Invalid:
                 continue  # It is annotated for another task.
+            assert counts is not None
+            counts_by_dataset[dataset.name] = counts
     for dataset in test_data:
         counts_by_dataset[dataset.name] = run_counts
     return counts_by_dataset
-
-
-def _training_data(task: Task) -> list[Dataset]:
-    """Return the datasets whose gold was out before the task's deadline.
-
-    Any other dataset's counts would tell something about another task's answers.
-    """
-    released: set[Dataset] = set()
-    for release in task.challenge.releases.with_related().filter(retracted_at=None, at__at__lt=task.due.at):
-        for dataset in release.datasets.all():
-            if carries_gold(dataset.version, release.files, task):
-                released.add(dataset)
-    still_stored = [dataset for dataset in released if not dataset.version.file.purged_at]
-    return sorted(still_stored, key=lambda dataset: dataset.pk)
 
 
 def _notes_row(dataset: Dataset, task: Task) -> list[Any]:
@@ -84,4 +76,4 @@ def _notes_row(dataset: Dataset, task: Task) -> list[Any]:
         source = "All"
     else:
         source = str(dataset)
-    return [source, dataset.part or "notes", count]
+    return [source, dataset.part or task.document_noun.plural, count]

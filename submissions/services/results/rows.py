@@ -29,9 +29,14 @@ class BoardRow:
     rank: int | None
     #: Whether the public sees this row.
     listed: bool
-    precision: float
-    recall: float
-    f1: float
+    #: These three are None in a format that matches no items.
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    #: The score that ranks. It is None if it is undefined, and then the run has no rank.
+    score: float | None
+    #: Its score under each measure, by name.
+    scores: dict[str, float | None]
     #: The ends of the 95% interval, if the run was resampled.
     interval: list[float] | None = None
     #: Its scores under each of the format's other criteria.

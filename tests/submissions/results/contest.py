@@ -52,6 +52,7 @@ datasets = ["test"]
 opens = "start"
 due = "due"
 results = "results"
+secret_labels = true
 """
 
 

@@ -1,0 +1,99 @@
+"""Runs' stored evidence: ranked as their task says, and with everything taken out that must not reach the public."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import scoring
+from challenge.models import Task
+from scoring.measures import ALL_LABELS
+from submissions.models import Evaluation
+
+NOT_IN_GOLD = "(not in the gold)"
+_RANK_BY = "rank-by:"
+
+
+def read_evidence(task: Task, stored: Mapping[str, Any]) -> scoring.Evidence:
+    """Return an evaluation's evidence, ranked by the task's measure whichever ranked when it was scored."""
+    evidence = scoring.Evidence.from_json(stored).ranked_by(task.ranking_weights)
+    signature = _with_present_rank_by(evidence.signature, task)
+    counts = evidence.counts and replace(evidence.counts, signature=signature)
+    return replace(evidence, signature=signature, counts=counts)
+
+
+def _with_present_rank_by(signature: str, task: Task) -> str:
+    """Return a stored signature with the part on what ranks as the task has it now."""
+    parts = [part for part in signature.split("|") if not part.startswith(_RANK_BY)]
+    if task.rank_by:
+        for position, part in enumerate(task.scoring_format.signature.split("|")):
+            if part.startswith(_RANK_BY):
+                parts.insert(position, part)
+    return "|".join(parts)
+
+
+def public_evidence(task: Task, evaluation_ids: Sequence[int]) -> list[scoring.Evidence]:
+    """Return these evaluations' evidence in the order given, with no names of documents and no words a run made up.
+
+    Figures that sum over documents may be shown. Before showing more, see `Evidence.reveals_gold`.
+    """
+    vocabulary = set(chain.from_iterable(task.scoring_format.vocabulary.values()))
+    rows = Evaluation.objects.filter(pk__in=evaluation_ids).values_list("pk", "counts")
+    evidence_by_id = {}
+    for pk, stored in rows.iterator(chunk_size=10):
+        evidence = read_evidence(task, stored).without_names()
+        if evidence.counts is not None:
+            evidence = replace(evidence, counts=_without_made_up_words(evidence.counts, vocabulary))
+        evidence_by_id[pk] = evidence
+    runs = [evidence_by_id[pk] for pk in evaluation_ids]
+    return [_with_shared_criteria(evidence, runs) for evidence in runs]
+
+
+def _with_shared_criteria(evidence: scoring.Evidence, runs: list[scoring.Evidence]) -> scoring.Evidence:
+    """Leave out each criterion that one of the runs lacks, as those do that an earlier release scored."""
+    counts = evidence.counts
+    if counts is None:
+        return evidence
+    shared = [name for name in counts.criteria if all(other.counts and name in other.counts.cells for other in runs)]
+    if shared == counts.criteria:
+        return evidence
+    lacking = set(counts.criteria).difference(shared)
+    measures = [measure for measure in evidence.measures if getattr(measure, "criterion", None) not in lacking]
+    counts = replace(counts, cells={name: counts.cells[name] for name in shared})
+    return replace(evidence, counts=counts, measures=measures)
+
+
+def counts_in(runs: Sequence[scoring.Evidence]) -> list[scoring.Counts]:
+    """Return the runs' counts. There are none in a format that matches no items."""
+    return [evidence.counts for evidence in runs if evidence.counts is not None]
+
+
+def _without_made_up_words(counts: scoring.Counts, vocabulary: set[str]) -> scoring.Counts:
+    """Replace each word of a label that is neither in the format's vocabulary nor in the gold.
+
+    Where no scheme fixes the labels, a run's own could be anything: a piece of a note, or its team's name.
+    """
+    known_words = vocabulary | {""}
+    # The primary criterion may leave labels out.
+    criterion = ALL_LABELS if ALL_LABELS in counts.criteria else None
+    for label_index, (gold, _, _) in counts.totals(criterion).items():
+        if gold:
+            known_words.update(counts.facets[label_index].values())
+
+    labels = list(counts.labels)
+    facets = list(counts.facets)
+    times_used: Counter[str] = Counter()
+    for index, original in enumerate(counts.facets):
+        if all(original[column] in known_words for column in counts.label_columns):
+            continue
+        masked = dict(original)
+        for name, word in original.items():
+            if word not in known_words:
+                masked[name] = NOT_IN_GOLD
+        label = "/".join(masked[column] for column in counts.label_columns)
+        # A number keeps such labels apart, since a macro average counts each label.
+        times_used[label] += 1
+        labels[index] = f"{label} {times_used[label]}"
+        facets[index] = masked
+    return replace(counts, labels=labels, facets=facets)
