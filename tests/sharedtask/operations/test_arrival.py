@@ -21,7 +21,7 @@ TASK_PAGE = f"{PAGES}tasks/events/"
 
 
 def start(stage, **settings):
-    return stage.home.serve("--processes", 1, command="web", WEB_THREADS=1, **settings)
+    return stage.home.serve("--processes", 1, command="web", WEB_THREADS=1, HANG_SECONDS=300, **settings)
 
 
 @contextmanager
