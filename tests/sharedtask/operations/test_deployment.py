@@ -31,21 +31,22 @@ def test_web_and_worker_on_two_machines_share_a_bucket_and_outlast_its_absence(t
         assert not list(home.path.glob("files/*/*"))
         assert {entry["Key"][:5] for entry in s3.list_objects_v2(Bucket="private")["Contents"]} == {"site/"}
 
-        unreachable = {"S3_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}"}
-        cut_off = home.serve(**unreachable)
-        other = cut_off.client(stage.team())
-        refused = upload(other, content)
-        assert (refused.status_code, refused.json()["code"]) == (503, "storage_unavailable")
-        assert other.get("/healthz").json()["storage"] is False
-        assert home.sql("SELECT COUNT(*) FROM submissions_run") == [(1,)]
-        wait_for(lambda: f"Run {run} has to wait" in cut_off.log, "a try without storage")
-        cut_off.stop()
-
         elsewhere = {
             "SHAREDTASK_HOME": tmp_path / "another-machine",
             "SECRET_KEY": (home.path / "secret-key").read_text(),
             "DATABASE_URL": home.env.get("DATABASE_URL", f"sqlite:///{home.path}/sharedtask.sqlite3"),
         }
+        unreachable = {"S3_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}"}
+        cut_off = home.serve(**elsewhere, **unreachable)
+        other = cut_off.client(stage.team())
+        refused = upload(other, content)
+        assert (refused.status_code, refused.json()["code"]) == (503, "storage_unavailable")
+        assert "stored with its time" in refused.json()["detail"]
+        assert other.get("/healthz").json()["storage"] is False
+        assert home.sql("SELECT COUNT(*) FROM submissions_run") == [(1,)]
+        wait_for(lambda: f"Run {run} has to wait" in cut_off.log, "a try without storage")
+        cut_off.stop()
+
         home.serve(command="worker", **elsewhere)
         wait_for(lambda: stage.is_scored_once(run), "the score")
         assert stage.state(run)["attempts"] == 1
