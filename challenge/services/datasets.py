@@ -132,7 +132,7 @@ def gold_versions(task: Task) -> list[DatasetVersion]:
 def opened(versions: Iterable[DatasetVersion]) -> Iterator[dict[str, scoring.Source]]:
     """Open the versions' files with their declarations for the length of the block, by dataset name."""
     with ExitStack() as stack:
-        sources = {}
+        sources: dict[str, scoring.Source] = {}
         for version in versions:
             name = version.dataset.name
             content = stack.enter_context(version.file.open())

@@ -21,7 +21,11 @@ def describe_corpus(task: Task, counts: scoring.Counts | None, *, with_training:
 
     Without counts, there are only the `notes`.
     """
-    notes = [_notes_row(dataset, task) for dataset in task.challenge.datasets.select_related("current")]
+    # Background notes are left out only with the task's results, and only from its own datasets.
+    finished = set(task.datasets.all()) if with_training else set()
+    notes = []
+    for dataset in task.challenge.datasets.select_related("current"):
+        notes.append(_notes_row(dataset, task, scored_only=dataset in finished))
     if counts is None:
         return {"notes": notes}
     counts_by_dataset = _gold_counts(task, counts, with_training)
@@ -63,13 +67,10 @@ def _gold_counts(task: Task, run_counts: scoring.Counts, with_training: bool) ->
     return counts_by_dataset
 
 
-def _notes_row(dataset: Dataset, task: Task) -> list[Any]:
-    """Return the dataset's source, its part and its number of notes, with stand-ins for what is not given.
-
-    Background notes are left out only of the task's own datasets: another task's results may not be out yet.
-    """
+def _notes_row(dataset: Dataset, task: Task, *, scored_only: bool) -> list[Any]:
+    """Return the dataset's source, its part and its number of notes, with stand-ins for what is not given."""
     version = dataset.version
-    count = version.scored_count if dataset in task.datasets.all() else version.document_count
+    count = version.scored_count if scored_only else version.document_count
     if dataset.source:
         source = dataset.source
     elif dataset.part:
