@@ -12,6 +12,7 @@ inside_a_challenge = [
     path("agreements/<slug:name>/", agreements.agreement, name="agreement"),
     path("releases/<slug:name>/download/", releases.download, name="download"),
     path("resources/", resources.resources, name="resources"),
+    path("resources/<int:pk>/", resources.resource, name="resource"),
 ]
 urlpatterns = [
     path("", challenges.home, name="home"),

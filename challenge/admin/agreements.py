@@ -1,15 +1,18 @@
 """The agreements that people sign before they get data."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import admin
 
 from challenge.admin.fields import TextField
+from challenge.admin.forms import ReasonForm
 from challenge.admin.lists import column
-from challenge.admin.operations import OperationRequest
+from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Agreement
-from challenge.services.agreements import set_text
+from challenge.services.agreements import accept_earlier_version, set_text
 
 
 class AgreementForm(SetupForm):
@@ -18,7 +21,7 @@ class AgreementForm(SetupForm):
         label="If the text changes, everyone must sign again",
         required=False,
         initial=True,
-        help_text="They get no data until they have. Untick this for a correction that changes no duty.",
+        help_text="Until then they cannot download or submit. Untick this for a correction that changes no duty.",
     )
 
     def prepare(self) -> None:
@@ -33,6 +36,18 @@ class AgreementForm(SetupForm):
         super().write(request)
         sign_again = self.cleaned_data.get("sign_again", True)
         set_text(self.instance, request["text"], request.now, sign_again=sign_again)
+
+
+class EarlierVersionForm(ReasonForm):
+    version = forms.TypedChoiceField(label="Oldest version that counts", coerce=int, widget=forms.RadioSelect)
+
+    def prepare(self) -> None:
+        outdated = self.row.versions.filter(number__lt=self.row.oldest_valid_version).reverse()
+        field: Any = self.fields["version"]
+        field.choices = [
+            (version.number, f"Version {version.number}, of {self.challenge.local(version.created_at)}")
+            for version in outdated
+        ]
 
 
 class AgreementAdmin(SetupItemAdmin):
@@ -50,3 +65,14 @@ class AgreementAdmin(SetupItemAdmin):
     @admin.display
     def version(self, agreement: Agreement) -> int:
         return agreement.current.number
+
+    @operation(
+        "Accept earlier signatures",
+        "Those who signed an earlier text hold the agreement again, without signing the present one. "
+        "This is for a change that altered no duty.",
+        form=EarlierVersionForm,
+        when=lambda agreement: agreement.oldest_valid_version > 1,
+    )
+    def accept_earlier(self, request: OperationRequest, agreement: Agreement) -> str:
+        accept_earlier_version(request.actor, agreement, request["version"], request.now, request.reason)
+        return f"Signatures of “{agreement}” count from version {request['version']} on."

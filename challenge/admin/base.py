@@ -226,6 +226,8 @@ class ScopedAdmin(admin.ModelAdmin):
             "operation": operation,
             "back": back,
         }
+        if request.method != "POST" and not operation.when(row or challenge):
+            context["notice"] = "This does not apply as things now stand. Someone may have got here before you."
         return form_page(self.admin_site, request, form, perform, context)
 
     def for_each(self, request: HttpRequest, rows: Iterable[Any], service: Callable[[Any], None], done: str) -> None:

@@ -9,12 +9,16 @@ from challenge.admin.lists import column, sortable
 from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Challenge, Resource
 from challenge.policy.resources import counts_as_public
-from challenge.services.resources import post_resource, set_proprietary
+from challenge.services.resources import change_resource, post_resource, remove_resource, set_proprietary
 
 
 class ResourceForm(PlainForm):
     name = forms.CharField(max_length=200)
     reference = forms.CharField(max_length=500, help_text="Where anyone can get it: an address or a citation.")
+
+    def prepare(self) -> None:
+        if self.row:
+            self.initial = {"name": self.row.name, "reference": self.row.reference}
 
 
 class ResourceAdmin(ScopedAdmin):
@@ -45,6 +49,11 @@ class ResourceAdmin(ScopedAdmin):
         resource = post_resource(request.actor, challenge, request["name"], request["reference"], request.now)
         return f"Added “{resource}”."
 
+    @operation("Edit", "It keeps the time of its posting. Not once a run declares it.", form=ResourceForm)
+    def edit(self, request: OperationRequest, resource: Resource) -> str:
+        change_resource(request.actor, resource, request.now, name=request["name"], reference=request["reference"])
+        return "Saved."
+
     @operation(
         "Mark proprietary",
         "Every run that declares it moves to the private track.",
@@ -64,3 +73,8 @@ class ResourceAdmin(ScopedAdmin):
     def available(self, request: OperationRequest, resource: Resource) -> str:
         set_proprietary(request.actor, resource, False, request.now, request.reason)
         return f"“{resource}” is no longer proprietary."
+
+    @operation("Remove", "Not once a run declares it. Posted again after the cut-off, it is private.", danger=True)
+    def remove(self, request: OperationRequest, resource: Resource) -> str:
+        remove_resource(request.actor, resource, request.now, request.reason)
+        return f"Removed “{resource}”."

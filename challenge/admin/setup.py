@@ -4,18 +4,20 @@ from functools import partial
 from typing import Any
 
 from django import forms
-from django.db import models
+from django.db import models, transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 
 from challenge.admin.base import Button, ScopedAdmin, dangerous_last
 from challenge.admin.fields import LocalTimeField, TextField
+from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest, form_arguments, form_page, operation
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge
 from challenge.presenters import consequences
 from challenge.refusals import Conflict
+from challenge.services.effects import Effects
 from challenge.services.setup_items import delete_item
 from challenge.services.setup_saving import save_setup
 from challenge.services.timeline import Edit
@@ -84,7 +86,7 @@ class SetupAdmin(ScopedAdmin):
         return form_page(self.admin_site, request, form, self.save, context, self.row_template)
 
     def save(self, request: OperationRequest) -> HttpResponse:
-        """Save a valid form. If that moves milestones, the organizer is asked first."""
+        """Save a valid form. If that moves milestones or affects participants, the organizer is asked first."""
         form: Any = request.form
         row = form.instance
         challenge = request.challenge
@@ -99,8 +101,10 @@ class SetupAdmin(ScopedAdmin):
                 "This was changed after you opened the page. Open it again to see how; saving again overwrites that.",
             )
 
-        def confirm(edit: Edit) -> None:
-            request.confirm("This moves the timeline", consequences.of_edit(challenge, edit, request.now))
+        def confirm(edit: Edit, effects: Effects) -> None:
+            moves = consequences.of_edit(challenge, edit, request.now)
+            others = [*form.consequences, *consequences.of_effects(challenge, effects, request.now)]
+            request.confirm("This affects participants" if others else "This moves the timeline", moves + others)
 
         write = partial(form.write, request)
         edit = save_setup(
@@ -114,7 +118,14 @@ class SetupAdmin(ScopedAdmin):
 class SetupItemAdmin(SetupAdmin):
     """The admin of a set-up item, which can also be deleted."""
 
+    def get_list_display(self, request: HttpRequest) -> Any:
+        """The columns, with the item's name after its title, since refusals and the definition file go by name."""
+        title, *others = super().get_list_display(request)
+        return [title, column("name", "Name"), *others]
+
     @operation("Delete", "This cannot be undone. What runs, downloads or signatures refer to stays.", danger=True)
     def delete(self, request: OperationRequest, item: Any) -> str:
-        delete_item(request.actor, item, request.now, request.reason)
+        with transaction.atomic():  # Undoes the deletion if it is not confirmed yet.
+            effects = delete_item(request.actor, item, request.now, request.reason)
+            request.confirm("This affects participants", consequences.of_effects(item.challenge, effects, request.now))
         return f"Deleted “{item}”."

@@ -11,7 +11,9 @@ from django.db import models
 from challenge.admin.fields import reason_field
 from challenge.admin.forms import ScopedForm
 from challenge.admin.operations import OperationRequest
-from challenge.policy.setup_fields import can_rename_what_runs_name, edit_needs_reason
+from challenge.models import Agreement, Release, Task
+from challenge.policy.setup_fields import can_rename_what_links_name, can_rename_what_runs_name, edit_needs_reason
+from challenge.presenters.consequences import Consequence
 from challenge.refusals import Verdict
 
 LOGGED_LENGTH = 80
@@ -23,15 +25,21 @@ class SetupForm(ScopedForm, forms.ModelForm):
     fieldsets: Any = ()
     #: Runs refer to some items by name, which then has to stay.
     runs_use_the_name = False
+    #: What `write` has done that the organizer must confirm, beyond what comparing the set-up shows.
+    consequences: Sequence[Consequence] = ()
 
     def prepare(self) -> None:
         is_change = self.row is not None
         help_text = "Kept in the audit log."
         if self.instance._meta.model_name in ("challenge", "milestone", "task"):
             help_text += " If a deadline moves, participants are mailed this reason."
+        if self.instance._meta.model_name in ("challenge", "agreement", "dataset", "release"):
+            help_text += " Anyone who must sign anew is mailed this reason."
         self.fields["reason"] = reason_field(help_text, required=is_change and edit_needs_reason(self.challenge))
         if is_change and self.runs_use_the_name:
             self.disable_unless(can_rename_what_runs_name(self.challenge), "name")
+        if isinstance(self.row, Task | Release | Agreement):
+            self.disable_unless(can_rename_what_links_name(self.challenge), "name")
 
     def disable_unless(self, verdict: Verdict, field_name: str) -> None:
         """If policy forbids changing a field, disable it and show the reason as its help text."""

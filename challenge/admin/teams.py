@@ -1,5 +1,6 @@
 """Teams: approving them, and changing their members and details."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
@@ -20,6 +21,7 @@ from challenge.services import teams
 from challenge.services.account_admin import account_of, verify_account
 
 Status = Team.Status
+BARRED = (Status.REJECTED, Status.DISQUALIFIED)
 
 
 def _member_label(member: Membership) -> str:
@@ -80,7 +82,7 @@ class TeamAdmin(ScopedAdmin):
 
     def buttons(self, challenge: Challenge | None, row: Any = None) -> list[Button]:
         buttons = super().buttons(challenge, row)
-        if row is not None and row.status == Status.APPROVED:
+        if row is not None and row.status == Status.APPROVED and row.challenge.status != Challenge.Status.ARCHIVED:
             url = admin_url("extension-grant", challenge)
             buttons.insert(0, Button("Extend", f"{url}?team={row.pk}"))
         return dangerous_last(buttons)
@@ -88,13 +90,13 @@ class TeamAdmin(ScopedAdmin):
     @admin.action(description="Approve selected teams")
     def approve_selected(self, request: HttpRequest, rows: QuerySet[Team]) -> None:
         def approve(team: Team) -> None:
-            teams.set_team_status(signed_in(request), team, Status.APPROVED, now_of(request))
+            teams.set_team_status(signed_in(request), team, Status.APPROVED, now_of(request), was=[Status.PENDING])
 
         self.for_each(request, rows.filter(status=Status.PENDING), approve, "Waiting teams approved")
 
     @operation("Approve", "Its members are mailed.", form=PlainForm, when=lambda team: team.status == Status.PENDING)
     def approve(self, request: OperationRequest, team: Team) -> str:
-        return _set_status(request, team, Status.APPROVED)
+        return _set_status(request, team, Status.APPROVED, was=[Status.PENDING])
 
     @operation(
         "Reject",
@@ -104,7 +106,7 @@ class TeamAdmin(ScopedAdmin):
         danger=True,
     )
     def reject(self, request: OperationRequest, team: Team) -> str:
-        return _set_status(request, team, Status.REJECTED)
+        return _set_status(request, team, Status.REJECTED, was=[Status.PENDING])
 
     @operation(
         "Disqualify",
@@ -114,16 +116,16 @@ class TeamAdmin(ScopedAdmin):
         danger=True,
     )
     def disqualify(self, request: OperationRequest, team: Team) -> str:
-        return _set_status(request, team, Status.DISQUALIFIED)
+        return _set_status(request, team, Status.DISQUALIFIED, was=[Status.APPROVED])
 
     @operation(
         "Reinstate",
         "The team is approved, and its counted runs rank.",
         form=ToldReasonForm,
-        when=lambda team: team.status in (Status.REJECTED, Status.DISQUALIFIED),
+        when=lambda team: team.status in BARRED,
     )
     def reinstate(self, request: OperationRequest, team: Team) -> str:
-        return _set_status(request, team, Status.APPROVED)
+        return _set_status(request, team, Status.APPROVED, was=BARRED)
 
     @operation("Add a member", "This works after registration has closed, too.", form=EmailForm)
     def add_member(self, request: OperationRequest, team: Team) -> str:
@@ -140,7 +142,7 @@ class TeamAdmin(ScopedAdmin):
 
     @operation(
         "Remove a member",
-        "Their runs stay with the team.",
+        "Their runs stay with the team. They come back only by invitation, or if you add them.",
         form=MemberForm,
         when=lambda team: team.size > 0,
         danger=True,
@@ -169,6 +171,6 @@ class TeamAdmin(ScopedAdmin):
         return f"{user} is verified and can sign in."
 
 
-def _set_status(request: OperationRequest, team: Team, status: str) -> str:
-    teams.set_team_status(request.actor, team, status, request.now, request.reason)
+def _set_status(request: OperationRequest, team: Team, status: str, *, was: Collection[str]) -> str:
+    teams.set_team_status(request.actor, team, status, request.now, request.reason, was=was)
     return f"{team} is {status}."

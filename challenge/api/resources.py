@@ -1,5 +1,6 @@
 """Routes for the resource list."""
 
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -9,12 +10,17 @@ from challenge.api.base import SignedInView
 from challenge.api.serializers import Serializer, Text
 from challenge.models import Resource
 from challenge.policy import resources as policy
-from challenge.services.resources import post_resource
+from challenge.services.resources import change_resource, post_resource, remove_resource
 
 
 class NewResourceSerializer(Serializer):
     name = Text(max_length=200, help_text="A lexicon, a corpus, a model or a tool.")
     reference = Text(max_length=500, help_text="Where anyone can get it: an address or a citation.")
+
+
+class ResourceChangeSerializer(Serializer):
+    name = Text(max_length=200, required=False)
+    reference = Text(max_length=500, required=False)
 
 
 class ResourceSerializer(Serializer):
@@ -50,3 +56,26 @@ class Resources(SignedInView):
         body = self.body(NewResourceSerializer)
         resource = post_resource(self.user, self.person.challenge, now=self.now, **body)
         return self.respond(ResourceSerializer, resource, 201)
+
+
+@extend_schema(tags=["Resources"])
+class OneResource(SignedInView):
+    def resource(self) -> Resource:
+        """The resource that the URL names as `pk`."""
+        return get_object_or_404(self.person.challenge.resources, pk=self.kwargs["pk"])
+
+    @extend_schema(
+        "change_resource", summary="Change a resource", request=ResourceChangeSerializer, responses=ResourceSerializer
+    )
+    def patch(self, request: Request, slug: str, pk: int) -> Response:
+        """For the team that posted it, until a run declares it. The cut-off fixes what was posted before it."""
+        resource = self.resource()
+        fields = {"name": resource.name, "reference": resource.reference}
+        fields.update(self.changes(ResourceChangeSerializer))
+        return self.respond(ResourceSerializer, change_resource(self.user, resource, self.now, **fields))
+
+    @extend_schema("remove_resource", summary="Remove a resource", responses={204: None})
+    def delete(self, request: Request, slug: str, pk: int) -> Response:
+        """Whenever you could change it."""
+        remove_resource(self.user, self.resource(), self.now)
+        return Response(status=204)

@@ -80,6 +80,14 @@ class Leave(TeamRoute):
         return Response(status=204)
 
 
+class Rejoin(TeamRoute):
+    @extend_schema("rejoin_team", summary="Return to the team you left", request=None, responses=TeamSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """For the last member to have left it, who has entered no other team since."""
+        services.rejoin_team(self.user, self.person.challenge, self.now)
+        return self.respond_with_team()
+
+
 class Member(TeamRoute):
     @extend_schema("remove_member", summary="Remove a member", responses={204: None})
     def delete(self, request: Request, slug: str, pk: int) -> Response:

@@ -14,6 +14,7 @@ inside_a_challenge = [
     path("team/members/<int:pk>/", teams.Member.as_view(), name="api-member"),
     path("team/members/<int:pk>/lead/", teams.HandOver.as_view(), name="api-hand-over"),
     path("team/leave/", teams.Leave.as_view(), name="api-leave"),
+    path("team/rejoin/", teams.Rejoin.as_view(), name="api-rejoin"),
     path("invitations/", teams.Invitations.as_view(), name="api-invitations"),
     path("invitations/<slug:token>/accept/", teams.Accept.as_view(), name="api-accept"),
     path("agreements/", agreements.Agreements.as_view(), name="api-agreements"),
@@ -22,6 +23,7 @@ inside_a_challenge = [
     path("releases/", releases.Releases.as_view(), name="api-releases"),
     path("releases/<slug:name>/download/", releases.Download.as_view(), name="api-download"),
     path("resources/", resources.Resources.as_view(), name="api-resources"),
+    path("resources/<int:pk>/", resources.OneResource.as_view(), name="api-resource"),
 ]
 urlpatterns = [
     path("schema/", docs.Schema.as_view(), name="api-schema"),

@@ -11,9 +11,10 @@ from challenge.definition.load import load
 from challenge.definition.reading import read_definition
 from challenge.definition.schema import Definition
 from challenge.models import Challenge, User
+from challenge.policy.answers import release_exposure
 from challenge.policy.roles import can_administer
+from challenge.policy.samples import SAMPLE_NOTE
 from challenge.refusals import Conflict
-from challenge.services.readiness import SAMPLE_NOTE
 from challenge.services.timeline import Edit
 from challenge.starters import write_starter
 
@@ -52,7 +53,29 @@ def copy_of(
             for milestone in definition.milestones.values():
                 if isinstance(milestone.at, datetime):
                     milestone.at = milestone.at.replace(tzinfo=None) + days
-        return _create(actor, definition, Path(folder), slug, title, now)
+        warnings = _lift_retractions(source, definition)
+        challenge, edit = _create(actor, definition, Path(folder), slug, title, now)
+    edit.warnings += warnings
+    return challenge, edit
+
+
+def _lift_retractions(source: Challenge, definition: Definition) -> list[str]:
+    """Offer the source's retracted releases again in its copy's definition, and return a warning for each.
+
+    One that would give answers away early stays retracted, or the copy would be refused.
+    """
+    warnings = []
+    tasks = list(source.tasks.with_related())
+    for release in source.releases.with_related().exclude(retracted_at=None):
+        history = f"Release “{release.name}” was retracted in “{source}” ({release.retraction_reason})."
+        not_yet_due = [task for task in tasks if release.at.at < task.due.at]
+        if any(release_exposure(release, task).reveals for task in not_yet_due):
+            definition.releases[release.name].retracted = "It is not ready yet."
+            warnings.append(f"{history} It stays retracted, since it would give answers away early.")
+        else:
+            definition.releases[release.name].retracted = ""
+            warnings.append(f"{history} The copy offers it, so see that the cause is mended.")
+    return warnings
 
 
 @transaction.atomic

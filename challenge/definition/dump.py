@@ -12,6 +12,7 @@ from django.utils.text import get_valid_filename
 from challenge.definition import schema
 from challenge.models import Agreement, Challenge, Dataset, Milestone, Release
 from challenge.models.setup_items import SetupItem
+from challenge.policy.samples import SAMPLE_NOTE, holds_sample_data
 from challenge.refusals import Invalid
 from challenge.services.attachments import attached_files
 from challenge.services.declarations import declared_parts
@@ -78,6 +79,8 @@ def _dataset_table(dataset: Dataset, data_path: str) -> dict[str, Any]:
     table: dict[str, Any] = {"path": data_path}
     table |= _table(dataset, schema.DatasetTable, {"title", "source", "part"})
     table["agreements"] = _names(dataset.agreements.all())
+    if holds_sample_data(dataset):
+        table["note"] = SAMPLE_NOTE  # Readiness goes by it.
     table |= declared_parts(dataset.version).to_json()
     return table
 

@@ -37,6 +37,9 @@ class AuditEntry(PersonAtTheTime):
         RUN_FETCHED = "run_downloaded", "run downloaded"
         ERRORS_VIEWED = "errors_viewed", "errors viewed"
         ERASED = "files_purged", "files purged"
+        MEMBER_LEFT = "member_left", "member left"
+        RUN_WITHDRAWN = "run_withdrawn", "run withdrawn"
+        SLOT_GIVEN_BACK = "slot_given_back", "slot given back"
 
     challenge = models.ForeignKey("Challenge", models.PROTECT, null=True, blank=True, related_name="audit")
     actor = models.ForeignKey(

@@ -2,16 +2,16 @@
 
 from datetime import datetime
 
-from challenge.models import Task, Team
-from challenge.policy.answers import (
-    team_answer_downloads,
-)
+from challenge.models import Challenge, Extension, Task, Team
+from challenge.policy.answers import team_answer_downloads
 from challenge.policy.tasks import blind_scores_are_out, deadline
 from challenge.refusals import ALLOWED, Verdict
 
 
 def can_extend(task: Task, team: Team, until: datetime, now: datetime) -> Verdict:
     """Whether the team's deadline for the task may be set to `until`. An extension may always be shortened."""
+    if task.challenge.status == Challenge.Status.ARCHIVED:
+        return Verdict("archived", "This challenge is archived, so it takes no runs. Reopen it in Settings first.")
     earliest = max(task.due.at, now)
     if until <= earliest:
         when = task.challenge.local(earliest)
@@ -21,6 +21,13 @@ def can_extend(task: Task, team: Team, until: datetime, now: datetime) -> Verdic
     # Both checks look past `now`: a request that read the clock later may have taken the lock earlier.
     latest_known = max(now, task.scores_shown_at or now)
     return _lacks_answers(task, team, until) and _scores_are_hidden(task, latest_known)
+
+
+def can_cancel(extension: Extension, now: datetime) -> Verdict:
+    """Whether the extension may be cancelled: not once it has run out, since time that a team has had stays its own."""
+    if extension.task.due.at < extension.until <= now:
+        return Verdict("extension_over", "This extension has already ended. To take a run out, disqualify it.")
+    return ALLOWED
 
 
 def can_still_compete(task: Task, team: Team, arrival: datetime) -> Verdict:

@@ -15,6 +15,13 @@ def can_change_slug(challenge: Challenge) -> Verdict:
     """Whether the challenge's name in URLs may change."""
     if challenge.status != Challenge.Status.DRAFT:
         return Verdict("not_draft", "Participants' links hold it, so it changes only in a draft.")
+    return can_rename_what_links_name(challenge)
+
+
+def can_rename_what_links_name(challenge: Challenge) -> Verdict:
+    """Whether tasks, releases and agreements may be renamed. Their names are in URLs."""
+    if challenge.teams.exists():
+        return Verdict("has_teams", "Teams' mail and scripts link to this name, so it stays. You can change the title.")
     return ALLOWED
 
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from challenge.models import Task, Team
+from challenge.models import Challenge, Task, Team
 
 
 def deadline(task: Task, team: Team | None) -> datetime:
@@ -22,7 +22,12 @@ def last_deadline(task: Task) -> datetime:
 
 def is_open(task: Task, team: Team | None, now: datetime) -> bool:
     """Whether the task takes official runs from the team now."""
-    return task.opens.at <= now < deadline(task, team)
+    return task.opens.at <= now and not is_over(task, deadline(task, team), now)
+
+
+def is_over(task: Task, closes: datetime, now: datetime) -> bool:
+    """Whether a window of the task that ends at `closes` has ended. Archiving ends every window."""
+    return now >= closes or task.challenge.status == Challenge.Status.ARCHIVED
 
 
 def blind_scores_are_out(task: Task, now: datetime) -> bool:

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
-from challenge.models import Challenge, Invitation, Task, Team
+from challenge.models import AuditEntry, Challenge, Invitation, Task, Team
 from challenge.policy.answers import answer_downloads
 from challenge.policy.challenges import SIGN_IN, can_take_part
+from challenge.policy.history import has_happened
 from challenge.policy.tasks import deadline, last_deadline
 from challenge.policy.users import Person, is_verified
 from challenge.refusals import ALLOWED, Verdict
@@ -146,6 +147,34 @@ def can_leave(person: Person) -> Verdict:
     if person.is_lead and len(person.teammates) > 1:
         return Verdict("is_lead", "Hand the lead to another member before you leave.")
     return can_take_part(person)
+
+
+def team_left_empty(person: Person) -> Team | None:
+    """Return the person's latest team, if they were the last to go and went by their own choice."""
+    if person.user is None:
+        return None
+    latest = person.challenge.memberships.filter(user=person.user).last()
+    if latest is None or latest.left_at is None or not latest.is_lead:  # Only the last to go leaves as the lead.
+        return None
+    if latest.team.memberships.filter(joined_at__gte=latest.left_at, pk__gt=latest.pk).exists():
+        return None  # An organizer has since given the team to someone else.
+    if not has_happened(person.challenge, AuditEntry.Key.MEMBER_LEFT, latest):
+        return None
+    return latest.team
+
+
+def can_rejoin(person: Person, now: datetime) -> Verdict:
+    """Whether the person may return to the team that they left empty, in which nobody could invite them."""
+    team = team_left_empty(person)
+    if team is None:
+        return Verdict("no_empty_team", "Only a team's last member can return to it. Ask its lead for an invitation.")
+    return can_join(person, team, now)
+
+
+def disbanded_teams(challenge: Challenge) -> QuerySet[Team]:
+    """Return the teams that have neither members nor runs. Their names are free; a name in the results is not."""
+    with_members = challenge.memberships.filter(left_at=None).values("team")
+    return challenge.teams.filter(runs=None).exclude(pk__in=with_members)
 
 
 def open_invitations(person: Person) -> list[Invitation]:

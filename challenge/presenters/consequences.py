@@ -3,8 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from challenge.models import Challenge, Release, Team, User
+from django.template.defaultfilters import pluralize
+
+from challenge.models import Challenge, Membership, Task, User
+from challenge.policy.access import Access
+from challenge.policy.tasks import last_deadline
 from challenge.presenters.timeline import moments
+from challenge.services.effects import Effects, Shift
 from challenge.services.opening import checks_against_opening
 from challenge.services.timeline import Edit
 
@@ -30,6 +35,59 @@ def of_edit(challenge: Challenge, edit: Edit, now: datetime) -> list[Consequence
     return consequences
 
 
+def of_effects(challenge: Challenge, effects: Effects, now: datetime) -> list[Consequence]:
+    """What an edit changes for participants: dates, the data that is out, who must sign, and runs' answers."""
+    consequences: list[Consequence] = []
+    for shift in effects.shifts:
+        consequences.append((str(shift.event), _shift_lines(challenge, shift, now)))
+    for release in effects.refilled:
+        datasets = ", ".join(map(str, release.datasets.all())) or "no dataset"
+        lines = [f"It now holds {', '.join(release.files) or 'no'} files of: {datasets}.", "Teams get that at once."]
+        consequences.append((f"“{release}” is already out", lines))
+    if effects.locked_out:
+        consequences.append((f"Locked out: {_headcount(effects.locked_out)}", _lockout_lines(challenge, effects, now)))
+    if effects.let_in:
+        items = ", ".join(f"“{item}”" for item in effects.let_in)
+        consequences.append(
+            (f"Let in: {_headcount(effects.let_in)}", [f"No missing signature keeps them from {items}."])
+        )
+    if effects.lost_answers:
+        advice = "They come back if you restore the question or the choice, unless a team has saved new answers."
+        consequences.append(("Answers are dropped", [*effects.lost_answers, advice]))
+    return consequences
+
+
+def _shift_lines(challenge: Challenge, shift: Shift, now: datetime) -> list[str]:
+    before = challenge.local(shift.before) if shift.before else "Not set"
+    after = challenge.local(shift.after) if shift.after else "not set"
+    lines = [f"{before} → {after}"]
+    had_passed = shift.before is not None and shift.before <= now
+    has_passed = shift.after is not None and shift.after <= now
+    if has_passed and not had_passed:
+        lines.append("That time has passed, so this happens at once.")
+    elif had_passed and not has_passed:
+        lines.append("This has already happened, and is undone at once.")
+    return lines
+
+
+def _lockout_lines(challenge: Challenge, effects: Effects, now: datetime) -> list[str]:
+    lines = ["Until the signatures are in, they cannot download the data concerned or submit runs on it."]
+    for item in effects.locked_out:
+        if isinstance(item, Task) and item.opens.at <= now < last_deadline(item):
+            lines.append(f"“{item}” is open now, and due {challenge.local(item.due.at)}.")
+    if challenge.status == Challenge.Status.PUBLIC:
+        lines.append("Each of them is mailed.")
+    return lines
+
+
+def _headcount(access: Access) -> str:
+    """Count those concerned, in words such as "3 people in 2 teams"."""
+    members: set[Membership] = set().union(*access.values())
+    people = len(members)
+    teams = len({member.team_id for member in members})
+    return f"{people} {pluralize(people, 'person,people')} in {teams} team{pluralize(teams)}"
+
+
 def of_opening(challenge: Challenge, now: datetime, reader: User) -> list[Consequence]:
     """Each readiness check that speaks against making a draft public, with its findings."""
     consequences: list[Consequence] = []
@@ -37,16 +95,4 @@ def of_opening(challenge: Challenge, now: datetime, reader: User) -> list[Conseq
         title = check.title[0].lower() + check.title[1:]
         findings = [finding.text for finding in check.findings]
         consequences.append((f"Not so yet: {title}", findings))
-    return consequences
-
-
-def of_extension(challenge: Challenge, team: Team, until: datetime, held: Sequence[Release]) -> list[Consequence]:
-    """Each release with answers that is held back from an extended team while the others have it."""
-    consequences: list[Consequence] = []
-    for release in held:
-        lines = [
-            f"Other teams get it {challenge.local(release.at.at)}.",
-            f"{team} waits until {challenge.local(until)}.",
-        ]
-        consequences.append((str(release), lines))
     return consequences

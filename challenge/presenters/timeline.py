@@ -9,6 +9,7 @@ from django.conf import settings
 from django.http import HttpResponse
 
 from challenge.models import Challenge, Milestone
+from challenge.policy.schedule import schedule
 
 
 @dataclass(frozen=True)
@@ -21,21 +22,10 @@ class Moment:
 
 def moments(challenge: Challenge) -> list[Moment]:
     """Each milestone with what happens at it."""
-    tasks = list(challenge.tasks.all())
     # By the milestone's id. What has no milestone lands under None, and is never read.
     happenings: defaultdict[int | None, list[str]] = defaultdict(list)
-    happenings[challenge.registration_opens_id].append("Registration opens")
-    happenings[challenge.registration_closes_id].append("Registration closes")
-    happenings[challenge.resources_due_id].append("Cut-off for public resources")
-    for task in tasks:
-        happenings[task.due_id].append(f"Due: {task}")
-    for release in challenge.releases.filter(retracted_at=None):
-        happenings[release.at_id].append(f"Released: {release}")
-        happenings[release.until_id].append(f"Last download: {release}")
-    for task in tasks:
-        happenings[task.opens_id].append(f"Opens: {task}")
-    for task in tasks:
-        happenings[task.results_id].append(f"Results: {task}")
+    for event, milestone_id in schedule(challenge).items():
+        happenings[milestone_id].append(str(event))
     return [Moment(milestone, happenings[milestone.pk]) for milestone in challenge.milestones.all()]
 
 

@@ -14,7 +14,7 @@ from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
 from challenge.services.files import write_file
-from challenge.services.locks import lock_as
+from challenge.services.locks import lock_as, lock_as_organizer
 from challenge.services.mail import queue_mail, staff_emails
 
 Status = Signature.Status
@@ -41,6 +41,21 @@ def set_text(agreement: Agreement, text: str, now: datetime, *, sign_again: bool
         agreement.oldest_valid_version = version.number
         agreement.save(update_fields=["oldest_valid_version"])
     return version
+
+
+@transaction.atomic
+def accept_earlier_version(actor: User, agreement: Agreement, number: int, now: datetime, reason: str) -> None:
+    """Let signatures of version `number` and later ones count again, which takes back a demand to sign anew."""
+    challenge = lock_as_organizer(actor, agreement.challenge)
+    agreement.refresh_from_db()
+    if number >= agreement.oldest_valid_version:
+        raise Conflict("already_valid", f"Signatures of version {number} already count.")
+    if agreement.evidence and agreement.versions.filter(number__gte=number, evidence=False).exists():
+        raise Conflict("no_evidence", "Some of those signers showed no evidence. Untick “Needs evidence” first.")
+    agreement.oldest_valid_version = number
+    agreement.save(update_fields=["oldest_valid_version"])
+    subject = f"{agreement.name}, from version {number}"
+    record(challenge, actor, "earlier signatures accepted", subject, now, required_reason(reason), about=agreement)
 
 
 def sign(

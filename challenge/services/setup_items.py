@@ -2,22 +2,27 @@
 
 from datetime import datetime
 
+from django.db import transaction
 from django.db.models import ProtectedError, RestrictedError
 
 from challenge.models import Attachment, Challenge, Dataset, DatasetVersion, Package, StoredFile, User
 from challenge.models.setup_items import SetupItem
 from challenge.policy.setup_items import can_delete
 from challenge.refusals import Conflict, required_reason
+from challenge.services.effects import Effects, Snapshot, take_effect
 from challenge.services.files import delete_files
 from challenge.services.timeline import editing
 
 
-def delete_item(actor: User, item: SetupItem, now: datetime, reason: str) -> None:
-    """Delete a set-up item as an edit of its own, with an entry in the audit log."""
+@transaction.atomic
+def delete_item(actor: User, item: SetupItem, now: datetime, reason: str) -> Effects:
+    """Delete a set-up item as an edit of its own, with an entry in the audit log. Return what participants lose."""
     challenge = item.challenge
     with editing(actor, challenge, now, f"{item._meta.verbose_name} deleted", required_reason(reason)) as edit:
         edit.subject = item.name
+        before = Snapshot(challenge)
         remove_item(item)
+    return take_effect(before, now, reason)
 
 
 def remove_item(item: SetupItem) -> None:

@@ -9,6 +9,7 @@ from challenge.models import Challenge, User
 from challenge.models.setup_items import SetupItem
 from challenge.policy.setup_items import can_edit_setup
 from challenge.refusals import Conflict
+from challenge.services.effects import Effects, Snapshot, take_effect
 from challenge.services.timeline import Edit, editing
 
 
@@ -21,12 +22,12 @@ def save_setup(
     *,
     changes: Sequence[str],
     write: Callable[[], None],
-    confirm: Callable[[Edit], None],
+    confirm: Callable[[Edit, Effects], None],
 ) -> Edit:
     """Add or change a set-up item, or change the challenge's own settings.
 
-    `write` stores the row, and `changes` describes that for the audit log. `confirm` gets the checked edit before it
-    is committed, and undoes it by raising.
+    `write` stores the row, and `changes` describes that for the audit log. `confirm` gets the checked edit and its
+    effects before they are committed, and undoes them by raising.
     """
     verb = "added" if row.pk is None else "changed"
     try:
@@ -37,9 +38,10 @@ def save_setup(
                 else:
                     name = row.name
                     can_edit_setup(challenge).require()
+                before = Snapshot(challenge)
                 write()
                 edit.subject = "\n".join([name, *changes])
-            confirm(edit)
+            confirm(edit, take_effect(before, now, reason))
     except IntegrityError:
         raise Conflict("name_taken", "That name has just been taken. Choose another.") from None
     return edit

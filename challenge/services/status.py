@@ -1,5 +1,6 @@
 """A challenge's way from draft to archive."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from django.db import transaction
@@ -15,6 +16,9 @@ from challenge.services.timeline import editing
 
 Status = Challenge.Status
 _ACTIONS: dict[str, str] = {Status.DRAFT: "made a draft", Status.PUBLIC: "made public", Status.ARCHIVED: "archived"}
+
+# Lets the apps above this one remove what the organizers alone have added to a draft, before it is deleted.
+BEFORE_DELETE: list[Callable[[Challenge], None]] = []
 
 
 def set_status(actor: User, challenge: Challenge, status: str, now: datetime, reason: str, *, was: str) -> list[str]:
@@ -45,12 +49,12 @@ def delete_draft(actor: User, challenge: Challenge, now: datetime, reason: str) 
     record(challenge, actor, "challenge deleted", challenge.slug, now, required_reason(reason))
     challenge.audit.update(challenge=None)
     try:
-        for items in (challenge.tasks, challenge.releases, challenge.datasets):
+        for hook in BEFORE_DELETE:
+            hook(challenge)
+        for items in (challenge.resources, challenge.tasks, challenge.releases, challenge.datasets):
             items.all().delete()
         delete_files(challenge.files.all())
         transaction.on_commit(lambda: erase_folder(challenge.storage_folder), robust=True)
         challenge.delete()
     except ProtectedError:
-        raise Conflict(
-            "in_use", "It has teams, signatures, resources or runs, which are records, so it stays."
-        ) from None
+        raise Conflict("in_use", "It has teams or signatures, which are records, so it stays.") from None

@@ -2,11 +2,12 @@
 
 import secrets
 import unicodedata
+from collections.abc import Collection
 from datetime import datetime
 
 from django.db import transaction
 
-from challenge.models import Challenge, Invitation, Membership, Role, Team, User
+from challenge.models import AuditEntry, Challenge, Invitation, Membership, Role, Team, User
 from challenge.policy import teams as policy
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
@@ -20,13 +21,14 @@ NAME_LENGTH = 80
 def _clean_name(challenge: Challenge, name: str, own_team: Team | None = None) -> str:
     """Return a team's name or pseudonym, tidied. Refuse one that is malformed, or that a team but `own_team` has.
 
-    Names and pseudonyms share one space, so no team can pass for another in the results.
+    Names and pseudonyms share one space, so no team can pass for another in the results. Call under the lock.
     """
     name = " ".join(unicodedata.normalize("NFC", name).split())
     has_control_character = any(unicodedata.category(character) == "Cc" for character in name)
     if not name or len(name) > NAME_LENGTH or has_control_character:
         raise Invalid(f"Choose a name of 1 to {NAME_LENGTH} ordinary characters.")
 
+    _free_name(challenge, name)
     own_pk = own_team.pk if own_team else 0  # No team has the id 0.
     taken = set()
     for other_name, other_pseudonym in challenge.teams.exclude(pk=own_pk).values_list("name", "pseudonym"):
@@ -36,6 +38,16 @@ def _clean_name(challenge: Challenge, name: str, own_team: Team | None = None) -
         cure = "Choose another." if own_team else "Choose another, or ask its lead to invite you."
         raise Invalid(f"The name “{name}” is taken. {cure}", code="name_taken")
     return name
+
+
+def _free_name(challenge: Challenge, name: str) -> None:
+    """Take the name from a team that has neither members nor runs. That team stays, as a record, under another."""
+    for team in policy.disbanded_teams(challenge):
+        if name.casefold() in (team.name.casefold(), team.pseudonym.casefold()):
+            suffix = f" (disbanded {secrets.token_hex(3)})"
+            team.name = team.name[: NAME_LENGTH - len(suffix)] + suffix
+            team.pseudonym = ""
+            team.save(update_fields=["name", "pseudonym"])
 
 
 def _lock_as_lead(actor: User, challenge: Challenge, team: Team) -> None:
@@ -150,7 +162,19 @@ def leave_team(user: User, challenge: Challenge, now: datetime) -> None:
     policy.can_leave(person).require()
     assert person.membership is not None
     _end_membership(person.membership, now)
-    record(challenge, user, "member left", person.membership, now)
+    record(challenge, user, AuditEntry.Key.MEMBER_LEFT, person.membership, now)
+
+
+@transaction.atomic
+def rejoin_team(user: User, challenge: Challenge, now: datetime) -> Team:
+    """Put the user back, as its lead, into the team that they left empty. This works after registration has closed."""
+    person = lock_as(user, challenge)
+    policy.can_rejoin(person, now).require()
+    team = policy.team_left_empty(person)
+    assert team is not None
+    membership = _start_membership(user, team, now)
+    record(challenge, user, "member rejoined", membership, now)
+    return team
 
 
 @transaction.atomic
@@ -191,10 +215,24 @@ def _require_still_member(membership: Membership) -> None:
 
 
 @transaction.atomic
-def set_team_status(actor: User | None, team: Team, status: str, now: datetime, reason: str = "") -> None:
-    """Approve, reject, disqualify or reinstate a team, and mail it. Only a first approval goes without a reason."""
+def set_team_status(
+    actor: User | None,
+    team: Team,
+    status: str,
+    now: datetime,
+    reason: str = "",
+    *,
+    was: Collection[str] = tuple(Team.Status.values),
+) -> None:
+    """Approve, reject, disqualify or reinstate a team, and mail it. Only a first approval goes without a reason.
+
+    It is refused unless the team's status is among `was`, so a form left open does not undo a colleague's decision.
+    """
     challenge = lock_as_organizer(actor, team.challenge)
     team = lock_team(team)
+    if team.status not in was:
+        state = team.get_status_display().lower()
+        raise Conflict("wrong_status", f"Team “{team}” is {state} now, so this does not apply. Open its page again.")
     if team.status == status:
         return
     is_first_approval = team.status == Team.Status.PENDING and status == Team.Status.APPROVED

@@ -51,6 +51,8 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _new_team_page(request: HttpRequest, person: Person, now: datetime) -> HttpResponse:
+    if "rejoin" in request.POST:
+        return _rejoin(request, person, now)
     form = TeamForm(post_data(request))
     if form.is_valid():
         with form.showing_refusals("name"):
@@ -61,8 +63,18 @@ def _new_team_page(request: HttpRequest, person: Person, now: datetime) -> HttpR
         "form": form,
         "can_create": policy.can_create_team(person, now),
         "invitations": policy.open_invitations(person),
+        "former_team": policy.team_left_empty(person),
     }
     return render_page(request, "challenge/new_team.html", person, context, form_status(form))
+
+
+def _rejoin(request: HttpRequest, person: Person, now: datetime) -> HttpResponse:
+    try:
+        team = services.rejoin_team(signed_in(request), person.challenge, now)
+        messages.success(request, f"You lead team “{team}” again.")
+    except Refusal as refusal:
+        messages.error(request, refusal.detail)
+    return redirect("team", person.challenge.slug)
 
 
 def _own_team_page(request: HttpRequest, person: Person, team: Team, now: datetime) -> HttpResponse:

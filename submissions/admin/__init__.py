@@ -9,7 +9,6 @@ from challenge.admin import (
     extensions,
     mail,
     new_challenges,
-    questions,
     releases,
     resources,
     roles,
@@ -20,7 +19,7 @@ from challenge.admin import (
     users,
 )
 from challenge.admin.site import OrganizerSite
-from submissions.admin import archive, dashboard, datasets, home, preview, rescoring, runs
+from submissions.admin import archive, dashboard, datasets, home, preview, questions, rescoring, runs
 from submissions.models import Rescore, Run
 
 site = OrganizerSite(

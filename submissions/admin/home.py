@@ -12,7 +12,7 @@ from challenge.admin.site import OrganizerSite
 from challenge.admin.timeline_picture import picture
 from challenge.models import Challenge, Job, Signature, Task, Team
 from challenge.policy.release_faults import stored_faults
-from challenge.policy.tasks import last_deadline
+from challenge.policy.tasks import is_over, last_deadline
 from challenge.policy.users import Person
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services.heartbeats import worker_is_alive
@@ -104,10 +104,11 @@ def _setup_links(challenge: Challenge) -> list[SetupLink]:
 def _task_row(task: Task, now: datetime) -> dict[str, object]:
     """Describe a task for the list. It is open for as long as any team can submit."""
     closes = last_deadline(task)
+    has_ended = is_over(task, closes, now)
     return {
         "task": task,
-        "is_open": task.opens.at <= now < closes,
-        "is_over": now >= closes,
+        "is_open": task.opens.at <= now and not has_ended,
+        "is_over": has_ended,
         "until": closes,
         "published": bool(results_are_public(task, now)),
         "runs": task.runs.filter(status=Run.Status.COUNTED).count(),

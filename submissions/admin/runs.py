@@ -23,10 +23,12 @@ from submissions.admin.run_forms import DECLARED_TRACK, BaselineForm, TeamUpload
 from submissions.models import Run
 from submissions.policy.archive import can_be_scored
 from submissions.policy.identical_runs import find_identical_runs
-from submissions.policy.interventions import CAN_BE_ADMITTED, CAN_BE_DISQUALIFIED, CAN_BE_REINSTATED
+from submissions.policy.interventions import CAN_BE_ADMITTED, CAN_BE_DISQUALIFIED, was_taken_out
 from submissions.presenters.problems import group_problems
+from submissions.presenters.run_consequences import of_giving_back
 from submissions.presenters.runs import track_label
 from submissions.services import interventions
+from submissions.services.baselines import remove_baseline
 from submissions.services.runs import start_run_download
 
 Status = Run.Status
@@ -102,7 +104,13 @@ class RunAdmin(ScopedAdmin):
     def upload(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
         return _upload(request, request["team"], "The run counts, and the team is mailed its receipt.")
 
-    @operation("Add a baseline", "Your own system. The results show it unranked.", form=BaselineForm, on_list=True)
+    @operation(
+        "Add a baseline",
+        "Your own system. The results show it unranked. Like any run it fixes the task's format, options and datasets, "
+        "until you remove it.",
+        form=BaselineForm,
+        on_list=True,
+    )
     def baseline(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
         return _upload(request, None, "The baseline is added.")
 
@@ -141,7 +149,7 @@ class RunAdmin(ScopedAdmin):
         "Reinstate",
         "It counts again.",
         form=ToldReasonForm,
-        when=lambda run: run.status in CAN_BE_REINSTATED and can_be_scored(run),
+        when=lambda run: was_taken_out(run) and can_be_scored(run),
     )
     def reinstate(self, request: OperationRequest, run: Run) -> str:
         interventions.reinstate(request.actor, run, request.now, request.reason)
@@ -149,12 +157,13 @@ class RunAdmin(ScopedAdmin):
 
     @operation(
         "Give back its slot",
-        "The run no longer counts, and the team can submit another while its window is open.",
+        "The run no longer counts, and the team can submit another while its window is open. Reinstate undoes it.",
         form=ToldReasonForm,
         when=lambda run: run.slot,
         danger=True,
     )
     def give_back(self, request: OperationRequest, run: Run) -> str:
+        request.confirm("The team cannot submit another run", of_giving_back(run, request.now))
         interventions.give_back_slot(request.actor, run, request.now, request.reason)
         return "The slot is free."
 
@@ -168,6 +177,16 @@ class RunAdmin(ScopedAdmin):
     def disqualify(self, request: OperationRequest, run: Run) -> str:
         interventions.disqualify(request.actor, run, request.now, request.reason)
         return "The run is disqualified."
+
+    @operation(
+        "Remove this baseline",
+        "Its file and its scores are deleted for good. This is refused once published results show it.",
+        when=lambda run: run.team_id is None,
+        danger=True,
+    )
+    def remove(self, request: OperationRequest, run: Run) -> HttpResponse:
+        remove_baseline(request.actor, run, request.now, request.reason)
+        return request.done("The baseline is removed.", admin_url("run-list", request.challenge))
 
 
 def _upload(request: OperationRequest, team: Team | None, message: str) -> HttpResponse:

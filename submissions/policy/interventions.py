@@ -2,8 +2,9 @@
 
 from django.db.models import Prefetch
 
-from challenge.models import Challenge, Task
+from challenge.models import AuditEntry, Challenge, Task
 from challenge.policy.extensions import can_still_compete
+from challenge.policy.history import has_happened
 from submissions.models import Run
 
 Status = Run.Status
@@ -11,8 +12,18 @@ Status = Run.Status
 # The statuses that a run may have before each intervention.
 CAN_BE_ADMITTED = (Status.LATE, Status.OVER_LIMIT)
 CAN_BE_DISQUALIFIED = (Status.COUNTED, Status.BASELINE)
-CAN_BE_REINSTATED = (Status.DISQUALIFIED,)
+CAN_BE_REINSTATED = (Status.DISQUALIFIED, Status.WITHDRAWN)
 CAN_HOLD_A_SLOT = (Status.COUNTED, Status.WITHDRAWN, Status.DISQUALIFIED)
+
+
+def was_taken_out(run: Run) -> bool:
+    """Whether an organizer took the run out of the results, and so may put it back. A team's withdrawal stands."""
+    if run.status != Status.WITHDRAWN:
+        return run.status == Status.DISQUALIFIED
+    challenge = run.task.challenge
+    if has_happened(challenge, AuditEntry.Key.RUN_WITHDRAWN, run):
+        return False
+    return has_happened(challenge, AuditEntry.Key.SLOT_GIVEN_BACK, run)
 
 
 def admissible_late_runs(challenge: Challenge) -> list[Run]:

@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from challenge.models import Challenge, Dataset, Release, Team
 from challenge.policy.agreements import can_sign, holds, holds_all, needed_agreements
-from challenge.policy.teams import can_create_team, is_approved, open_invitations, registration_is_open
+from challenge.policy.teams import can_create_team, is_approved, open_invitations, registration_is_open, team_left_empty
 from challenge.policy.users import Person
 from challenge.presenters.offers import Offer
 from submissions.presenters.progress import Progress
@@ -72,6 +72,10 @@ def _join_a_team(person: Person, now: datetime) -> Step | None:
     if person.team:
         return None
     challenge = person.challenge
+    former_team = team_left_empty(person)
+    if former_team and not can_create_team(person, now):
+        text = f"You were the last to leave “{former_team}”, and can return to it."
+        return Step("You are in no team", text, "Go to the team page", reverse("team", args=[challenge.slug]))
     registration = registration_is_open(person, now)
     if not registration:
         return Step("Registration is not open", registration.reason)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from challenge.models import Task, Team
-from challenge.policy.tasks import deadline, is_open
+from challenge.policy.tasks import deadline, is_open, is_over
 from challenge.policy.users import Person
 from challenge.refusals import Verdict
 from submissions.models import Run
@@ -37,7 +37,7 @@ class Progress:
             task=task,
             deadline=team_deadline,
             is_open=is_open(task, team, now),
-            is_over=now >= team_deadline,
+            is_over=is_over(task, team_deadline, now),
             can_submit=can_submit(person, task, now),
             takes_unofficial_runs=takes_unofficial_runs(task, now),
             results_are_public=results_are_public(task, now),

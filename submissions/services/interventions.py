@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db import transaction
 
-from challenge.models import Job, Task, Team, User
+from challenge.models import AuditEntry, Job, Task, Team, User
 from challenge.policy.challenges import can_organize
 from challenge.policy.extensions import can_still_compete
 from challenge.policy.releases import PURGED
@@ -48,7 +48,7 @@ def give_back_slot(actor: User, run: Run, now: datetime, reason: str) -> None:
     run.slot = None
     if run.status == Status.COUNTED:
         run.status = Status.WITHDRAWN
-    _save_and_report(actor, run, "slot given back", now, reason)
+    _save_and_report(actor, run, AuditEntry.Key.SLOT_GIVEN_BACK, now, reason)
 
 
 @transaction.atomic
@@ -61,12 +61,16 @@ def disqualify(actor: User, run: Run, now: datetime, reason: str) -> None:
 
 @transaction.atomic
 def reinstate(actor: User, run: Run, now: datetime, reason: str) -> None:
-    """Undo a disqualification."""
+    """Undo a disqualification, or the giving back of a counted run's slot."""
     run = _lock_run(actor, run, policy.CAN_BE_REINSTATED)
+    if not policy.was_taken_out(run):
+        raise Conflict("withdrawn", f"No organizer took {run} out: it was withdrawn, and that stands.")
     can_be_scored(run).require()
     if run.team is None:
         run.status = Status.BASELINE
     else:
+        if other := counted_run_with_same_file(run):
+            raise Conflict("repeated", f"The team already has these bytes as {other}.")
         # If it still holds a slot, it frees that first, so that there is one to take.
         run.slot = None
         run.save(update_fields=["slot"])

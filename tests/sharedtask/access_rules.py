@@ -52,6 +52,8 @@ PAGES = [
     (always({"reviewer"}), admin("home signature-list signature signature-evidence")),
     (always({"reviewer"}), admin("signature-accept signature-reject signature-revoke")),
     (always(NOBODY), "publishing api-unknown"),
+    (always(NOBODY), "resource"),  # Every phase is after the cut-off.
+    (always(NOBODY), admin("extension-cancel resource-edit resource-remove run-remove agreement-accept-earlier")),
     (always(NOBODY), admin("readiness preview dashboard auditentry-list download-list download-export")),
     (always(NOBODY), admin("challenge-settings challenge-open challenge-hide challenge-reopen challenge-delete")),
     (always(NOBODY), admin("challenge-archive challenge-erase new new-from-template new-copy")),
@@ -84,6 +86,7 @@ ACTIONS = [
     (until("during", TEAM | {"stranger"}) | {"after": TEAM, "published": TEAM}, "api-accept"),
     (always(SIGNED_IN - SIGNED), "api-signatures"),
     (since("during", SIGNED), "api-check"),
+    (always(NOBODY), "api-rejoin api-resource"),  # Nobody has left a team, and the cut-off has passed.
 ]
 # These succeed and change nothing. Any other success must show in the audit log.
 CHANGES_NOTHING = {"api-check": SIGNED, "api-accept": TEAM}

@@ -51,6 +51,7 @@ def filled(site, slug):
         "resources": post_resource(lead_of(team), challenge, slug, slug, now),
         "announcements": Announcement.objects.create(challenge=challenge, title=slug, created_at=now),
         "runs": run,
+        "extensions": team.extensions.get(),
         "corrections": upload_version(None, dataset, "b.zip", zipped(files_of(world, dataset.name) | more), now, slug),
         "outbox": Mail.objects.filter(challenge=challenge).first(),
     }

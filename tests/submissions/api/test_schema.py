@@ -5,7 +5,7 @@ from django.test import Client
 from django.utils import timezone
 from jsonschema import Draft4Validator
 
-from challenge.services.teams import invite
+from challenge.services.teams import invite, leave_team
 from tests.world import api_of, lead_of, named, ticket_of, work
 
 # The requests below are well formed, so the only right reasons to refuse one are who asks and what they may see.
@@ -33,7 +33,10 @@ class Scene:
         member = world.member(team, "member")
         guest = world.site.user("guest")
         self.invitation = invite(lead_of(team), team, guest.email, timezone.now())
+        leaver = lead_of(world.team("Emptied"))
+        leave_team(leaver, world.challenge, timezone.now())
         self.callers = {
+            "leaver": api_of(leaver),
             "lead": api_of(lead_of(team)),
             "member": api_of(member),
             "guest": api_of(guest),
@@ -47,6 +50,7 @@ class Scene:
         self.names = {"agreements": "dua", "releases": "training-1", "tasks": "practice"}
         # The row whose id follows each of these words in a path.
         self.rows = {"runs": run, "invitations": self.invitation, "members": team.members.get(user=member)}
+        self.rows["resources"] = team.resources.get()
 
     def publish_results(self):
         """Leave the live task for one whose results are published."""
@@ -76,6 +80,7 @@ class Scene:
             "invite": {"email": "new@example.org"},
             "sign": {"name": "Invented Name"},
             "post_resource": {"name": "Gazetteer", "reference": "An invented citation"},
+            "change_resource": {"name": "Thesaurus"},
             "describe_run": {"description": "Invented rules"},
         }
         return bodies.get(operation_id, {})
