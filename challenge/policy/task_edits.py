@@ -57,7 +57,10 @@ def forbidden_edits(task: Task, before: TaskFacts | None, now: datetime, *, resc
         return
     if moved_later and before.scores_out:
         yield f"The scores of task “{task.name}” are out, so its deadline cannot move later. Allow unofficial runs."
-    yield from _forbidden_by_runs(before, TaskFacts.of(task, now), rescored)
+    faults = list(_forbidden_by_runs(before, TaskFacts.of(task, now), rescored))
+    yield from faults
+    if faults and not task.runs.exclude(team=None).exists():
+        yield f"The only runs of task “{task.name}” are baselines. Remove them under All runs, and it can change again."
 
 
 def _early_downloads(task: Task) -> frozenset[int]:

@@ -168,7 +168,7 @@ def test_a_baseline_binds_a_draft_only_until_it_is_removed(site, django_capture_
 
     baseline = add_baseline()
     key = baseline.file.key
-    assert "has runs" in admin.refused(f"tasks/{task}/", max_runs=5)
+    assert "are baselines. Remove them" in admin.refused(f"tasks/{task}/", max_runs=5)
     with django_capture_on_commit_callbacks(execute=True):
         admin.do(f"runs/{baseline.pk}/remove/")
     assert not storages["private"].exists(key)
