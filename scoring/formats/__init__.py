@@ -14,7 +14,9 @@ from scoring.formats.i2b2_concepts import I2b2Concepts
 from scoring.formats.i2b2_relations import I2b2Relations
 from scoring.formats.labels import Labels
 from scoring.formats.numbers import Numbers
+from scoring.formats.rankings import Rankings
 from scoring.formats.texts import GeneratedTexts
+from scoring.formats.tuples import Tuples
 from scoring.formats.xml_entities import XmlEntities
 from scoring.problems import UsageError
 
@@ -32,6 +34,8 @@ _CLASSES: tuple[type[Format], ...] = (
     XmlEntities,
     Numbers,
     GeneratedTexts,
+    Tuples,
+    Rankings,
 )
 BUILT_IN = {format.name: format for format in _CLASSES}
 

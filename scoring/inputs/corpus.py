@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from scoring.format import Annotation, Format
 from scoring.inputs.files import ARCHIVE_EXTENSIONS, SourceFile
-from scoring.inputs.layouts import layout_of
-from scoring.inputs.loading import LoadedDatasets
+from scoring.inputs.loading import LoadedDatasets, layout_of
 from scoring.inputs.names import DocumentGroup, GroupIndex, Pairing
 from scoring.inputs.sources import Source, open_source, source_name
 from scoring.inputs.summaries import summarize_files

@@ -10,6 +10,7 @@ from scoring.problems import FatalProblem, ProblemCollector
 from scoring.text import decode
 from scoring.wording import clip, size_in_words
 
+_ACCOMPANYING_STEMS = {"readme", "license", "licence", "sha256sums", "checksums", "requirements"}
 ARCHIVE_EXTENSIONS = ("zip", "tar", "tgz", "gz", "bz2", "xz", "rar", "7z")
 
 WORKBOOK = "xlsx"
@@ -111,3 +112,8 @@ def check_unpacked_size(name: str, size: int, limits: Limits) -> None:
     if size > limits.unpacked_bytes:
         message = f"Unpacked, this is larger than the limit of {size_in_words(limits.unpacked_bytes)}."
         raise FatalProblem(name, "too-large", f"{message} Leave out everything that is not asked for.")
+
+
+def is_accompanying_file(file: SourceFile) -> bool:
+    """Whether this is a README, a licence or the like, which is no document even if it is a .txt file."""
+    return file.stem.lower() in _ACCOMPANYING_STEMS

@@ -7,9 +7,10 @@ from scoring.format import Annotation, Format, OneFileFormat, StandoffFormat
 from scoring.formats import BUILT_IN
 from scoring.formats.readers.table import TableFormat
 from scoring.formats.readers.table.columns import recognize_columns
-from scoring.inputs.files import ARCHIVE_EXTENSIONS, SourceFile
+from scoring.inputs.files import ARCHIVE_EXTENSIONS, SourceFile, is_accompanying_file
 from scoring.inputs.names import DocumentGroup, GroupIndex, Pairing
 from scoring.inputs.near_gold import is_nearly_gold
+from scoring.inputs.roles import Roles
 from scoring.inputs.row_datasets import could_be_row_run, read_row_run
 from scoring.limits import Limits
 from scoring.problems import FatalProblem, Problem, ProblemCollector
@@ -17,7 +18,6 @@ from scoring.reading import Reading
 from scoring.text import fold, tidy
 from scoring.wording import clip, listing, size_in_words
 
-_ACCOMPANYING_STEMS = {"readme", "license", "licence", "sha256sums", "checksums", "requirements"}
 _STANDOFF_KINDS = frozenset(format.run_kind for format in BUILT_IN.values() if issubclass(format, StandoffFormat))
 #: Files with these extensions often just lie beside a dataset or a run, so they count only where no others do.
 SECOND_CHOICE_EXTENSIONS = ("json", "jsonl", "ndjson", "xlsx", "xml")
@@ -37,11 +37,6 @@ def content_for(format: Format, file: SourceFile) -> str:
     if has_one_document_per_file(format):
         return file.text()
     return tidy(file.text())
-
-
-def is_accompanying_file(file: SourceFile) -> bool:
-    """Whether this is a README, a licence or the like, which is no document even if it is a .txt file."""
-    return file.stem.lower() in _ACCOMPANYING_STEMS
 
 
 def kind_of(file: SourceFile, standoff_kinds: Collection[str]) -> str:
@@ -102,6 +97,9 @@ class Layout(ABC):
     def read_run_file(self, group: DocumentGroup, content: str, reading: Reading) -> Mapping[str, Sequence[Annotation]]:
         """Return the annotations of each document of a group that a run's file answers."""
         return self._format.read_file(content, group.texts, reading)
+
+    def add_inputs(self, groups: Sequence[DocumentGroup], roles: Roles) -> None:  # noqa: B027
+        """Add to a dataset's groups what its other files say of their documents."""
 
     def explain_missing_gold(self, file: SourceFile, problems: ProblemCollector) -> None:  # noqa: B027
         """Report what keeps a file of texts from being gold, if that can be told."""
@@ -254,7 +252,7 @@ class OneFileLayout(Layout):
         problems: ProblemCollector,
     ) -> Pairing:
         candidates = self._candidates(files)
-        most_bytes = _largest_plausible_run(groups, limits)
+        most_bytes = self._largest_plausible_run(groups, limits)
         for file in candidates:
             if file.size > most_bytes:
                 message = f"At {size_in_words(file.size)}, this is far too large for the test set."
@@ -267,6 +265,17 @@ class OneFileLayout(Layout):
             return index.pair(candidates, problems)
         # No file is named after a group, so a file of any name may answer one.
         return index.pair(candidates, problems, fallback=groups)
+
+    def _largest_plausible_run(self, groups: Sequence[DocumentGroup], limits: Limits) -> int:
+        """Return the most bytes that a run's file may have in a one-file format, where it is read whole.
+
+        Answers, however wordy, are not that much larger than what they are about.
+        """
+        size = limits.annotation_file_bytes
+        for group in groups:
+            for text in group.texts.values():
+                size += 20 * len(text) + 500
+        return size
 
     def document_name(self, group: DocumentGroup, document: str, is_only_group: bool) -> str:
         if not document:
@@ -319,26 +328,3 @@ class TableLayout(OneFileLayout):
             "Declare the one that holds the answers."
         )
         problems.add(Problem("error", file.path, columns.table.line, message, "no-gold"))
-
-
-def _largest_plausible_run(groups: Sequence[DocumentGroup], limits: Limits) -> int:
-    """Return the most bytes that a run's file may have in a one-file format, where it is read whole.
-
-    Answers, however wordy, are not that much larger than what they are about.
-    """
-    size = limits.annotation_file_bytes
-    for group in groups:
-        for text in group.texts.values():
-            size += 20 * len(text) + 500
-    return size
-
-
-def layout_of(format: Format) -> Layout:
-    """Return the layout in which a format stores its documents."""
-    if isinstance(format, TableFormat):
-        return TableLayout(format)
-    if isinstance(format, OneFileFormat):
-        return OneFileLayout(format)
-    if isinstance(format, StandoffFormat):
-        return StandoffLayout(format)
-    raise TypeError(f"{type(format).__name__} must be a StandoffFormat or a OneFileFormat.")

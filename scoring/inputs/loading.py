@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from scoring.format import Annotation, Format, StandoffFormat
+from scoring.format import Annotation, Format, OneFileFormat, StandoffFormat
+from scoring.formats.rankings import Rankings
 from scoring.formats.readers.table import TableFormat
 from scoring.inputs.files import SourceFile
-from scoring.inputs.layouts import layout_of
+from scoring.inputs.layouts import Layout, OneFileLayout, StandoffLayout, TableLayout
 from scoring.inputs.names import DocumentGroup, name_groups
+from scoring.inputs.ranking_layout import RankingLayout
 from scoring.inputs.roles import Roles
 from scoring.inputs.row_datasets import RowDataset
 from scoring.inputs.sources import Source, declaration_of, open_source, source_name
@@ -64,6 +66,7 @@ class LoadedDatasets:
         else:
             dataset = _OpenDataset(source, roles, self._find_groups(name, roles, reading))
             groups = list(dataset.groups)
+            self._layout.add_inputs(groups, roles)
         if not any(group.texts for group in groups):
             message = f"There are no documents here: expected {self._layout.input_description}."
             raise FatalProblem(source_name(source), "no-documents", f"{message} {summarize_files(files)}")
@@ -138,6 +141,19 @@ class LoadedDatasets:
             message = f"There is no gold here: {self._format.name} needs .{self._layout.extension} files with answers."
             summary = summarize_files(dataset.roles.files)
             self.problems.error(source_name(dataset.source), "no-gold", f"{message} {summary}")
+
+
+def layout_of(format: Format) -> Layout:
+    """Return the layout in which a format stores its documents."""
+    if isinstance(format, Rankings):
+        return RankingLayout(format)
+    if isinstance(format, TableFormat):
+        return TableLayout(format)
+    if isinstance(format, OneFileFormat):
+        return OneFileLayout(format)
+    if isinstance(format, StandoffFormat):
+        return StandoffLayout(format)
+    raise TypeError(f"{type(format).__name__} must be a StandoffFormat or a OneFileFormat.")
 
 
 def read_scheme_files(format: Format, files: Sequence[SourceFile], reading: Reading) -> None:

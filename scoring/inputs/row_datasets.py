@@ -20,12 +20,13 @@ class RowDataset:
 
     def __init__(self, name: str, roles: Roles, format: TableFormat, reading: Reading) -> None:
         self._format = format
+        self._background_files = roles.background
         self._declaration = declaration = roles.declaration
         self._rows: Rows
         if declaration.lines:
             self._rows = LineRows(roles, reading)
         else:
-            self._rows = TableRows(roles, reading, format.column)
+            self._rows = TableRows(roles, reading, [format.column, *format.other_columns])
         file = self._rows.main_file
         self.group = DocumentGroup(name, file.folders, file.stem, self._rows.texts, is_lines=declaration.lines)
         if not declaration.lines:
@@ -85,6 +86,8 @@ class RowDataset:
                 None, "missing-gold", f"{message} This task does not score them; fill in any that it should."
             )
         self.group.background = {name for name in self.group.texts if name not in gold}
+        if self._format.no_row_is_an_answer and isinstance(rows, TableRows):
+            self.group.background &= rows.ids_in([*rows.answer_files, *self._background_files])
         self.group.slices = {name: rows.cells(name) for name in self._declaration.slice_columns}
         if self._declaration.group_column:
             self.group.resampling_groups = rows.cells(self._declaration.group_column)

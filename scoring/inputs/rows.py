@@ -16,7 +16,7 @@ from scoring.formats.readers.table.columns import (
 from scoring.formats.readers.table.delimited import SPACES
 from scoring.formats.readers.table.table import Table, possible_tables
 from scoring.inputs.declarations import Declaration
-from scoring.inputs.files import SourceFile
+from scoring.inputs.files import SourceFile, is_accompanying_file
 from scoring.inputs.roles import Roles
 from scoring.problems import FatalProblem
 from scoring.reading import Reading
@@ -65,13 +65,13 @@ class DeclaredTable(NamedTuple):
 
 
 class TableRows(Rows):
-    """The tables of a dataset. `answer` is the task's column, for a declaration that names no answer columns."""
+    """The tables of a dataset. `answers` are the task's columns, for a declaration that names no answer columns."""
 
-    def __init__(self, roles: Roles, reading: Reading, answer: str = "") -> None:
+    def __init__(self, roles: Roles, reading: Reading, answers: Sequence[str] = ()) -> None:
         self._declaration = declaration = roles.declaration
         self.answer_columns = list(declaration.answer_columns)
-        if answer and not self.answer_columns and answer not in declaration.columns:
-            self.answer_columns = [answer]
+        if not self.answer_columns:
+            self.answer_columns = [name for name in answers if name and name not in declaration.columns]
         self.tables = self._open_tables(roles)
         self.input_columns = list(declaration.input_columns) or self._add_implied_inputs(roles)
         self.files = list(self.tables)
@@ -91,7 +91,7 @@ class TableRows(Rows):
             reading.file = file.path
             self._read_cells(table, ids, reading)
         # Notes in files of their own are listed like the scored ones, which would otherwise stand out.
-        for file in roles.background:
+        for file in [*self._notes_like_those_named(roles.inputs, ids), *roles.background]:
             if file not in self.tables:
                 ids.setdefault(file.name if _are_file_names(ids, file) else file.stem, "")
         inputs = [self._cells[name] for name in self.input_columns]
@@ -205,6 +205,23 @@ class TableRows(Rows):
                         f"An earlier row gives {clip(document)} another {clip(name)}. Give each document its own id."
                     )
                     reading.error(line, "conflicting-id", message)
+
+    def ids_in(self, files: Sequence[SourceFile]) -> set[str]:
+        """Return the ids in the rows of those files that are tables, and the names of the others."""
+        ids = set()
+        for file in files:
+            if file in self.tables:
+                table = self.tables[file]
+                ids.update(row[table.id_column] for _line, row in table.rows(reading=None))
+            else:
+                ids.update((file.stem, file.name))
+        return ids
+
+    def _notes_like_those_named(self, files: Sequence[SourceFile], ids: dict[str, str]) -> list[SourceFile]:
+        """Return the notes in each folder where the ids name one."""
+        notes = [file for file in files if file.extension == "txt" and not is_accompanying_file(file)]
+        folders = {tuple(file.folders) for file in notes if file.stem in ids or file.name in ids}
+        return [file for file in notes if tuple(file.folders) in folders]
 
     def has_inputs(self, file: SourceFile) -> bool:
         return not self.tables[file].columns.keys().isdisjoint(self.input_columns)

@@ -16,6 +16,11 @@ class TestSeveralLabels(FormatContract):
     options = {"multi": True, "rank_by": "accuracy"}
 
 
+class TestTuplesWithKeyColumns(FormatContract):
+    format_name = "tuples"
+    options = {"key_columns": ["label", "start", "end"]}
+
+
 class TestEventsWithAScheme(FormatContract):
     format_name = "brat-events"
     options = {"scheme": "sdoh"}

@@ -18,6 +18,7 @@ RUN = "id,score\na,1.25\nb,-0.5\nc,990\n"
         RUN.replace(",", "\t").replace(".", ",").replace("\n", "\r\n").encode("utf-16"),
         'id,prediction\na,"1,25"\nb,"-,5"\nc,+9.9E2\n',
         "a;1,25\nb;−0,5\nc;９９０\n",
+        "id,score,Remarks\na,1.25,sure\nb,-0.5,\nc,990,\n",
         "id,risk\nc,990.\nb,-.5\na,125e-2\n",
     ],
 )

@@ -40,3 +40,24 @@ def test_mts_dialog(cases):
     assert comparison.runs[0].interval == pytest.approx((0.357, 0.461), abs=0.003)
     (pair,) = [pair for pair in comparison.pairs if (pair.a, pair.b) == ("system-4", "system-2")]
     assert pair.p == pytest.approx(0.34, abs=0.02)
+
+
+def test_trec_eval(cases):
+    files = (cases / "rankings-trec/qrels.txt", cases / "rankings-trec/run.txt")
+    result = scoring.score("rankings", *files)
+    published = {"map": 0.1785, "mrr": 0.4064, "p@10": 0.3, "ndcg@10": 0.3016}
+    assert {name: round(result.scores[name], 4) for name in published} == published
+    assert result.problems == []
+    assert scoring.score("rankings", *files, rank_by="recall@100").score == pytest.approx(0.4980, abs=5e-5)
+
+
+def test_multicardioner(cases):
+    dataset = scoring.Declared(cases / "tuples-multicardioner/gold.tsv", scoring.Declaration(id_column="filename"))
+    gold = scoring.load_gold("tuples", dataset, {"key_columns": "label,start_span,end_span"})
+    scores = {run.stem: round(gold.score(run).score, 4) for run in (cases / "tuples-multicardioner/runs").iterdir()}
+    assert scores == {
+        **dict.fromkeys(["all-correct", "all-correct-repeated", "all-correct-files-not-in-gs"], 1),
+        **dict.fromkeys(["some-correct", "some-correct-incorrect-text"], 0.716),
+        "some-correct-incorrect-span": 0.6591,
+        "all-incorrect": 0,
+    }

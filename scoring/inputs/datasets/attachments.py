@@ -10,7 +10,8 @@ from scoring.inputs.corpus import Corpus, Datasets
 from scoring.inputs.datasets.declared import take_inventory
 from scoring.inputs.datasets.recognition import InstalledFormats
 from scoring.inputs.files import ARCHIVE_EXTENSIONS, WORKBOOK, SourceFile
-from scoring.inputs.layouts import kind_of, layout_of
+from scoring.inputs.layouts import kind_of
+from scoring.inputs.loading import layout_of
 from scoring.inputs.sources import NamedFile, Source, declaration_of, open_source
 from scoring.limits import Limits
 from scoring.problems import FatalProblem, Problem, ProblemCollector

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from scoring.formats.readers.table import TableFormat
+from scoring.formats.readers.table.columns import Columns
 from scoring.inputs.datasets.inventory import Inventory, MultiDocumentFile
 from scoring.inputs.datasets.items import ANSWERS, BRAT, ENTITIES, carried_items, column_item, entity_lines
 from scoring.inputs.datasets.recognition import TEXT
@@ -107,12 +108,22 @@ class Contents:
                 # A row that ends before its answer is left out of the release, which must not pass in silence.
                 needed_cells = max(columns.id, *columns.inputs, *columns.answers) + 1
                 if not self._reading.problems.errors:
-                    list(columns.table.rows(columns.id, self._reading, needed_cells))
+                    self._check_one_text_each(columns, needed_cells)
         if shows_answers:
             self._has_answers = True
             self._add_whole([file], format.run_kind)
         else:
             self._members.append(Member(name, TEXT, [file], partial(_without_answers, file, recognized), note))
+
+    def _check_one_text_each(self, columns: Columns, needed_cells: int) -> None:
+        """Report an id with several texts. Those are likely the mentions that are to be found."""
+        texts: dict[str, list[str]] = {}
+        for line, cells in columns.table.rows(columns.id, self._reading, needed_cells):
+            text = [cells[column] for column in columns.inputs]
+            if texts.setdefault(cells[columns.id], text) != text:
+                message = "An earlier row gives this id another text, so the texts may be answers."
+                self._reading.error(line, "conflicting-id", f"{message} Declare the input and answer columns.")
+                return
 
     def _answer_columns(self, rows: Rows) -> list[str]:
         carried = carried_items(map(column_item, rows.answer_columns), self._kinds)

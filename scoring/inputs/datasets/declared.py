@@ -4,8 +4,8 @@ from scoring.formats.readers.table import TableFormat
 from scoring.inputs.datasets.inventory import Inventory, MultiDocumentFile
 from scoring.inputs.datasets.recognition import TEXT, InstalledFormats, recognize, report_table_with_labels
 from scoring.inputs.declarations import Declaration
-from scoring.inputs.files import SourceFile
-from scoring.inputs.layouts import is_accompanying_file, kind_of
+from scoring.inputs.files import SourceFile, is_accompanying_file
+from scoring.inputs.layouts import kind_of
 from scoring.inputs.roles import Roles
 from scoring.inputs.rows import LineRows, Rows, TableRows
 from scoring.problems import ProblemCollector

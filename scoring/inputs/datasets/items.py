@@ -79,9 +79,9 @@ def counted_items(format: Format, items: Iterable[str]) -> set[str]:
     """Return those of a dataset's items that a task in this format, with its options, counts."""
     if format.name in _COUNTED:
         return _COUNTED[format.name].intersection(items)
-    if isinstance(format, TableFormat) and format.column:
+    if isinstance(format, TableFormat) and format.revealing_columns:
         columns = {item for item in items if is_column(item)}
-        return columns & {column_item(format.column)} or columns
+        return columns & set(map(column_item, format.revealing_columns)) or columns
     return {item for item in items if item == OTHER_FILE or _kind_of_item(item) in format.answer_kinds}
 
 

@@ -7,8 +7,8 @@ from scoring.formats import available_formats
 from scoring.formats.conll import Conll
 from scoring.inputs.datasets.inventory import Inventory, MultiDocumentFile
 from scoring.inputs.declarations import Declaration
-from scoring.inputs.files import SourceFile
-from scoring.inputs.layouts import SECOND_CHOICE_EXTENSIONS, is_accompanying_file, kind_of
+from scoring.inputs.files import SourceFile, is_accompanying_file
+from scoring.inputs.layouts import SECOND_CHOICE_EXTENSIONS, kind_of
 from scoring.inputs.near_gold import is_headed_like_a_table, is_nearly_gold, table_with_labels
 from scoring.limits import Limits
 from scoring.problems import FatalProblem, Problem, ProblemCollector

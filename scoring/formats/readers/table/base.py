@@ -41,6 +41,8 @@ class TableFormat(OneFileFormat):
     answer_noun: ClassVar[str] = "label"
     #: Beside those of labels, the headings that mark the answers of a table that does not declare them.
     answer_headings: ClassVar[tuple[str, ...]] = ()
+    #: True if an input that the gold has no row for is scored, as one with nothing to find. Else it is background.
+    no_row_is_an_answer: ClassVar[bool] = False
 
     @abstractmethod
     def read_answers(self, answers: Iterable[Answer], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
@@ -58,6 +60,11 @@ class TableFormat(OneFileFormat):
     def other_columns(self) -> Sequence[str]:
         """The headings of further columns that every answer needs."""
         return ()
+
+    @property
+    def revealing_columns(self) -> Sequence[str]:
+        """The headings of the columns that give the task's answers away. If there are none, any may."""
+        return [self.column] if self.column else []
 
     @property
     def allows_empty(self) -> bool:
@@ -114,12 +121,14 @@ class TableFormat(OneFileFormat):
         return {name: texts[name] for name in sorted(texts)}
 
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
-        return self.read_table(content, texts, reading, Headings(answer=self._answer_heading(content)))
+        return self.read_table(content, texts, reading, Headings(answer=self.column))
 
     def read_table(
         self, content: str, texts: Mapping[str, str], reading: Reading, headings: Headings
     ) -> Mapping[str, Sequence[Annotation]]:
         """Return the annotations of each document that a table answers, however its columns are headed."""
+        if not headings.answer:
+            headings = headings._replace(answer=self._answer_heading(content))
         ids = DocumentIds(texts)
         columns = find_run_columns(content, headings, ids.find, self.other_columns)
         if columns is None or not columns.answers:
