@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from scoring.contract import FormatContract
 from scoring.formats import BUILT_IN
 from tests.scoring.helpers import ROOT
 
@@ -35,4 +36,14 @@ def test_the_python_examples_run(monkeypatch, capsys):
 
 def test_the_plug_in_is_shown_as_it_is():
     files = [ROOT / "examples/sharedtask-keywords" / name for name in ("sharedtask_keywords.py", "test_keywords.py")]
-    assert blocks("adding-a-format.md", "python") == [path.read_text() for path in files]
+    assert blocks("adding-a-format.md", "python")[:2] == [path.read_text() for path in files]
+
+
+class TestTheOneFileExample(FormatContract):
+    format_name = "meanings"
+
+    @pytest.fixture(autouse=True)
+    def installed(self, monkeypatch):
+        names = {}
+        exec(blocks("adding-a-format.md", "python")[2], names)
+        monkeypatch.setitem(BUILT_IN, "meanings", names["Meanings"])
