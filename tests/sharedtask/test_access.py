@@ -208,7 +208,7 @@ class Inspection:
     def _try_page(self, who, route, url):
         response = self.clients[who].get(url)
         self._search(who, url, response)
-        is_served = response.status_code in (200, 302) and not is_refusal(response)
+        is_served = response.status_code in (200, 201, 302) and not is_refusal(response)
         if who != "public" and is_served and "no-store" not in response.get("Cache-Control", ""):
             self.faults.append(f"{url} may be cached for {who}")
         if route.name not in PAGES:
