@@ -12,7 +12,7 @@ from submissions.models import TurnedAway
 
 SPARE_FILES = 128  # For the database, storage, the log and the spare connections.
 SPARE_CONNECTIONS = 8  # Beyond the limit, at which room is made, waitress stops accepting.
-ACCEPT_AT_ONCE = 32
+ACCEPT_AT_ONCE = 512
 GRACE_SECONDS = 0.5
 FEW_CONNECTIONS = 100
 REST_SECONDS_PER_CONNECTION = 10e-6
@@ -32,12 +32,12 @@ def connection_limit() -> int:
     return int(wanted - SPARE_FILES) // 2
 
 
-def accept_many(server: Any) -> None:
+def accept_many(server: Any, limit: int) -> None:
     """Accept the connections that wait. waitress takes one for each pass over all sockets, which is slow with many."""
     for _ in range(ACCEPT_AT_ONCE):
         before = len(server.active_channels)
         type(server).handle_accept(server)
-        if len(server.active_channels) == before:
+        if len(server.active_channels) == before or len(server.active_channels) >= limit:
             return
 
 

@@ -54,7 +54,7 @@ def _serve(control: ChildControl, listener: socket.socket) -> None:
         clear_untrusted_proxy_headers=False,  # `behind_proxies` does that.
     )
     server.channel_class = Channel
-    server.handle_accept = partial(accept_many, server)
+    server.handle_accept = partial(accept_many, server, limit)
     server.intake = Intake(to_pages=server.task_dispatcher.add_task)
     server.add_task = server.intake.add_task
     server.progress = Heartbeat()  # Beats whenever a request is finished, or none is waiting.
