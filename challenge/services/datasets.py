@@ -31,6 +31,11 @@ def refuse_errors(subject: str, problems: Iterable[scoring.Problem]) -> None:
     raise Invalid(*causes, problems=errors)
 
 
+def ignored_by_options(problems: Iterable[scoring.Problem]) -> list[scoring.Problem]:
+    """Return those of a gold's warnings that say what it holds, and the task's options leave unscored."""
+    return [problem for problem in problems if problem.kind.startswith("unscored-")]
+
+
 class UnreadableDataset(Invalid):
     """An upload that has errors. `samples` has the first rows of its tables, to declare its parts by."""
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 
+import scoring
 from challenge.models import Challenge, Download, Job, Release, Role, Task, User
 from challenge.models.setup_items import SetupItem
 from challenge.policy.answers import INPUTS, text_hashes
@@ -17,7 +18,7 @@ from challenge.policy.release_faults import content_faults, early_answers
 from challenge.policy.setup_checks import content_warnings
 from challenge.policy.tasks import last_deadline
 from challenge.refusals import Invalid
-from challenge.services.datasets import LISTED_PROBLEMS, load_gold
+from challenge.services.datasets import LISTED_PROBLEMS, ignored_by_options, load_gold
 from challenge.services.heartbeats import worker_is_alive
 from challenge.services.mail import staff_emails
 from challenge.services.mail_server import mail_server_fault
@@ -111,15 +112,32 @@ def _check_gold(challenge: Challenge, tasks: Sequence[Task]) -> Iterator[Finding
         except OSError:
             yield Finding("error", f"The gold of task “{task.name}” cannot be read from storage. Tell the site's host.")
             continue
-        self_score = gold.score_itself().overall
+        yield from _check_self_score(task, gold)
+        ignored = ignored_by_options(gold.problems)
+        if ignored:
+            details = [str(problem) for problem in ignored[:LISTED_PROBLEMS]]
+            yield Finding("warning", f"The gold of task “{task.name}” holds things that its options ignore.", details)
+        others = [problem for problem in gold.problems if problem not in ignored]
+        if others:
+            details = [str(problem) for problem in others[:LISTED_PROBLEMS]]
+            yield Finding("warning", f"The gold of task “{task.name}” has warnings ({len(others)}).", details)
+
+
+def _check_self_score(task: Task, gold: scoring.Gold) -> Iterator[Finding]:
+    """Find gold that is not perfect as a run. Only with matched items is it known what a perfect score is."""
+    subject = f"The gold of task “{task.name}”"
+    evidence = gold.score_itself().evidence
+    if evidence.counts is not None:
+        self_score = evidence.counts.overall()
         if not self_score.gold:
-            yield Finding("error", f"The gold of task “{task.name}” has nothing to find. Check its format and dataset.")
-        elif self_score.f1 != 1:
+            yield Finding("error", f"{subject} has nothing to find. Check its format and dataset.")
+            return
+        if self_score.f1 != 1:
             cause = f"scores F1 {self_score.f1:.4f} against itself, so no run can be perfect"
-            yield Finding("error", f"The gold of task “{task.name}” {cause}. Correct it, or check the task's options.")
-        if gold.problems:
-            details = [str(problem) for problem in gold.problems[:LISTED_PROBLEMS]]
-            yield Finding("warning", f"The gold of task “{task.name}” has warnings ({len(gold.problems)}).", details)
+            yield Finding("error", f"{subject} {cause}. Correct it, or check the task's options.")
+    if evidence.score is None:
+        cause = f"has no {evidence.measure.title} against itself, so no run can be ranked"
+        yield Finding("error", f"{subject} {cause}. Correct it, or rank by another measure.")
 
 
 def _check_texts(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[Finding]:

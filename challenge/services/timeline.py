@@ -18,7 +18,7 @@ from challenge.policy.task_edits import TaskFacts, forbidden_edits
 from challenge.refusals import Invalid
 from challenge.services.attachment_checks import check_attachments
 from challenge.services.audit import record
-from challenge.services.datasets import load_gold
+from challenge.services.datasets import ignored_by_options, load_gold
 from challenge.services.known_labels import update_known_labels
 from challenge.services.locks import lock_as_organizer
 from challenge.services.mail import participant_emails, queue_mail
@@ -179,8 +179,11 @@ def _check_setup(
         except Invalid as error:
             faults += error.causes
             continue
-        if problems:
-            warnings.append(f"The gold of task “{task.name}” has warnings ({len(problems)}); see readiness.")
+        ignored = ignored_by_options(problems)
+        for message in dict.fromkeys(problem.message for problem in ignored):
+            warnings.append(f"The gold of task “{task.name}”: {message}")
+        if others := len(problems) - len(ignored):
+            warnings.append(f"The gold of task “{task.name}” has warnings ({others}); see readiness.")
     if faults:
         raise Invalid(*faults)
     return warnings

@@ -11,22 +11,31 @@ from challenge.admin.lists import column, status_column
 from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Job, Task
 from submissions.admin.datasets import warn_of_overlap
-from submissions.models import Rescore, RescoreItem
+from submissions.models import Evaluation, Rescore, RescoreItem
 from submissions.presenters.results.changes import rank_changes
+from submissions.scores import Score
 from submissions.services.rescoring import apply_rescore, drop_rescore
 
 
 def _effect_on_task(task: Task, all_items: list[RescoreItem]) -> dict[str, Any]:
     """Return what a correction does to one task's scores and ranks."""
     items = [item for item in all_items if item.run.task_id == task.pk]
-    changed = [item for item in items if item.before and item.after and item.before.f1 != item.after.f1]
+    runs = [(item.run, _main_score(item.before, task), _main_score(item.after, task)) for item in items]
+    changed = [run for run, before, after in runs if before and after and before.value != after.value]
     return {
         "task": task,
-        "items": items,
+        "measure": task.scoring_format.measure,
+        "runs": runs,
         "changed": len(changed),
         "tracks": rank_changes(task, items),
         "published": task.editions.published().exists(),
     }
+
+
+def _main_score(evaluation: Evaluation | None, task: Task) -> Score | None:
+    if evaluation is None:
+        return None
+    return evaluation.scores_for(task).main
 
 
 def _is_open(rescore: Rescore) -> bool:

@@ -18,7 +18,6 @@ from challenge.policy.extensions import can_still_compete
 from challenge.policy.users import Person
 from challenge.presenters.files import file_response, will_send
 from challenge.presenters.requests import now_of
-from challenge.templatetags.pages import score
 from submissions.admin.run_forms import DECLARED_TRACK, BaselineForm, TeamUploadForm, TrackForm
 from submissions.models import Run
 from submissions.policy.archive import can_be_scored
@@ -46,7 +45,7 @@ class RunAdmin(ScopedAdmin):
         column("task__name", "Task"),
         sortable("received_at", "Arrived"),
         status_column(),
-        "f1",
+        "score",
     ]
     list_filter = [
         related_filter("task", "task"),
@@ -65,12 +64,21 @@ class RunAdmin(ScopedAdmin):
     def run(self, run: Run) -> str:
         return f"{run.pk}: {run.label}"
 
-    @admin.display(description="F1", ordering="evaluation__f1")
-    def f1(self, run: Run) -> str | None:
+    @admin.display(ordering="evaluation__f1")
+    def score(self, run: Run) -> str | None:
         """The run's score, or until it has one, the state of its scoring."""
-        if run.evaluation:
-            return score(run.evaluation.f1)
+        if scores := run.scores:
+            return f"{scores.main.measure.title} {scores.main}"
         return SCORING_STATES.get(run.work)
+
+    def get_sortable_by(self, request: HttpRequest) -> list[Any]:
+        """Return the columns to sort by. The database can sort by the score only if F1 ranks every task."""
+        columns = list(super().get_sortable_by(request))
+        tasks = challenge_of(request).tasks
+        has_other_measure = any(task.rank_by or task.mean_over for task in tasks.all())
+        if has_other_measure or tasks.filter(runs__evaluation__isnull=False, runs__evaluation__f1=None).exists():
+            columns.remove("score")
+        return columns
 
     def get_urls(self) -> list[URLPattern]:
         return [*super().get_urls(), self.url("<int:pk>/file/", self.file, "file")]
@@ -82,6 +90,7 @@ class RunAdmin(ScopedAdmin):
         return file_response(request, stored)
 
     def row_context(self, request: HttpRequest, row: Run) -> dict[str, Any]:
+        evaluations = row.evaluations.defer("counts").prefetch_related("gold__dataset").reverse()
         admissible = None
         if row.team:
             admissible = can_still_compete(row.task, row.team, row.received_at)
@@ -91,7 +100,7 @@ class RunAdmin(ScopedAdmin):
             "scoring": SCORING_STATES.get(row.work),
             "track": track_label(row, challenge_of(request)),
             "groups": group_problems(row.problems),
-            "evaluations": row.evaluations.defer("counts").prefetch_related("gold__dataset").reverse(),
+            "evaluations": [(evaluation, evaluation.scores_for(row.task)) for evaluation in evaluations],
             "identical_runs": [group for group in find_identical_runs(row.task) if row.pk in group.team_by_run],
         }
 

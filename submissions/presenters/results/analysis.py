@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from submissions.presenters.results.breakdowns import breakdown_sections
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.forms import AnalysisForm
+from submissions.presenters.results.measures import NamedScores, measure_sections
 from submissions.presenters.results.sections import Page, Section
-from submissions.services.results.analysis import TOP_TEAMS, analyse_rows, analyse_top_teams
+from submissions.services.results.analysis import TOP_TEAMS, Analysis, analyse_rows, analyse_top_teams
 from submissions.services.results.board import Board
 from submissions.services.results.rows import BoardRow
 from submissions.services.results.viewing import boards_side_by_side
@@ -27,8 +28,20 @@ def analysis_page(context: ResultsContext) -> Page:
 
 
 def _run_sections(board: Board, row: BoardRow) -> list[Section]:
-    about = Section("about", "", lead=f"{row} has {board.metric} {row.f1:.4f}.")
-    return [about, *breakdown_sections(board.task, str(row), analyse_rows(board, [row]))]
+    lead = f"{row} has {board.metric} {board.measure.show(row.score)}."
+    if row.score is None:
+        lead = f"The {board.metric} of {row} is undefined, so it is not ranked."
+    analysis = analyse_rows(board, [row])
+    measures = _measure_sections(board, [row], analysis)
+    return [Section("about", "", lead=lead), *measures, *breakdown_sections(board.task, str(row), analysis)]
+
+
+def _measure_sections(board: Board, rows: Sequence[BoardRow], analysis: Analysis) -> list[Section]:
+    """Return the tables of every measure, unless F1 ranks: then the breakdowns say it all."""
+    if board.ranks_by_f1:
+        return []
+    runs = [NamedScores(str(row), row.scores) for row in rows]
+    return measure_sections(board.task, board.measures, runs, analysis)
 
 
 def _top_teams_sections(context: ResultsContext, track: str, how_many: int) -> list[Section]:
@@ -39,16 +52,20 @@ def _top_teams_sections(context: ResultsContext, track: str, how_many: int) -> l
 
     analysis_by_task = {}
     for other in boards_side_by_side(context.person, board, context.now, preview=context.is_preview):
-        if other.top_teams(track, how_many):
+        stands_beside = other is board or (board.has_counts and other.has_counts)
+        if stands_beside and other.top_teams(track, how_many):
             analysis_by_task[other.task] = analyse_top_teams(other, track, how_many)
 
     subject = "top team"
     hints = []
     if len(teams) > 1:
         subject = f"top {len(teams)} teams"
+    if len(teams) > 1 and board.has_counts:
         hints.append("Their best runs’ counts are added up, so a gold item counts once for each team.")
     about = Section("about", "", lead=f"The {subject}: {_team_names(teams)}.", hints=hints)
-    return [about, *breakdown_sections(board.task, subject, analysis_by_task[board.task], analysis_by_task)]
+    analysis = analysis_by_task[board.task]
+    measures = _measure_sections(board, teams, analysis)
+    return [about, *measures, *breakdown_sections(board.task, subject, analysis, analysis_by_task)]
 
 
 def _team_names(teams: Sequence[BoardRow]) -> str:

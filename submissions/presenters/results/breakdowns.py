@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import scoring
 from challenge.models import Task
 from submissions.presenters.results import figures
 from submissions.presenters.results.cells import Cell, Column, sentence_case
@@ -32,9 +33,10 @@ def breakdown_sections(
 
     `analysis_by_task` has the same analysis for each task that stands side by side, this one included.
     """
+    noun = task.document_noun
     sections = []
     for breakdown in analysis["tables"]:
-        sheet = _breakdown_sheet(breakdown, f"{breakdown['title']} ({task}, {subject})")
+        sheet = _breakdown_sheet(breakdown, f"{breakdown['title']} ({task}, {subject})", noun)
         if analysis["average"] == "macro":
             sheet.note = f"Where a row has several labels, its scores are their means. {sheet.note}".strip()
         by_task = _same_breakdown_by_task(breakdown, analysis_by_task or {})
@@ -43,7 +45,7 @@ def breakdown_sections(
         if 0 < len(row_keys) <= MOST_LABELS_DRAWN:
             blocks.append(_breakdown_figure(breakdown, row_keys, by_task))
         if len(by_task) > 1:
-            blocks.append(_side_by_side_sheet(breakdown, row_keys, by_task, subject))
+            blocks.append(_side_by_side_sheet(breakdown, row_keys, by_task, subject, noun))
         sections.append(Section(f"by-{breakdown['name']}", breakdown["title"], blocks))
     confusion = analysis["confusion"]
     if confusion and confusion["labels"]:
@@ -86,19 +88,19 @@ def _column_values(breakdown: Breakdown, row_keys: Sequence[RowKey], column: str
     return [value_by_key.get(key) for key in row_keys]
 
 
-def _key_columns(breakdown: Breakdown) -> list[Column]:
-    headings = {"density": f"{breakdown['units']} in the note"}
+def _key_columns(breakdown: Breakdown, noun: scoring.Noun) -> list[Column]:
+    headings = {"density": f"{breakdown['units']} in the {noun.singular}"}
     return [Column(name, sentence_case(headings.get(name, name))) for name in breakdown["columns"]]
 
 
-def _breakdown_sheet(breakdown: Breakdown, title: str) -> Sheet:
-    columns = _key_columns(breakdown)
+def _breakdown_sheet(breakdown: Breakdown, title: str, noun: scoring.Noun) -> Sheet:
+    columns = _key_columns(breakdown, noun)
     note_counts = {row["documents"] for row in [*breakdown["rows"], breakdown["overall"]]}
     if len(note_counts) > 1:
-        columns.append(Column("documents", "Notes", "count"))
+        columns.append(Column("documents", sentence_case(noun.plural), "count"))
     if units := breakdown["units"]:
         columns.append(Column("units", f"Gold {units}", "count"))
-        columns.append(Column("units_per_document", f"{sentence_case(units)} per note", "decimal"))
+        columns.append(Column("units_per_document", f"{sentence_case(units)} per {noun.singular}", "decimal"))
     columns += [
         Column("gold", "Gold", "count"),
         Column("predicted", "Predicted", "count", minor=True),
@@ -120,7 +122,7 @@ def _breakdown_sheet(breakdown: Breakdown, title: str) -> Sheet:
         folded=len(rows) > MOST_ROWS_OPEN,
     )
     if "density" in breakdown["columns"]:
-        sheet.note = "Rows for 0 hold what was predicted in notes that have none in the gold."
+        sheet.note = f"Rows for 0 hold what was predicted in {noun.plural} that have none in the gold."
     return sheet
 
 
@@ -138,13 +140,13 @@ def _breakdown_figure(breakdown: Breakdown, row_keys: list[RowKey], by_task: Map
 
 
 def _side_by_side_sheet(
-    breakdown: Breakdown, row_keys: list[RowKey], by_task: Mapping[Task, Breakdown], subject: str
+    breakdown: Breakdown, row_keys: list[RowKey], by_task: Mapping[Task, Breakdown], subject: str, noun: scoring.Noun
 ) -> Sheet:
     """Return the breakdown with a group of columns for each task."""
     measures = list(SCORE_COLUMNS)
     if breakdown["units"]:
         measures.insert(0, Column("units", sentence_case(breakdown["units"]), "count"))
-    columns = _key_columns(breakdown)
+    columns = _key_columns(breakdown, noun)
     rows = [list(key) for key in row_keys]
     total = list(_row_key(breakdown, breakdown["overall"]))
     for task, other in by_task.items():

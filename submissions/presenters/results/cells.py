@@ -8,8 +8,12 @@ from typing import Any, NamedTuple
 ABSENT = "–"
 
 
-def format_signed(value: float) -> str:
-    return f"{value:+.4f}".replace("-", "−")
+def _format_score(value: float, decimals: int) -> str:
+    return f"{value:.{decimals}f}"
+
+
+def format_signed(value: float, decimals: int = 4) -> str:
+    return f"{value:+.{decimals}f}".replace("-", "−")
 
 
 def _format_p(p: float) -> str:
@@ -27,14 +31,15 @@ def _format_share(share: float) -> str:
     return f"{100 * share:.0f}"
 
 
-def _format_interval(interval: Sequence[float]) -> str:
+def format_interval(interval: Sequence[float], decimals: int) -> str:
     low, high = interval
-    return f"{low:.4f}–{high:.4f}"
+    separator = " to " if low < 0 else "–"
+    return _format_score(low, decimals) + separator + _format_score(high, decimals)
 
 
-def _format_signed_interval(interval: Sequence[float]) -> str:
+def _format_signed_interval(interval: Sequence[float], decimals: int) -> str:
     low, high = interval
-    return f"{format_signed(low)} to {format_signed(high)}"
+    return f"{format_signed(low, decimals)} to {format_signed(high, decimals)}"
 
 
 #: For each kind of column, how to write its values. "prose" is text that may run over several lines.
@@ -43,11 +48,14 @@ _FORMATTERS: dict[str, Callable[[Any], str]] = {
     "prose": str,
     "count": "{:,}".format,
     "decimal": "{:.2f}".format,
-    "score": "{:.4f}".format,
     "p": _format_p,
-    "signed": format_signed,
     "share": _format_share,
-    "interval": _format_interval,
+}
+#: The kinds that hold scores, which are written to as many decimals as their measure has.
+_SCORE_FORMATTERS: dict[str, Callable[[Any, int], str]] = {
+    "score": _format_score,
+    "signed": format_signed,
+    "interval": format_interval,
     "signed interval": _format_signed_interval,
 }
 
@@ -57,12 +65,14 @@ class Column(NamedTuple):
     key: str
     #: Heads it on a page and in LaTeX.
     heading: str
-    #: One of the keys of `_FORMATTERS`.
+    #: One of the keys of `_FORMATTERS` or `_SCORE_FORMATTERS`.
     kind: str = "text"
     #: A heading above its own, which it shares with its neighbours.
     group: str = ""
     #: A minor column is left out on a phone.
     minor: bool = False
+    #: For the kinds that hold scores.
+    decimals: int = 4
 
     @property
     def is_number(self) -> bool:
@@ -91,6 +101,8 @@ def cell_text(column: Column, cell: Cell) -> str:
     """Return the cell as people read it: rounded, and with its mark."""
     if cell.value is None:
         return ABSENT
+    if column.kind in _SCORE_FORMATTERS:
+        return _SCORE_FORMATTERS[column.kind](cell.value, column.decimals) + cell.mark
     return _FORMATTERS[column.kind](cell.value) + cell.mark
 
 
@@ -103,5 +115,11 @@ def column_groups(columns: Sequence[Column]) -> list[tuple[str, int]]:
 
 
 def sentence_case(words: str) -> str:
-    """Capitalize the first letter and leave the rest, so that "macro F1" keeps its F."""
+    """Capitalize the first letter and leave the rest, so that "macro F1" keeps its F.
+
+    A name such as "chrF" or "nDCG@10" stays as it is.
+    """
+    first_word = words.partition(" ")[0]
+    if any(letter.isupper() for letter in first_word):
+        return words
     return words[:1].upper() + words[1:]

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from challenge.models import Task
+from challenge.models import Task, Team
 from submissions.models import Edition, RescoreItem, Run
 from submissions.policy.older_editions import entries_to_unlist, pseudonyms_to_add, teams_with_pseudonyms
 from submissions.policy.ranking import TeamRank, rank_task
+from submissions.presenters.results.cells import ABSENT
 from submissions.services.results.board import Board
 from submissions.services.results.rows import BoardRow
 
@@ -18,12 +19,14 @@ def edition_changes(before: Board, after: Board) -> list[str]:
     new_gold = after.stored["gold"]
     if new_gold and new_gold != before.stored["gold"]:
         changes.append(f"The gold is now {', '.join(new_gold)}.")
+    if after.metric != before.metric:
+        changes.append(f"Runs are now ranked by {after.metric}, in place of {before.metric}.")
     for run_id, row in old_rows.items():
         if run_id not in new_rows:
             changes.append(f"{row} is taken out.")
     for run_id, row in new_rows.items():
         if run_id in old_rows:
-            if differences := _row_differences(old_rows[run_id], row):
+            if differences := _row_differences(_in_words(old_rows[run_id], before), _in_words(row, after)):
                 changes.append(f"{row}: {', '.join(differences)}.")
         elif row.rank:
             changes.append(f"{row} is added, at rank {row.rank}.")
@@ -45,18 +48,16 @@ def older_edition_changes(older_editions: list[Edition], draft: Edition) -> list
     return changes
 
 
-def _row_differences(old_row: BoardRow, new_row: BoardRow) -> list[str]:
+def _row_differences(old: dict[str, str], new: dict[str, str]) -> list[str]:
     """Return phrases such as "rank 2 → 1"."""
-    old = _in_words(old_row)
-    new = _in_words(new_row)
     return [f"{name} {old[name]} → {new[name]}" for name in new if old[name] != new[name]]
 
 
-def _in_words(row: BoardRow) -> dict[str, str]:
+def _in_words(row: BoardRow, board: Board) -> dict[str, str]:
     return {
         "name": row.team,
         "track": row.track,
-        "score": f"{row.f1:.4f}",
+        "score": board.measure.show(row.score),
         "rank": str(row.rank or "none"),
         "listed": "yes" if row.listed else "no",
     }
@@ -64,17 +65,29 @@ def _in_words(row: BoardRow) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class RankChange:
-    """A team's rank, with its best run, against the old gold and against the new."""
+    """A team's rank, with its best run, against the old gold and against the new.
 
-    before: TeamRank
-    after: TeamRank
+    Either is None if the team has no score that is defined there.
+    """
+
+    team: Team | None
+    before: TeamRank | None
+    after: TeamRank | None
 
     @property
-    def score_gained(self) -> float:
-        return self.after.evaluation.f1 - self.before.evaluation.f1
+    def score_change(self) -> str:
+        """The new score less the old, as it is shown."""
+        if self.before is None or self.after is None:
+            return ABSENT
+        old = self.before.score
+        new = self.after.score
+        assert old.value is not None and new.value is not None
+        return f"{new.value - old.value:+.{new.measure.decimals}f}"
 
     @property
     def places_gained(self) -> int:
+        if self.before is None or self.after is None:
+            return 0
         return self.before.rank - self.after.rank
 
 
@@ -87,8 +100,9 @@ def rank_changes(task: Task, items: list[RescoreItem]) -> dict[str, list[RankCha
         old_by_team = {ranked.run.team_id: ranked for ranked in old_rankings[track]}
         changes = []
         for after in new_ranking:
-            before = old_by_team.get(after.run.team_id, after)
-            changes.append(RankChange(before, after))
+            changes.append(RankChange(after.run.team, old_by_team.pop(after.run.team_id, None), after))
+        for before in old_by_team.values():
+            changes.append(RankChange(before.run.team, before, None))
         if changes:
             changes_by_track[Run.Track(track).label] = changes
     return changes_by_track

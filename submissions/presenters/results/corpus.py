@@ -14,12 +14,11 @@ def corpus_page(context: ResultsContext) -> Page:
     board = context.board
     assert board.edition is not None
     corpus = board.edition.analysis["corpus"]
-    notes = _notes_sheet(corpus["notes"], f"Notes by source and part ({board.task.challenge})")
-    scheme = _scheme_sheet(corpus, f"Gold annotations by label ({board.task})")
-    sections = [
-        Section("sources", "Notes by source and part", [notes]),
-        Section("labels", "The annotation scheme", [scheme]),
-    ]
+    title = f"{sentence_case(board.noun.plural)} by source and part"
+    sections = [Section("sources", title, [_notes_sheet(corpus["notes"], f"{title} ({board.task.challenge})")])]
+    if board.has_counts:
+        scheme = _scheme_sheet(corpus, f"Gold annotations by label ({board.task})")
+        sections.append(Section("labels", "The annotation scheme", [scheme]))
     return Page(sections)
 
 

@@ -42,7 +42,7 @@ def dot_plot(
         traces.append(trace)
     if intervals:
         _add_error_bars(traces[0], intervals)
-    x_axis = {"title": {"text": measure}, "zeroline": False}
+    x_axis = {"title": {"text": _plain(measure)}, "zeroline": False}
     if len(series) == 1:
         row_height = 20 if len(labels) > MOST_TALL_ROWS else 28
         return _figure(traces, labels, row_height, x_axis)

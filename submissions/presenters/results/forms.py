@@ -14,8 +14,8 @@ from submissions.services.results.rows import BoardRow
 NO_SUCH_RUN = dict.fromkeys(["invalid_choice", "required"], "Choose one of this edition’s runs.")
 
 
-def _run_choices(rows: Iterable[BoardRow]) -> list[tuple[str, str]]:
-    return [(row.key, f"{row}, {row.f1:.4f}") for row in rows]
+def _run_choices(board: Board, rows: Iterable[BoardRow]) -> list[tuple[str, str]]:
+    return [(row.key, f"{row}, {board.measure.show(row.score)}") for row in rows]
 
 
 def _set_choices(field: forms.Field, choices: list[tuple[str, str]]) -> None:
@@ -35,7 +35,8 @@ class AnalysisForm(forms.Form):
         tracks = tracks_with_teams or board.tracks
         self.default_track = tracks[0].name
         super().__init__({"top": TOP_TEAMS, "track": self.default_track, **query.dict()})
-        _set_choices(self.fields["run"], [("", "The top teams together"), *_run_choices(board.listed_rows.values())])
+        runs = _run_choices(board, board.listed_rows.values())
+        _set_choices(self.fields["run"], [("", "The top teams together"), *runs])
         _set_choices(self.fields["track"], [(track.name, track.title) for track in tracks])
         if len(tracks) == 1:
             self.fields["track"].widget = forms.HiddenInput()
@@ -47,10 +48,11 @@ class ComparisonForm(forms.Form):
     a = forms.ChoiceField(label="Run A", error_messages=NO_SUCH_RUN)
     b = forms.ChoiceField(label="Run B", error_messages=NO_SUCH_RUN)
 
-    def __init__(self, rows: Sequence[BoardRow], default_a: BoardRow, default_b: BoardRow, query: QueryDict) -> None:
+    def __init__(self, board: Board, rows: Sequence[BoardRow], defaults: Sequence[BoardRow], query: QueryDict) -> None:
+        default_a, default_b = defaults
         super().__init__({"a": default_a.key, "b": default_b.key, **query.dict()})
-        _set_choices(self.fields["a"], _run_choices(rows))
-        _set_choices(self.fields["b"], _run_choices(rows))
+        _set_choices(self.fields["a"], _run_choices(board, rows))
+        _set_choices(self.fields["b"], _run_choices(board, rows))
 
     def clean(self) -> None:
         if not self.errors and self.cleaned_data["a"] == self.cleaned_data["b"]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
@@ -9,6 +10,15 @@ from django.utils.text import get_text_list
 from submissions.presenters.results import figures
 from submissions.presenters.results.cells import Cell, Column, sentence_case
 from submissions.presenters.results.context import ResultsContext
+from submissions.presenters.results.measures import (
+    NamedScores,
+    directions,
+    measure_column,
+    measures_section,
+    score_cells,
+    score_column,
+    with_direction,
+)
 from submissions.presenters.results.sections import Block, Figure, Page, Section
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.board import Board
@@ -36,26 +46,47 @@ def _leaderboard_section(context: ResultsContext, track: Track) -> Section:
     if rows:
         name = f"leaderboard-{track.name}"
         sheet = ranking_sheet(context, name, context.table_title("Each team’s best run", track), rows)
-        figure_title = f"{sentence_case(board.metric)} with its 95% interval"
-        figure = Figure(f"{name}-figure", figure_title, partial(_draw_intervals, board, rows))
-        blocks = [sheet, figure]
+        blocks.append(sheet)
+        if any(row.interval for row in rows):
+            figure_title = f"{sentence_case(board.metric)} with its 95% interval"
+            blocks.append(Figure(f"{name}-figure", figure_title, partial(_draw_intervals, board, rows)))
     title = context.section_title("Leaderboard", track)
-    return Section(track.name, title, blocks, lead=headline(board, track), hints=[_spread(board, track)])
+    hints = [_spread(board, track), _undefined_scores(board, track)]
+    return Section(track.name, title, blocks, lead=headline(board, track), hints=hints)
 
 
 def all_runs_page(context: ResultsContext) -> Page:
     """Show every listed run, track by track."""
+    board = context.board
     sections = []
-    for track in context.board.tracks:
+    for track in board.tracks:
         title = context.section_title("All runs", track)
         if not track.rows:
             sections.append(Section(track.name, title, lead=NO_TEAMS))
             continue
         table_title = context.table_title("All runs", track)
         sheet = ranking_sheet(context, f"runs-{track.name}", table_title, track.rows, run_is_minor=False)
-        sheet.note = "Only a team’s best run has a rank."
-        sections.append(Section(track.name, title, [sheet]))
+        sheet.note = f"Only a team’s best run has a rank. {_note_on_measures(board)}".strip()
+        sections.append(Section(track.name, title, [sheet], hints=[_undefined_scores(board, track)]))
+    if _has_measures_not_in_ranking(board):
+        runs = [NamedScores(str(row), row.scores) for row in board.listed_rows.values()]
+        sections.append(measures_section(board.task, board.measures, runs))
     return Page(sections)
+
+
+def _has_measures_not_in_ranking(board: Board) -> bool:
+    """Whether F1 ranks, and there are measures beside those of its table, as classification has."""
+    in_table = {board.measure.name, "precision", "recall", *board.secondary_criteria}
+    return board.ranks_by_f1 and any(measure.name not in in_table for measure in board.measures)
+
+
+def _undefined_scores(board: Board, track: Track) -> str:
+    """Return a sentence on the track's runs that have no score, or "" if all have one."""
+    count = sum(row.score is None for row in track.rows)
+    if not count:
+        return ""
+    runs = f"{count} run{pluralize(count)}"
+    return f"{sentence_case(board.metric)} is undefined for {runs}, which {pluralize(count, 'is,are')} not ranked."
 
 
 def ranking_sheet(
@@ -69,18 +100,8 @@ def ranking_sheet(
 ) -> Sheet:
     """Return a table of these runs with their ranks and scores. The visitor's own team stands out."""
     board = context.board
-    columns = [
-        Column("rank", "Rank", "count"),
-        Column("team", "Team"),
-        Column("run", "Run", minor=run_is_minor),
-        Column("precision", "Precision", "score", minor=True),
-        Column("recall", "Recall", "score", minor=True),
-        Column("f1", sentence_case(board.metric), "score"),
-        Column("interval", "95% interval", "interval"),
-    ]
-    for criterion in board.secondary_criteria:
-        words = sentence_case(criterion.replace("-", " "))
-        columns.append(Column(f"{criterion}_f1", f"{words} {board.metric}", "score"))
+    columns = [Column("rank", "Rank", "count"), Column("team", "Team"), Column("run", "Run", minor=run_is_minor)]
+    columns += _score_columns(board)
     key_columns = 2
     if with_track:
         columns.insert(0, Column("track", "Track"))
@@ -92,16 +113,48 @@ def ranking_sheet(
     for row in rows:
         is_own = own_team is not None and row.team_id == own_team.pk
         team = Cell(row.team, href=f"{analysis_url}?run={row.key}", style="own" if is_own else "")
-        cells = [row.rank, team, row.run, row.precision, row.recall, Cell(row.f1, style="primary"), row.interval]
-        cells += _secondary_scores(board, row)
+        cells = [row.rank, team, row.run, *_score_cells(board, row)]
         if with_track:
             cells.insert(0, row.track)
         table_rows.append(cells)
 
-    sheet = Sheet(name, title, columns, table_rows, key_columns=key_columns, style="ranking")
+    note = _note_on_measures(board)
     if any(row.is_baseline for row in rows):
-        sheet.note = "Baselines are not ranked."
-    return sheet
+        note += " Baselines are not ranked."
+    return Sheet(name, title, columns, table_rows, key_columns=key_columns, note=note.strip(), style="ranking")
+
+
+def _note_on_measures(board: Board) -> str:
+    """Return which measure ranks and which way each points. F1 needs no such note."""
+    if board.ranks_by_f1:
+        return ""
+    return f"Ranked by {board.metric}. {directions(board.measures)}"
+
+
+def _score_columns(board: Board) -> list[Column]:
+    """Return the score that ranks with its interval, and the other measures. F1 has its precision and recall first."""
+    columns = [score_column(board)]
+    if board.supports_tests:
+        columns.append(Column("interval", "95% interval", "interval", decimals=board.measure.decimals))
+    if not board.ranks_by_f1:
+        return columns + [measure_column(measure, minor=True) for measure in board.measures[1:]]
+    for criterion in board.secondary_criteria:
+        words = sentence_case(criterion.replace("-", " "))
+        columns.append(Column(f"{criterion}_f1", f"{words} {board.metric}", "score"))
+    precision = Column("precision", "Precision", "score", minor=True)
+    recall = Column("recall", "Recall", "score", minor=True)
+    return [precision, recall, *columns]
+
+
+def _score_cells(board: Board, row: BoardRow) -> list[Any]:
+    """Return a row's cells under `_score_columns`."""
+    main, *others = score_cells(board.measures, row.scores)
+    cells = [main]
+    if board.supports_tests:
+        cells.append(row.interval)
+    if not board.ranks_by_f1:
+        return cells + others
+    return [row.precision, row.recall, *cells, *_secondary_scores(board, row)]
 
 
 def _secondary_scores(board: Board, row: BoardRow) -> list[float | None]:
@@ -112,10 +165,15 @@ def _secondary_scores(board: Board, row: BoardRow) -> list[float | None]:
 
 
 def _draw_intervals(board: Board, rows: Sequence[BoardRow]) -> figures.Plotly:
-    names = [row.short_name for row in rows]
-    scores = [row.f1 for row in rows]
-    intervals = [row.interval or [row.f1, row.f1] for row in rows]
-    return figures.dot_plot(names, {"": scores}, sentence_case(board.metric), intervals)
+    names = []
+    scores = []
+    intervals = []
+    for row in rows:
+        if row.score is not None:
+            names.append(row.short_name)
+            scores.append(row.score)
+            intervals.append(row.interval or [row.score, row.score])
+    return figures.dot_plot(names, {"": scores}, sentence_case(with_direction(board.measure)), intervals)
 
 
 def headline(board: Board, track: Track) -> str:
@@ -123,6 +181,8 @@ def headline(board: Board, track: Track) -> str:
     winners = [row.team for row in track.teams if row.rank == 1]
     if _has_unlisted_winner(board, track):
         return "A team in first place is no longer listed: see the latest edition."
+    if not winners and any(not row.is_baseline for row in track.rows):
+        return "No team is ranked here."
     if not winners:
         return NO_TEAMS
     if track.summary["teams"] == 1:
@@ -161,14 +221,15 @@ def _spread(board: Board, track: Track) -> str:
     summary = track.summary
     if summary["teams"] < 2:
         return ""
+    show = board.measure.show
     text = (
-        f"Over all {summary['teams']} teams, {board.metric} has mean {summary['mean']:.4f}, "
-        f"median {summary['median']:.4f} and standard deviation {summary['deviation']:.4f}."
+        f"Over all {summary['teams']} teams, {board.metric} has mean {show(summary['mean'])}, "
+        f"median {show(summary['median'])} and standard deviation {show(summary['deviation'])}."
     )
     unlisted = summary["teams"] - len(track.teams)
     if unlisted:
-        where = "below the mean"
+        where = "below the mean" if board.measure.higher_is_better else "worse than the mean"
         if board.edition and board.edition.unlisted:
-            where = "below the mean, here or in a later edition,"
+            where += ", here or in a later edition,"
         text += f" The {unlisted} {where} {pluralize(unlisted, 'is,are')} not listed."
     return text

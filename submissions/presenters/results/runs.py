@@ -1,33 +1,48 @@
 """A run's own tables: its breakdowns, and its hardest notes. They are for its team and the organizers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import scoring
 from challenge.refusals import Conflict
 from submissions.models import Run
 from submissions.presenters.results.breakdowns import breakdown_sections
-from submissions.presenters.results.cells import Cell, Column
+from submissions.presenters.results.cells import Cell, Column, sentence_case
+from submissions.presenters.results.measures import (
+    NamedScores,
+    directions,
+    measure_column,
+    measure_sections,
+    score_cells,
+)
 from submissions.presenters.results.sections import Page
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.analysis import analyse
-from submissions.services.results.error_viewer import ERROR_KINDS, Note
+from submissions.services.results.error_viewer import ERROR_KINDS, Note, ScoredDocument
+from submissions.services.results.evidence import read_evidence
+from submissions.services.results.ranking_measure import ranking_first, ranks_by_f1
 
 
-def counts_of(run: Run) -> scoring.Counts:
-    """Return the run's counts, names of notes included. Raises Conflict if it has no score."""
+def evidence_of(run: Run) -> scoring.Evidence:
+    """Return the run's evidence, names of documents included. Raises Conflict if it has no score."""
     if run.evaluation is None:
         raise Conflict("not_scored", "This run has no score. Its receipt says why.")
-    return scoring.Counts.from_json(run.evaluation.counts)
+    return read_evidence(run.task, run.evaluation.counts)
 
 
 def run_breakdowns_page(run: Run) -> Page:
-    analysis = analyse([scoring.Evidence.of_counts(counts_of(run))])
-    return Page(breakdown_sections(run.task, run.label, analysis))
+    evidence = evidence_of(run)
+    analysis = analyse([evidence])
+    sections = breakdown_sections(run.task, run.label, analysis)
+    if ranks_by_f1(evidence):
+        return Page(sections)
+    runs = [NamedScores(run.label, evidence.scores)]
+    return Page([*measure_sections(run.task, ranking_first(evidence), runs, analysis), *sections])
 
 
 def hardest_notes_sheet(run: Run, notes: Iterable[Note], filter_query: str) -> Sheet:
     """Return a table of these notes' errors. Each links to its note, with `filter_query` as the query string."""
-    columns = [Column("note", "Note")]
+    noun = run.task.document_noun
+    columns = [Column("note", sentence_case(noun.singular))]
     columns += [Column(kind, kind.title(), "count") for kind in ERROR_KINDS]
     columns += [
         Column("correct", "Correct", "count", minor=True),
@@ -39,4 +54,19 @@ def hardest_notes_sheet(run: Run, notes: Iterable[Note], filter_query: str) -> S
         link = Cell(name, href=f"{number}/?{filter_query}")
         errors = [count_errors(metrics) for count_errors in ERROR_KINDS.values()]
         rows.append([link, *errors, metrics.correct, metrics.gold, metrics.f1])
-    return Sheet("hardest", f"The hardest notes ({run.task}, {run.label})", columns, rows)
+    return Sheet("hardest", f"The hardest {noun.plural} ({run.task}, {run.label})", columns, rows)
+
+
+def worst_documents_sheet(run: Run, measures: Sequence[scoring.Measure], documents: Iterable[ScoredDocument]) -> Sheet:
+    """Return a table of these documents' own scores. Each links to its document."""
+    noun = run.task.document_noun
+    columns = [Column("document", sentence_case(noun.singular))]
+    columns += [measure_column(measure, minor=position > 1) for position, measure in enumerate(measures)]
+    rows = []
+    for document in documents:
+        cells = [Cell(document.name, href=f"{document.number}/")]
+        if measures:
+            cells += score_cells(measures, document.scores)
+        rows.append(cells)
+    note = directions(measures) if measures else ""
+    return Sheet("hardest", f"The hardest {noun.plural} ({run.task}, {run.label})", columns, rows, note=note)

@@ -25,7 +25,9 @@ def significance_page(context: ResultsContext) -> Page:
         title = context.section_title("Pairwise significance", track)
         lead = headline(board, track)
         pairs = board.pairs(track)
-        if track.teams and not track.is_tested:
+        if not board.supports_tests:
+            lead += f" {no_test_possible(board)}"
+        elif track.teams and not track.is_tested:
             lead += " With so many teams, the tests of their differences come with the final results."
         if not pairs:
             sections.append(Section(track.name, title, lead=lead))
@@ -38,6 +40,11 @@ def significance_page(context: ResultsContext) -> Page:
         sections.append(Section(track.name, title, sheets, lead, hints))
         sections.append(_stability_section(context, track))
     return Page(sections)
+
+
+def no_test_possible(board: Board) -> str:
+    """Return the sentence for a score that cannot be resampled."""
+    return f"No test is possible, since {board.metric} is known only as a total, not for each {board.noun.singular}."
 
 
 def p_cell(p: float) -> Cell:
@@ -76,11 +83,12 @@ def _matrix_sheet(context: ResultsContext, track: Track, pairs: Sequence[TeamPai
 
 def _pairs_sheet(context: ResultsContext, track: Track, pairs: Sequence[TeamPair]) -> Sheet:
     """Return the table with a row for every two teams."""
+    measure = context.board.measure
     columns = [
         Column("a", "Team"),
         Column("b", "Against"),
-        Column("difference", "Difference", "signed"),
-        Column("interval", "95% interval", "signed interval"),
+        Column("difference", "Difference", "signed", decimals=measure.decimals),
+        Column("interval", "95% interval", "signed interval", decimals=measure.decimals),
         Column("p", "p", "p"),
         Column("p_holm", "Holm p", "p"),
     ]
@@ -89,7 +97,10 @@ def _pairs_sheet(context: ResultsContext, track: Track, pairs: Sequence[TeamPair
         rows.append([pair.a.team, pair.b.team, pair.difference, pair.interval, p_cell(pair.p), p_cell(pair.p_holm)])
     title = context.table_title("Every pair with its difference", track)
     too_long = len(rows) > MOST_PAIRS_SHOWN
-    return Sheet(f"pairs-{track.name}", title, columns, rows, key_columns=2, folded=True, download_only=too_long)
+    sheet = Sheet(f"pairs-{track.name}", title, columns, rows, key_columns=2, folded=True, download_only=too_long)
+    if not measure.higher_is_better:
+        sheet.note = f"Lower {measure.title} is better, so a team that is ahead has a negative difference."
+    return sheet
 
 
 def _holm_warning(board: Board, track: Track) -> str:
@@ -125,7 +136,7 @@ def _stability_section(context: ResultsContext, track: Track) -> Section:
         f"{track.name}-stability",
         context.section_title("Rank stability", track),
         [figure, sheet],
-        hints=["How often each team takes each rank when the notes are drawn again."],
+        hints=[f"How often each team takes each rank when the {context.board.noun.plural} are drawn again."],
     )
 
 

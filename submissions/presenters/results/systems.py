@@ -5,9 +5,10 @@ from typing import Any
 from challenge.models import Question
 from submissions.models import Run
 from submissions.policy.disclosure import public_answer, public_description
-from submissions.presenters.results.cells import Column, sentence_case
+from submissions.presenters.results.cells import Column
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.leaderboard import NO_TEAMS
+from submissions.presenters.results.measures import score_column
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.rows import BoardRow, Track
@@ -34,7 +35,7 @@ def _systems_sheet(context: ResultsContext, track: Track, questions: list[Questi
     columns = [
         Column("rank", "Rank", "count"),
         Column("team", "Team"),
-        Column("f1", sentence_case(context.board.metric), "score"),
+        score_column(context.board),
     ]
     columns += [Column(question.name, str(question), "prose") for question in questions]
     columns.append(Column("description", "Description", "prose"))
@@ -52,4 +53,4 @@ def _systems_sheet(context: ResultsContext, track: Track, questions: list[Questi
 def _system_cells(row: BoardRow, run: Run, questions: list[Question]) -> list[Any]:
     answers = [public_answer(run, question, pseudonymous=row.pseudonymous) for question in questions]
     description = public_description(run, pseudonymous=row.pseudonymous)
-    return [row.rank, row.short_name, row.f1, *answers, description]
+    return [row.rank, row.short_name, row.score, *answers, description]

@@ -10,6 +10,7 @@ import scoring
 from challenge.models import Task
 from submissions.services.results.board import Board
 from submissions.services.results.evidence import counts_in, public_evidence
+from submissions.services.results.ranking_measure import ranks_by_f1
 from submissions.services.results.rows import BoardRow
 
 #: What `analyse` returns.
@@ -26,9 +27,23 @@ def analyse(evidence: Sequence[scoring.Evidence]) -> dict[str, Any]:
     """Return the format's tables and confusion matrix for one run, or for several with their counts summed.
 
     The result is JSON: `{"tables": [...], "average": "micro", "confusion": {...}}`. A format without a confusion
-    matrix has None there, and one that matches no items has no tables either.
+    matrix has None there, and one that matches no items has no tables either. Where the tables do not tell how the
+    score that ranks differs between datasets, `datasets` has a list for each run, as `_scores_by_dataset` gives it.
     """
-    runs = counts_in(evidence)
+    analysis = _analyse_counts(counts_in(evidence))
+    if evidence and not ranks_by_f1(evidence[0]) and len(set(evidence[0].datasets)) > 1:
+        analysis["datasets"] = [_scores_by_dataset(run) for run in evidence]
+    return analysis
+
+
+def _scores_by_dataset(evidence: scoring.Evidence) -> list[dict[str, Any]]:
+    datasets = []
+    for name, part in evidence.by_dataset.items():
+        datasets.append({"name": name, "documents": len(part.documents), "scores": part.scores})
+    return datasets
+
+
+def _analyse_counts(runs: Sequence[scoring.Counts]) -> dict[str, Any]:
     if not runs:
         return {"tables": [], "average": None, "confusion": None}
     summed = list(runs)

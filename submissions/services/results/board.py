@@ -75,6 +75,11 @@ class Board:
         return self.edition.number if self.edition else None
 
     @property
+    def noun(self) -> scoring.Noun:
+        """What the task's documents are called."""
+        return self.task.document_noun
+
+    @property
     def secondary_criteria(self) -> list[str]:
         return list(self.stored.get("secondary", []))
 

@@ -20,6 +20,7 @@ from submissions.services.results.analysis import TOP_TEAMS, analyse
 from submissions.services.results.bundle import pack_counts
 from submissions.services.results.corpus import describe_corpus
 from submissions.services.results.evidence import public_evidence
+from submissions.services.results.ranking_measure import ranking_first, ranks_by_f1
 from submissions.services.results.rows import ALPHA, BoardRow
 
 # Pairs grow with the square of the runs. Beyond these numbers only best runs and baselines are resampled.
@@ -100,12 +101,11 @@ def _measures_and_traits(task: Task, runs: list[scoring.Evidence]) -> dict[str, 
         measure = task.scoring_format.measure
         return {"metric": measure.title, "measures": [stored_measure(measure)]}
     any_run = runs[0]
-    others = [measure for measure in any_run.measures if measure.name != any_run.measure.name]
     return {
         "metric": any_run.measure.title,
-        "measures": [stored_measure(measure) for measure in [any_run.measure, *others]],
+        "measures": [stored_measure(measure) for measure in ranking_first(any_run)],
         "has_counts": any_run.counts is not None,
-        "ranks_by_f1": replace(any_run, groups=None).is_plain_counts,
+        "ranks_by_f1": ranks_by_f1(any_run),
         "supports_tests": any_run.supports_tests,
         "reveals_gold": any_run.reveals_gold,
         "has_groups": any_run.groups is not None,

@@ -32,6 +32,37 @@ class Note(NamedTuple):
     metrics: scoring.Metrics
 
 
+class ScoredDocument(NamedTuple):
+    """A document of a format that matches no items, with its own score under each of `document_measures`."""
+
+    #: Its place among the task's documents, from 1.
+    number: int
+    name: str
+    scores: dict[str, float | None]
+
+
+def document_measures(evidence: scoring.Evidence) -> list[scoring.Measure]:
+    """Return the measures that mean something for a single document. The first is the one to sort by."""
+    first = evidence.document_measure
+    if first is None:
+        return []
+    return [first, *(measure for measure in evidence.measures if measure.per_document and measure != first)]
+
+
+def worst_documents(evidence: scoring.Evidence) -> list[ScoredDocument]:
+    """Return every document with its scores, the worst first. Those without a score come last."""
+    measures = document_measures(evidence)
+    by_measure = {measure.name: evidence.document_scores(measure.name) for measure in measures}
+    documents = {}
+    for number, name in enumerate(evidence.documents, 1):
+        scores = {measure: by_document[name] for measure, by_document in by_measure.items()}
+        documents[name] = ScoredDocument(number, name, scores)
+    worst_first = []
+    if measures:
+        worst_first = [documents.pop(name) for name, _ in evidence.worst_documents()]
+    return [*worst_first, *documents.values()]
+
+
 def hardest_notes(counts: scoring.Counts, label: str = "", kind: str = "") -> list[Note]:
     """Return the notes that have errors of this label and kind, those with the most first."""
     numbers = {name: number for number, name in enumerate(counts.documents, 1)}

@@ -1,5 +1,7 @@
 """A run's own breakdown, and the error viewer. They are for its team and the organizers."""
 
+from collections.abc import Sequence
+
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -15,11 +17,26 @@ from challenge.views.rendering import render_refusal
 from submissions.models import Run
 from submissions.policy.error_viewer import can_see_errors
 from submissions.policy.runs import can_see_run_breakdowns
+from submissions.presenters.results.cells import format_interval
 from submissions.presenters.results.forms import ErrorFilterForm
 from submissions.presenters.results.note_markup import MarkFilter, cut_into_passages
-from submissions.presenters.results.runs import counts_of, hardest_notes_sheet, run_breakdowns_page
+from submissions.presenters.results.runs import (
+    evidence_of,
+    hardest_notes_sheet,
+    run_breakdowns_page,
+    worst_documents_sheet,
+)
 from submissions.presenters.results.sections import Page, Section
-from submissions.services.results.error_viewer import ERROR_KINDS, Note, aligned_note, hardest_notes
+from submissions.scores import Score
+from submissions.services.results.error_viewer import (
+    ERROR_KINDS,
+    Note,
+    ScoredDocument,
+    aligned_note,
+    document_measures,
+    hardest_notes,
+    worst_documents,
+)
 from submissions.services.results.viewing import own_row
 from submissions.views.results.rendering import page_or_download, render_results, task_or_404
 
@@ -47,11 +64,16 @@ def run_analysis(request: HttpRequest, slug: str, name: str, pk: int) -> HttpRes
         page = run_breakdowns_page(run)
     except Refusal as refusal:
         return render_refusal(request, person, refusal, "This breakdown is not available")
+    own = own_row(person, run, now)
+    interval = ""
+    if own and own.row.interval and run.scores:
+        interval = format_interval(own.row.interval, run.scores.main.measure.decimals)
     variables = {
         "task": run.task,
         "run": run,
+        "interval": interval,
         "can_see_errors": can_see_errors(person, run, now),
-        "own": own_row(person, run, now),
+        "own": own,
     }
     return page_or_download(request, "results/run.html", person, page, _file_prefix(person, run), variables)
 
@@ -67,7 +89,16 @@ def error_viewer(request: HttpRequest, slug: str, name: str, pk: int, number: in
     run = _run_or_404(person, name, pk)
     try:
         can_see_errors(person, run, now_of(request)).require()
-        counts = counts_of(run)
+        evidence = evidence_of(run)
+        if number is not None and not 1 <= number <= len(evidence.documents):
+            raise Http404(f"The task has no such {run.task.document_noun.singular}.")
+        if number is not None and request.method == "HEAD":  # It is shown nothing, so nothing is logged.
+            return HttpResponse()
+        counts = evidence.counts
+        if counts is None:
+            if number is None:
+                return _show_worst_documents(request, person, run, evidence)
+            return _show_answers(request, person, run, evidence, number)
         form = ErrorFilterForm(counts, request.GET)
         if number is None:
             return _show_hardest_notes(request, person, run, counts, form)
@@ -87,8 +118,9 @@ def _show_hardest_notes(
         in_table = notes if "download" in request.GET else listing
         sheets.append(hardest_notes_sheet(run, in_table, query))
     errors = "such errors" if form.chosen else "errors"
-    hint = f"{len(notes):,} of {len(counts.documents):,} notes have {errors}."
-    page = Page([Section("notes", "The hardest notes", sheets, hints=[hint])], form)
+    noun = run.task.document_noun
+    hint = f"{len(notes):,} of {len(counts.documents):,} {noun.plural} have {errors}."
+    page = Page([Section("notes", f"The hardest {noun.plural}", sheets, hints=[hint])], form)
     variables = {"task": run.task, "run": run, "listing": listing, "query": query}
     return page_or_download(request, "results/hardest_notes.html", person, page, _file_prefix(person, run), variables)
 
@@ -96,10 +128,6 @@ def _show_hardest_notes(
 def _show_note(
     request: HttpRequest, person: Person, run: Run, counts: scoring.Counts, form: ErrorFilterForm, number: int
 ) -> HttpResponse:
-    if not 1 <= number <= len(counts.documents):
-        raise Http404("The task has no such note.")
-    if request.method == "HEAD":  # It is shown nothing, so nothing is logged.
-        return HttpResponse()
     name = counts.documents[number - 1]
     alignment = aligned_note(person, run, name, now_of(request), ip_address_of(request))
     harder, easier = _neighbours(hardest_notes(counts, **form.chosen), number)
@@ -121,7 +149,46 @@ def _show_note(
     return render_results(request, "results/note.html", person, variables, 400 if form.errors else 200)
 
 
-def _neighbours(notes: list[Note], number: int) -> tuple[int | None, int | None]:
+def _show_worst_documents(request: HttpRequest, person: Person, run: Run, evidence: scoring.Evidence) -> HttpResponse:
+    measures = document_measures(evidence)
+    documents = worst_documents(evidence)
+    listing = Paginator(documents, NOTES_PER_PAGE).get_page(request.GET.get("page"))
+    sheet = worst_documents_sheet(run, measures, documents if "download" in request.GET else listing)
+    noun = run.task.document_noun
+    title = f"The hardest {noun.plural}"
+    if measures:
+        hint = f"All {noun.counted(len(documents))}, each by its own {measures[0].title}, the worst first."
+    else:
+        title = f"The {noun.plural}"
+        hint = f"This task’s measures have no score for a single {noun.singular}."
+    page = Page([Section("notes", title, [sheet], hints=[hint])])
+    variables = {"task": run.task, "run": run, "listing": listing, "query": ""}
+    return page_or_download(request, "results/hardest_notes.html", person, page, _file_prefix(person, run), variables)
+
+
+def _show_answers(
+    request: HttpRequest, person: Person, run: Run, evidence: scoring.Evidence, number: int
+) -> HttpResponse:
+    """Show one document of a format that matches no items: its text, its scores, and the gold beside the run."""
+    documents = worst_documents(evidence)
+    document = next(each for each in documents if each.number == number)
+    alignment = aligned_note(person, run, document.name, now_of(request), ip_address_of(request))
+    harder, easier = _neighbours(documents, number)
+    variables = {
+        "task": run.task,
+        "run": run,
+        "query": "",
+        "name": document.name,
+        "scores": [Score(measure, document.scores[measure.name]) for measure in document_measures(evidence)],
+        "text": alignment.text,
+        "sides": {"Gold": alignment.gold, "Predicted": alignment.predicted},
+        "harder": harder,
+        "easier": easier,
+    }
+    return render_results(request, "results/answers.html", person, variables)
+
+
+def _neighbours(notes: Sequence[Note | ScoredDocument], number: int) -> tuple[int | None, int | None]:
     """Return the numbers of the notes before and after this one in the list, with None where there is none."""
     numbers = [note.number for note in notes]
     if number not in numbers:
