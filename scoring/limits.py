@@ -1,6 +1,6 @@
 """How large an input may be."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MB = 1024 * 1024
 
@@ -25,6 +25,13 @@ class Limits:
             annotations_per_document=self.annotations_per_document,
             dataset_bytes=self.dataset_bytes,
         )
+
+    def for_run(self, expected_files: int) -> "Limits":
+        """Return the limits for a run that is complete with so many files. A lowered limit on files stays as it is."""
+        if self.files < Limits.files:
+            return self
+        # Each may come with its text, and a Mac adds a hidden file for both.
+        return replace(self, files=max(self.files, 4 * expected_files + 1000))
 
     @property
     def annotation_file_bytes(self) -> int:

@@ -74,6 +74,11 @@ def score(request: Json) -> Json:
         return outcome_of(gold.score(scoring.NamedFile(name, content), scoring.Limits(**request["limits"])))
 
 
+def score_itself(request: Json) -> None:
+    """Do the work of scoring a perfect run, to find out whether that fits the limits."""
+    json.dumps(outcome_of(_gold_by_key[request["key"]].score_itself()))
+
+
 def outcome_of(result: scoring.Score) -> Json:
     """Return a score as the fields of an `Evaluation`."""
     evidence = result.evidence
@@ -89,6 +94,7 @@ ACTIONS: dict[str, Callable[[Json], Json | None]] = {
     "load_texts": load_texts,
     "check": check,
     "score": score,
+    "score_itself": score_itself,
 }
 
 

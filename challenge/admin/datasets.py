@@ -5,22 +5,25 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
+from challenge.admin.dataset_jobs import hand_to_worker
 from challenge.admin.declarations import DeclarationForm
 from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest
+from challenge.admin.scope import admin_url, challenge_of
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Dataset
 from challenge.presenters.files import file_response, will_send
 from challenge.presenters.requests import now_of, signed_in
-from challenge.services.datasets import add_version, use_version
 from challenge.services.declarations import NOTHING_DECLARED, declared_parts, in_words
 from challenge.services.exports import fetch_dataset
+from challenge.services.large_datasets import is_long_reading
+from challenge.services.new_datasets import add_dataset
 
 
 def dataset_field() -> forms.FileField:
@@ -51,14 +54,6 @@ class DatasetForm(DeclarationForm, SetupForm):
         first, *others = super().sections()
         return [first, *self.declaration_sections(), *others]
 
-    def write(self, request: OperationRequest) -> None:
-        super().write(request)
-        if self.row is None:
-            upload = request["file"]
-            with self.showing_samples_if_refused():
-                version = add_version(self.instance, upload.name, upload.file, request.now, "", self.declaration())
-            use_version(version, request.now)
-
 
 class DatasetAdmin(SetupItemAdmin):
     route = "datasets"
@@ -77,13 +72,57 @@ class DatasetAdmin(SetupItemAdmin):
         ("For corpus tables", {"fields": ["source", "part"]}),
     ]
     row_template = "admin/dataset.html"
+    change_list_template = "admin/dataset_list.html"
 
     @admin.display
     def dataset(self, dataset: Dataset) -> str:
         return str(dataset)
 
     def get_urls(self) -> list[URLPattern]:
-        return [*super().get_urls(), self.url("<int:pk>/versions/<int:number>/", self.file, "file")]
+        return [
+            *super().get_urls(),
+            self.url("<int:pk>/versions/<int:number>/", self.file, "file"),
+            self.url("jobs/<int:pk>/", self.job, "job"),
+        ]
+
+    def save(self, request: OperationRequest) -> HttpResponse:
+        """Save the form. After an upload, go on to show how its parts were understood, or to the worker's progress."""
+        form = request.form
+        assert isinstance(form, DatasetForm)
+        if form.row is not None:
+            return super().save(request)
+        dataset = form.instance
+        upload = request["file"]
+        if is_long_reading(upload.size):
+            arguments = {
+                "fields": {name: request[name] for name in ("name", "title", "source", "part")},
+                "agreements": [agreement.pk for agreement in request["agreements"]],
+                "declaration": form.declaration().to_json(),
+                "reason": request.reason,
+                "changes": form.changes(),
+            }
+            action = "challenge.services.new_datasets.add_in_worker"
+            title = f"New dataset “{dataset}”"
+            return hand_to_worker(request, request.challenge, title, action, arguments, (upload.name, upload.file))
+        with form.showing_samples_if_refused():
+            edit = add_dataset(
+                request.actor,
+                dataset,
+                request["agreements"],
+                upload.name,
+                upload.file,
+                form.declaration(),
+                request.now,
+                request.reason,
+                form.changes(),
+            )
+        request.warn(edit.warnings)
+        return request.done(f"Saved “{dataset}”.", admin_url("dataset-parts", request.challenge, dataset.pk))
+
+    def job(self, request: HttpRequest, pk: int) -> HttpResponse:
+        """Show how far the worker is with a large upload or copy, or what came of it."""
+        job = get_object_or_404(challenge_of(request).dataset_jobs, pk=pk)
+        return self.admin_site.page(request, "admin/dataset_job.html", {"title": str(job), "job": job})
 
     def row_context(self, request: HttpRequest, row: Dataset) -> dict[str, Any]:
         versions: list[Any] = list(row.versions.select_related("file").order_by("-number"))

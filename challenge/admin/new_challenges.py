@@ -7,6 +7,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from challenge.admin.dataset_jobs import hand_to_worker
 from challenge.admin.fields import DayField, zone_choices
 from challenge.admin.forms import PlainForm
 from challenge.admin.operations import OperationRequest, form_arguments, form_page
@@ -14,6 +15,7 @@ from challenge.admin.scope import admin_url
 from challenge.admin.site import OrganizerSite
 from challenge.definition import create
 from challenge.models import Challenge
+from challenge.services.large_datasets import is_long_reading
 from challenge.services.timeline import Edit
 from challenge.starters import STARTERS
 
@@ -42,6 +44,18 @@ class CopyForm(NewChallengeForm):
         field: Any = self.fields["source"]
         field.label_from_instance = lambda challenge: f"{challenge} ({challenge.slug})"
 
+    def is_long(self) -> bool:
+        """Whether the valid form's source has so much data that the worker makes the copy."""
+        sizes = self.cleaned_data["source"].datasets.values_list("current__file__size", flat=True)
+        return is_long_reading(sum(sizes))
+
+
+def _copy_in_worker(request: OperationRequest) -> HttpResponse:
+    create.require_free_slug(request["slug"])
+    arguments = {"start": request["start"].isoformat(), "slug": request["slug"], "title": request["title"]}
+    action = "challenge.definition.create.copy_in_worker"
+    return hand_to_worker(request, request["source"], f"Copy to “{request['title']}”", action, arguments)
+
 
 def _creation_page(
     site: OrganizerSite,
@@ -54,6 +68,8 @@ def _creation_page(
     """Show a form for a new challenge, and on a valid POST pass its fields to `make`."""
 
     def perform(request: OperationRequest) -> HttpResponse:
+        if isinstance(form, CopyForm) and form.is_long():
+            return _copy_in_worker(request)
         challenge, edit = make(request.actor, now=request.now, **request.form.cleaned_data)
         request.warn(edit.warnings)
         return request.done(f"Created “{challenge}” as a draft.", admin_url("home", challenge))

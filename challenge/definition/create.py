@@ -4,17 +4,19 @@ import tempfile
 from datetime import date, datetime
 from pathlib import Path
 
-from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone as clock
 
 from challenge.definition.dump import dump
 from challenge.definition.load import load
 from challenge.definition.reading import read_definition
 from challenge.definition.schema import Definition
-from challenge.models import Challenge, User
+from challenge.models import Challenge, DatasetJob, User
 from challenge.policy.answers import release_exposure
 from challenge.policy.roles import can_administer
 from challenge.policy.samples import SAMPLE_NOTE
 from challenge.refusals import Conflict
+from challenge.services.dataset_jobs import Outcome
 from challenge.services.timeline import Edit
 from challenge.starters import write_starter
 
@@ -78,14 +80,24 @@ def _lift_retractions(source: Challenge, definition: Definition) -> list[str]:
     return warnings
 
 
-@transaction.atomic
+def copy_in_worker(job: DatasetJob) -> Outcome:
+    """Make the copy that a job describes. Stored jobs hold this function's path, so it must not move."""
+    arguments = job.arguments
+    start = date.fromisoformat(arguments["start"])
+    challenge, edit = copy_of(job.actor, job.challenge, start, arguments["slug"], arguments["title"], clock.now())
+    return Outcome(f"Created “{challenge}” as a draft.", reverse("admin:home", args=[challenge.slug]), edit.warnings)
+
+
+def require_free_slug(slug: str) -> None:
+    if Challenge.objects.filter(slug__iexact=slug).exists():
+        raise Conflict("slug_taken", f"There is already a challenge “{slug}”. Choose another slug.")
+
+
 def _create(
     actor: User, definition: Definition, folder: Path, slug: str, title: str, now: datetime
 ) -> tuple[Challenge, Edit]:
     """Load the definition as a new draft with this slug and title. Only a site administrator may."""
     can_administer(actor).require()
-    # Loading would otherwise overwrite it.
-    if Challenge.objects.filter(slug__iexact=slug).exists():
-        raise Conflict("slug_taken", f"There is already a challenge “{slug}”. Choose another slug.")
+    require_free_slug(slug)
     draft = definition.model_copy(update={"slug": slug, "title": title, "status": "draft"})
-    return load(draft, folder, now, actor)
+    return load(draft, folder, now, actor, is_new=True)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,15 @@ from challenge.definition.deadlines import check_deadlines
 from challenge.definition.reading import read_definition, read_text
 from challenge.definition.references import Follows, parse_when, reference_faults
 from challenge.definition.schema import SETTINGS, DeclarationKeys, Definition
+from challenge.long_reads import reading_unlocked
 from challenge.models import Agreement, Challenge, Dataset, Milestone, Release, Role, User
 from challenge.policy.answers import ANSWERS
-from challenge.refusals import Invalid, Refusal
+from challenge.refusals import Conflict, Invalid, Refusal
 from challenge.services.agreements import set_text
 from challenge.services.attachments import attach
-from challenge.services.datasets import add_version, use_version
+from challenge.services.datasets import use_version
 from challenge.services.declarations import declaration_from
+from challenge.services.new_versions import PreparedVersion, add_version, prepared_version
 from challenge.services.setup_items import delete_unused_files, remove_item
 from challenge.services.timeline import Edit, editing
 from challenge.times import instant_of
@@ -34,29 +37,73 @@ def load_file(path: Path, now: datetime, actor: User | None = None) -> tuple[Cha
     return load(read_definition(path), path.parent, now, actor)
 
 
-@transaction.atomic
-def load(definition: Definition, folder: Path, now: datetime, actor: User | None = None) -> tuple[Challenge, Edit]:
+def load(
+    definition: Definition, folder: Path, now: datetime, actor: User | None = None, *, is_new: bool = False
+) -> tuple[Challenge, Edit]:
     """Create or update the challenge, all or nothing. Set-up items that the definition no longer names are removed.
 
-    The definition's paths are relative to `folder`. An actor who creates a challenge becomes its organizer.
+    The definition's paths are relative to `folder`. An actor who creates a challenge becomes its organizer. With
+    `is_new`, a challenge that has the slug already is never updated.
     """
     faults = list(reference_faults(definition))
     if faults:
         raise Invalid(*faults)
-    challenge, created = Challenge.objects.get_or_create(slug=definition.slug)
+    stored = None if is_new else Challenge.objects.filter(slug=definition.slug).first()
+    challenge = stored or Challenge(slug=definition.slug)
+    _refuse_erased(challenge)
+    with ExitStack() as stack:
+        versions = _prepare_versions(definition, challenge, folder, stack)
+        return _save(definition, challenge.storage_folder, versions, folder, now, actor)
+
+
+def _refuse_erased(challenge: Challenge) -> None:
+    if challenge.purged_at:
+        raise Invalid(f"Challenge “{challenge.slug}” was archived and its files erased. Choose another slug.")
+
+
+def _prepare_versions(
+    definition: Definition, challenge: Challenge, folder: Path, stack: ExitStack
+) -> dict[str, PreparedVersion]:
+    """Read and store each dataset's file, by the dataset's name. `stack` removes those that end up unused."""
+    versions = {}
+    for name, table in definition.datasets.items():
+        stored = challenge.datasets.filter(name=name).first() if challenge.pk else None
+        dataset = stored or Dataset(challenge=challenge, name=name)
+        keys = table.model_dump(include=set(DeclarationKeys.model_fields))
+        declaration = declaration_from(keys, f"datasets.{name}")
+        with as_one_file(folder / table.path, name) as (file_name, content):
+            versions[name] = stack.enter_context(prepared_version(dataset, file_name, content, declaration))
+    return versions
+
+
+@reading_unlocked
+@transaction.atomic
+def _save(
+    definition: Definition,
+    storage_folder: str,
+    versions: Mapping[str, PreparedVersion],
+    folder: Path,
+    now: datetime,
+    actor: User | None,
+) -> tuple[Challenge, Edit]:
+    """Write the set-up of the challenge whose files are in `storage_folder`, as one edit."""
+    challenge, created = Challenge.objects.get_or_create(
+        slug=definition.slug, defaults={"storage_folder": storage_folder}
+    )
+    if challenge.storage_folder != storage_folder:
+        raise Conflict("slug_taken", f"There is already a challenge “{challenge.slug}”. Choose another slug.")
     if created and actor is not None:
         challenge.roles.create(user=actor, kind=Role.Kind.ORGANIZER)
     action = "challenge created" if created else "definition loaded"
     with editing(actor, challenge, now, action) as edit:
-        if challenge.purged_at:
-            raise Invalid(f"Challenge “{challenge.slug}” was archived and its files erased. Choose another slug.")
+        _refuse_erased(challenge)
         _load_settings(definition, challenge)
         deadline_warnings = check_deadlines(definition, challenge)
         milestones = _load_milestones(definition, challenge, now)
         _link_milestones(definition, challenge, milestones)
         challenge.save()
         agreements = _load_agreements(definition, challenge, folder, now)
-        datasets = _load_datasets(definition, challenge, agreements, folder, now)
+        datasets = _load_datasets(definition, challenge, agreements, versions, now)
         for release in _load_releases(definition, challenge, agreements, datasets, milestones, now):
             _load_attachments(release, definition.releases[release.name].attachments, folder)
         _load_tasks(definition, challenge, datasets, milestones)
@@ -131,18 +178,18 @@ def _load_agreements(definition: Definition, challenge: Challenge, folder: Path,
 
 
 def _load_datasets(
-    definition: Definition, challenge: Challenge, agreements: Mapping[str, Agreement], folder: Path, now: datetime
+    definition: Definition,
+    challenge: Challenge,
+    agreements: Mapping[str, Agreement],
+    versions: Mapping[str, PreparedVersion],
+    now: datetime,
 ) -> dict[str, Dataset]:
     datasets = {}
     for name, table in definition.datasets.items():
         fields = table.model_dump(include={"title", "source", "part"})
         dataset, _ = challenge.datasets.update_or_create(name=name, defaults=fields)
         dataset.agreements.set(agreements[agreement_name] for agreement_name in table.agreements)
-        keys = table.model_dump(include=set(DeclarationKeys.model_fields))
-        declaration = declaration_from(keys, f"datasets.{name}")
-        with as_one_file(folder / table.path, name) as (file_name, content):
-            version = add_version(dataset, file_name, content, now, table.note, declaration)
-            use_version(version, now)
+        use_version(add_version(dataset, versions[name], now, table.note), now)
         datasets[name] = dataset
     return datasets
 

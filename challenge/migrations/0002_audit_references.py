@@ -4,65 +4,64 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('challenge', '0001_initial'),
+        ("challenge", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='auditentry',
-            name='account',
+            model_name="auditentry",
+            name="account",
             field=models.CharField(blank=True, editable=False, max_length=254),
         ),
         migrations.AddField(
-            model_name='auditentry',
-            name='details',
+            model_name="auditentry",
+            name="details",
             field=models.JSONField(blank=True, default=dict),
         ),
         migrations.AddField(
-            model_name='auditentry',
-            name='key',
-            field=models.CharField(default='', max_length=60),
+            model_name="auditentry",
+            name="key",
+            field=models.CharField(default="", max_length=60),
         ),
         migrations.AddField(
-            model_name='auditentry',
-            name='person_name',
+            model_name="auditentry",
+            name="person_name",
             field=models.CharField(blank=True, editable=False, max_length=150),
         ),
         migrations.AddField(
-            model_name='auditentry',
-            name='subject_id',
+            model_name="auditentry",
+            name="subject_id",
             field=models.PositiveBigIntegerField(blank=True, null=True),
         ),
         migrations.AddField(
-            model_name='auditentry',
-            name='subject_type',
-            field=models.CharField(blank=True, help_text='A model, such as submissions.run.', max_length=60),
+            model_name="auditentry",
+            name="subject_type",
+            field=models.CharField(blank=True, help_text="A model, such as submissions.run.", max_length=60),
         ),
         migrations.AddField(
-            model_name='auditentry',
-            name='team_name',
+            model_name="auditentry",
+            name="team_name",
             field=models.CharField(blank=True, editable=False, max_length=80),
         ),
         migrations.AddField(
-            model_name='download',
-            name='account',
+            model_name="download",
+            name="account",
             field=models.CharField(blank=True, editable=False, max_length=254),
         ),
         migrations.AddField(
-            model_name='download',
-            name='agreement_ids',
-            field=models.JSONField(default=list, editable=False, help_text='Those that its datasets needed then.'),
+            model_name="download",
+            name="agreement_ids",
+            field=models.JSONField(default=list, editable=False, help_text="Those that its datasets needed then."),
         ),
         migrations.AddField(
-            model_name='download',
-            name='person_name',
+            model_name="download",
+            name="person_name",
             field=models.CharField(blank=True, editable=False, max_length=150),
         ),
         migrations.AddField(
-            model_name='download',
-            name='team_name',
+            model_name="download",
+            name="team_name",
             field=models.CharField(blank=True, editable=False, max_length=80),
         ),
     ]

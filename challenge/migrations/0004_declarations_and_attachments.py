@@ -5,141 +5,168 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('challenge', '0003_fill_audit_references'),
+        ("challenge", "0003_fill_audit_references"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Attachment',
+            name="Attachment",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=255)),
-                ('is_folder', models.BooleanField(default=False)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=255)),
+                ("is_folder", models.BooleanField(default=False)),
             ],
             options={
-                'ordering': ['name'],
+                "ordering": ["name"],
             },
         ),
         migrations.CreateModel(
-            name='AttachmentCheck',
+            name="AttachmentCheck",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('gold_key', models.CharField(max_length=64)),
-                ('finding', models.TextField(blank=True)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("gold_key", models.CharField(max_length=64)),
+                ("finding", models.TextField(blank=True)),
             ],
         ),
         migrations.AddField(
-            model_name='datasetversion',
-            name='answer_items',
+            model_name="datasetversion",
+            name="answer_items",
             field=models.JSONField(default=list),
         ),
         migrations.AddField(
-            model_name='datasetversion',
-            name='background_count',
-            field=models.PositiveIntegerField(default=0, help_text='Those of the documents that are not scored.'),
+            model_name="datasetversion",
+            name="background_count",
+            field=models.PositiveIntegerField(default=0, help_text="Those of the documents that are not scored."),
         ),
         migrations.AddField(
-            model_name='datasetversion',
-            name='declaration',
+            model_name="datasetversion",
+            name="declaration",
             field=models.JSONField(default=dict),
         ),
         migrations.AddField(
-            model_name='datasetversion',
-            name='has_all_texts',
+            model_name="datasetversion",
+            name="has_all_texts",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='datasetversion',
-            name='is_read',
+            model_name="datasetversion",
+            name="is_read",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='datasetversion',
-            name='release_faults',
+            model_name="datasetversion",
+            name="release_faults",
             field=models.JSONField(default=dict),
         ),
         migrations.AddField(
-            model_name='datasetversion',
-            name='release_kinds',
+            model_name="datasetversion",
+            name="release_kinds",
             field=models.JSONField(default=list),
         ),
         migrations.AddField(
-            model_name='document',
-            name='answers',
+            model_name="document",
+            name="answers",
             field=models.JSONField(default=dict),
         ),
         migrations.AddField(
-            model_name='document',
-            name='background',
+            model_name="document",
+            name="background",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='document',
-            name='identity',
-            field=models.CharField(blank=True, default='', max_length=32),
+            model_name="document",
+            name="identity",
+            field=models.CharField(blank=True, default="", max_length=32),
         ),
         migrations.AddField(
-            model_name='package',
-            name='attachments',
-            field=models.ManyToManyField(related_name='packaged_in', to='challenge.storedfile'),
+            model_name="package",
+            name="attachments",
+            field=models.ManyToManyField(related_name="packaged_in", to="challenge.storedfile"),
         ),
         migrations.AddField(
-            model_name='release',
-            name='agreements',
-            field=models.ManyToManyField(blank=True, help_text='Needed beside those of its datasets.', related_name='releases', to='challenge.agreement'),
+            model_name="release",
+            name="agreements",
+            field=models.ManyToManyField(
+                blank=True,
+                help_text="Needed beside those of its datasets.",
+                related_name="releases",
+                to="challenge.agreement",
+            ),
         ),
         migrations.AddField(
-            model_name='release',
-            name='until',
-            field=models.ForeignKey(blank=True, help_text='From then on nobody can download it. Empty: it stays open.', null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='closing_releases', to='challenge.milestone', verbose_name='closes at'),
+            model_name="release",
+            name="until",
+            field=models.ForeignKey(
+                blank=True,
+                help_text="From then on nobody can download it. Empty: it stays open.",
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="closing_releases",
+                to="challenge.milestone",
+                verbose_name="closes at",
+            ),
         ),
         migrations.AlterField(
-            model_name='release',
-            name='datasets',
-            field=models.ManyToManyField(blank=True, related_name='releases', to='challenge.dataset'),
+            model_name="release",
+            name="datasets",
+            field=models.ManyToManyField(blank=True, related_name="releases", to="challenge.dataset"),
         ),
         migrations.AlterField(
-            model_name='release',
-            name='files',
-            field=models.JSONField(blank=True, default=list, verbose_name='kinds of file'),
+            model_name="release",
+            name="files",
+            field=models.JSONField(blank=True, default=list, verbose_name="kinds of file"),
         ),
         migrations.AlterField(
-            model_name='storedfile',
-            name='purpose',
-            field=models.CharField(choices=[('dataset', 'Dataset'), ('release', 'Release'), ('attachment', 'Attachment'), ('evidence', 'Evidence'), ('run', 'Run')], max_length=10),
+            model_name="storedfile",
+            name="purpose",
+            field=models.CharField(
+                choices=[
+                    ("dataset", "Dataset"),
+                    ("release", "Release"),
+                    ("attachment", "Attachment"),
+                    ("evidence", "Evidence"),
+                    ("run", "Run"),
+                ],
+                max_length=10,
+            ),
         ),
         migrations.AddIndex(
-            model_name='document',
-            index=models.Index(fields=['version', 'identity'], name='documents_by_text'),
+            model_name="document",
+            index=models.Index(fields=["version", "identity"], name="documents_by_text"),
         ),
         migrations.AddField(
-            model_name='attachment',
-            name='file',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='challenge.storedfile'),
+            model_name="attachment",
+            name="file",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="challenge.storedfile"
+            ),
         ),
         migrations.AddField(
-            model_name='attachment',
-            name='release',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='attachments', to='challenge.release'),
+            model_name="attachment",
+            name="release",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="attachments", to="challenge.release"
+            ),
         ),
         migrations.AddField(
-            model_name='attachmentcheck',
-            name='file',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='challenge.storedfile'),
+            model_name="attachmentcheck",
+            name="file",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="challenge.storedfile"
+            ),
         ),
         migrations.AddField(
-            model_name='attachmentcheck',
-            name='task',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='challenge.task'),
+            model_name="attachmentcheck",
+            name="task",
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="challenge.task"),
         ),
         migrations.AddConstraint(
-            model_name='attachment',
-            constraint=models.UniqueConstraint(fields=('release', 'name'), name='one_attachment_per_name'),
+            model_name="attachment",
+            constraint=models.UniqueConstraint(fields=("release", "name"), name="one_attachment_per_name"),
         ),
         migrations.AddConstraint(
-            model_name='attachmentcheck',
-            constraint=models.UniqueConstraint(fields=('file', 'task'), name='one_check_per_attachment_and_task'),
+            model_name="attachmentcheck",
+            constraint=models.UniqueConstraint(fields=("file", "task"), name="one_check_per_attachment_and_task"),
         ),
     ]

@@ -4,15 +4,18 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('challenge', '0005_storage_folders'),
+        ("challenge", "0005_storage_folders"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='task',
-            name='above_mean_only',
-            field=models.BooleanField(default=False, help_text='The others count in the mean, median and spread. Older editions follow with the next correction.', verbose_name='list only teams above the mean'),
+            model_name="task",
+            name="above_mean_only",
+            field=models.BooleanField(
+                default=False,
+                help_text="The others count in the mean, median and spread. Older editions follow with the next correction.",
+                verbose_name="list only teams above the mean",
+            ),
         ),
     ]

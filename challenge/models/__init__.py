@@ -5,7 +5,8 @@ from challenge.models.announcements import Announcement
 from challenge.models.attachments import Attachment, AttachmentCheck
 from challenge.models.audit import AuditEntry
 from challenge.models.challenges import Challenge
-from challenge.models.datasets import Dataset, DatasetVersion, Document
+from challenge.models.dataset_jobs import DatasetJob
+from challenge.models.datasets import Dataset, DatasetVersion, Document, DocumentSet
 from challenge.models.files import StoredFile
 from challenge.models.jobs import Heartbeat, Job
 from challenge.models.mail import Mail
@@ -18,8 +19,35 @@ from challenge.models.timeline import Milestone
 from challenge.models.users import ApiToken, User
 
 __all__ = [
-    "Agreement", "AgreementVersion", "Announcement", "ApiToken", "Attachment", "AttachmentCheck", "AuditEntry",
-    "Challenge", "Dataset", "DatasetVersion", "Document", "Download", "Extension", "Heartbeat", "Invitation", "Job",
-    "Mail", "Membership", "Milestone", "Package", "Question", "Release", "Resource", "Role", "Signature", "StoredFile",
-    "Task", "Team", "User",
+    "Agreement",
+    "AgreementVersion",
+    "Announcement",
+    "ApiToken",
+    "Attachment",
+    "AttachmentCheck",
+    "AuditEntry",
+    "Challenge",
+    "Dataset",
+    "DatasetJob",
+    "DatasetVersion",
+    "Document",
+    "DocumentSet",
+    "Download",
+    "Extension",
+    "Heartbeat",
+    "Invitation",
+    "Job",
+    "Mail",
+    "Membership",
+    "Milestone",
+    "Package",
+    "Question",
+    "Release",
+    "Resource",
+    "Role",
+    "Signature",
+    "StoredFile",
+    "Task",
+    "Team",
+    "User",
 ]  # fmt: skip

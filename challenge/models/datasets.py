@@ -23,6 +23,18 @@ class Dataset(SetupItem):
         return self.current
 
 
+class DocumentSet(models.Model):
+    """The documents of one dataset version. There may be a million, so they are saved before the edit that adds it.
+
+    `pending_since` is set while the set waits for that edit.
+    """
+
+    pending_since = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Document set {self.pk}"
+
+
 class DatasetVersion(models.Model):
     """A dataset's file with the declaration of its parts. Never edited: another declaration is another version.
 
@@ -35,6 +47,7 @@ class DatasetVersion(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     file = models.ForeignKey("StoredFile", models.RESTRICT, related_name="+")
+    document_set = models.OneToOneField(DocumentSet, models.PROTECT, related_name="version")
     declaration = models.JSONField(default=dict)
     is_read = models.BooleanField(default=False)
     kinds = models.JSONField("kinds of file", default=list)
@@ -56,6 +69,10 @@ class DatasetVersion(models.Model):
         return f"{self.dataset.name} v{self.number}"
 
     @property
+    def documents(self) -> "models.QuerySet[Document]":
+        return Document.objects.filter(document_set=self.document_set_id)
+
+    @property
     def scored_count(self) -> int:
         """How many documents are scored. Teams must not learn this before the results."""
         return self.document_count - self.background_count
@@ -68,6 +85,12 @@ class DatasetVersion(models.Model):
         return list(dict.fromkeys(faults))
 
 
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def text_hashes(self) -> set[str]:
+        """Return a hash of each text. A document without a text stands by its id."""
+        return {identity or text_hash for identity, text_hash in self.values_list("identity", "text_hash")}
+
+
 class Document(models.Model):
     """One text of a dataset version, and the kinds of file that it has there.
 
@@ -75,7 +98,7 @@ class Document(models.Model):
     empty if there is no text. `answers` has a short hash of each item of its answers: `{"column:label": "5f0c2a91"}`.
     """
 
-    version = models.ForeignKey(DatasetVersion, models.CASCADE, related_name="documents")
+    document_set = models.ForeignKey(DocumentSet, models.CASCADE, related_name="documents", db_index=False)
     name = models.TextField()
     text_hash = models.CharField(max_length=64)
     kinds = models.JSONField(default=list)
@@ -83,8 +106,10 @@ class Document(models.Model):
     answers = models.JSONField(default=dict)
     background = models.BooleanField(default=False)
 
+    objects = DocumentQuerySet.as_manager()
+
     class Meta:
-        indexes = [models.Index(fields=["version", "identity"], name="documents_by_text")]
+        indexes = [models.Index(fields=["document_set", "identity"], name="documents_by_text")]
 
     def __str__(self) -> str:
         return self.name

@@ -15,6 +15,8 @@ class StoredFile(models.Model):
         ATTACHMENT = "attachment"
         EVIDENCE = "evidence"
         RUN = "run"
+        WAITING = "waiting"  # A dataset that the worker has yet to read.
+        NOTES = "notes"  # A run's notes for the error viewer.
 
     challenge = models.ForeignKey("Challenge", models.CASCADE, related_name="files")
     purpose = models.CharField(max_length=10, choices=Purpose)

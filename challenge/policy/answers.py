@@ -158,9 +158,7 @@ def is_half_or_more(documents: Collection[str], task: Task) -> bool:
     return total > 0 and 2 * len(documents) >= total
 
 
-def text_hashes(datasets: Iterable[Dataset], *, scored_only: bool = False) -> set[str]:
-    """Return a hash of every text in the datasets' current versions. A document without a text stands by its id."""
-    documents = Document.objects.filter(version__in=[dataset.version for dataset in datasets])
-    if scored_only:
-        documents = documents.filter(background=False)
-    return {identity or text_hash for identity, text_hash in documents.values_list("identity", "text_hash")}
+def text_hashes(datasets: Iterable[Dataset]) -> set[str]:
+    """Return a hash of every text in the datasets' current versions."""
+    document_sets = [dataset.version.document_set_id for dataset in datasets]
+    return Document.objects.filter(document_set__in=document_sets).text_hashes()

@@ -5,7 +5,8 @@ from datetime import datetime
 
 import scoring
 from challenge.models import Release, Task
-from challenge.policy.answers import is_early, release_exposure, text_hashes
+from challenge.policy.answers import is_early, release_exposure
+from challenge.policy.overlap import count_shared_texts
 from challenge.policy.release_faults import some_of
 
 LISTED_DOCUMENTS = 20
@@ -44,14 +45,13 @@ def feedback_leaks(tasks: Sequence[Task]) -> Iterator[str]:
     """
     blind_tasks = [task for task in tasks if not task.is_live and not task.practice]
     for blind in blind_tasks:
-        hidden = text_hashes(blind.datasets.all(), scored_only=True)
         for other in tasks:
             if not _gives_feedback_before(other, blind.due.at):
                 continue
-            shared = hidden & text_hashes(other.datasets.all(), scored_only=True)
+            shared, total = count_shared_texts(blind, other)
             if shared:
                 yield (
-                    f"Task “{other.name}” is scored on {len(shared)} of the {len(hidden)} documents of the blind task "
+                    f"Task “{other.name}” is scored on {shared} of the {total} documents of the blind task "
                     f"“{blind.name}”, so teams can tune on them. Score it on training data instead."
                 )
 

@@ -102,7 +102,7 @@ def early_answers(tasks: Sequence[Task], releases: Sequence[Release], challenge:
 def _causes_and_cures(exposure: Exposure) -> Iterator[str]:
     """Yield the sentences that say how the answers would get out, and what stops that."""
     for version in exposure.own:
-        names = version.documents.filter(background=False).order_by("pk").values_list("name", flat=True)
+        names = version.documents.filter(background=False).order_by("name").values_list("name", flat=True)
         examples = ", ".join(names[:LISTED_DOCUMENTS])
         yield (
             f"It carries the answers of dataset “{version.dataset.name}”, which the task is scored on, such as those "

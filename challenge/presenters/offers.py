@@ -9,10 +9,11 @@ from challenge.policy.change_notes import visible_change_notes
 from challenge.policy.releases import can_download
 from challenge.policy.users import Person
 from challenge.refusals import Verdict
-from challenge.services.packages import package_of
+from challenge.services.packages import BUILD_ERRORS, package_of
 
 #: The kinds of file that are not named after an extension.
 KIND_WORDS = {"txt": "inputs", "answers": "answers", "ann:entities": ".ann (entities only)"}
+NOT_BUILT = Verdict("not_built", "The site cannot prepare this download now. Try again, or tell the organizers.")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,11 @@ def offers(person: Person, now: datetime) -> list[Offer]:
         if not verdict:
             found.append(Offer(release, verdict))
             continue
-        file = package_of(release).file
+        try:
+            file = package_of(release).file
+        except BUILD_ERRORS:
+            found.append(Offer(release, NOT_BUILT))
+            continue
         hashes = hashes_by_release.get(release.pk, set())
         downloaded = file.sha256 in hashes
         replaced = bool(hashes) and not downloaded

@@ -3,13 +3,16 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from django.conf import settings
 from django.db.models import Q
 
 import scoring
-from challenge.models import Attachment, AttachmentCheck, Challenge, StoredFile, Task
+from challenge.long_reads import read_unlocked
+from challenge.models import Attachment, AttachmentCheck, Challenge, DatasetVersion, StoredFile, Task
 from challenge.services.datasets import gold_versions, opened, refuse_errors
+from challenge.services.gold_checks import gold_identity
 
 LISTED_FINDINGS = 3
 
@@ -31,14 +34,23 @@ def read_attachments(challenge: Challenge, tasks: Sequence[Task]) -> Iterator[At
     files = list(challenge.files.filter(is_attached | was_downloaded, purged_at=None).distinct())
     if not files:
         return
+    readers = {}
+    checks = []
     for task in tasks:
         if task.practice:
             continue
+        versions = gold_versions(task)
         gold_key = _gold_key(task)
         checked = set(AttachmentCheck.objects.filter(task=task, gold_key=gold_key).values_list("file", flat=True))
         for file in files:
             if file.pk not in checked:
-                yield AttachmentCheck(file=file, task=task, gold_key=gold_key, finding=_finding(file, task))
+                key = ("attachment", file.sha256, file.name, gold_identity(task, versions))
+                readers[key] = partial(_finding, file, task, versions)
+                checks.append((key, AttachmentCheck(file=file, task=task, gold_key=gold_key)))
+    findings = read_unlocked(readers)
+    for key, check in checks:
+        check.finding = findings[key]
+        yield check
 
 
 def _gold_key(task: Task) -> str:
@@ -47,9 +59,9 @@ def _gold_key(task: Task) -> str:
     return hashlib.sha256(gold.encode()).hexdigest()
 
 
-def _finding(file: StoredFile, task: Task) -> str:
+def _finding(file: StoredFile, task: Task, versions: Sequence[DatasetVersion]) -> str:
     """Return the first few ways in which the file gives the task's answers away, or "" if there is none."""
-    with opened(gold_versions(task)) as gold, file.open() as content:
+    with opened(versions) as gold, file.open() as content:
         attachment = scoring.NamedFile(file.name, content)
         try:
             problems = scoring.attachment_problems(task.format, gold, attachment, task.options, settings.LIMITS)

@@ -8,7 +8,6 @@ from typing import Any
 from django.conf import settings
 
 import scoring
-from challenge.models import DatasetVersion, Document
 from challenge.policy.answers import INPUTS
 
 LISTED_FAULTS = 3
@@ -37,22 +36,6 @@ class DatasetReading:
             "background_count": sum(document.background for document in documents),
             "has_all_texts": all(document.identity for document in documents),
         }
-
-    def document_rows(self, version: DatasetVersion) -> list[Document]:
-        """Return the version's documents, unsaved."""
-        rows = []
-        for document in self.description.documents:
-            row = Document(
-                version=version,
-                name=document.name,
-                text_hash=document.text_hash,
-                kinds=sorted(document.kinds),
-                identity=document.identity,
-                answers=document.answers,
-                background=document.background,
-            )
-            rows.append(row)
-        return rows
 
 
 def read_dataset(source: scoring.Source) -> DatasetReading:

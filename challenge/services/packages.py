@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import tempfile
 import threading
 import zipfile
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, OperationalError, transaction
 
 import scoring
 from challenge.models import Challenge, Package, Release, StoredFile
@@ -17,8 +18,13 @@ from challenge.policy.releases import can_be_built
 from challenge.services.attachments import attached_files
 from challenge.services.datasets import opened
 from challenge.services.files import discard_file, write_file
+from challenge.services.steps import report_step
 from challenge.zips import add_to_zip
 
+logger = logging.getLogger(__name__)
+
+#: What stops one zip from being built: a full disk, a lost file, or a stored dataset that is no longer accepted.
+BUILD_ERRORS = (OSError, OperationalError, zipfile.BadZipFile, scoring.InputError)
 _BUILD_LOCK = threading.Lock()
 
 
@@ -48,11 +54,21 @@ def package_of(release: Release) -> Package:
         return built_package(release) or _build(release)
 
 
-def build_packages(challenge: Challenge) -> None:
-    """Build whichever of the challenge's packages are missing, so that no download has to wait."""
+def build_packages(challenge: Challenge) -> dict[Release, Exception]:
+    """Build whichever of the challenge's packages are missing, so that no download has to wait.
+
+    Return the error for each that cannot be built now. Its next download tries again.
+    """
+    failures: dict[Release, Exception] = {}
     for release in challenge.releases.with_related():
-        if can_be_built(release):
-            package_of(release)
+        if can_be_built(release) and not built_package(release):
+            report_step(f"Building the zip of release “{release.name}”")
+            try:
+                package_of(release)
+            except BUILD_ERRORS as error:
+                logger.warning("The zip of release %s cannot be built: %s.", release.pk, type(error).__name__)
+                failures[release] = error
+    return failures
 
 
 def _build(release: Release) -> Package:

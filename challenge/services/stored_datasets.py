@@ -9,12 +9,13 @@ from django.db import transaction
 from django.utils import timezone
 
 import scoring
-from challenge.models import Challenge, DatasetVersion, Document, Package
+from challenge.models import Challenge, DatasetVersion, Package
 from challenge.policy.answers import ANSWERS, INPUTS
 from challenge.policy.release_faults import some_of
 from challenge.services.audit import record
 from challenge.services.dataset_reading import DatasetReading, first_errors, read_dataset
 from challenge.services.datasets import opened
+from challenge.services.document_sets import save_documents
 from challenge.services.packages import build_packages
 
 logger = logging.getLogger(__name__)
@@ -35,10 +36,7 @@ def read_stored_versions() -> None:
                 _read_version(version)
             except OSError as error:
                 logger.warning("Dataset version %s cannot be read from storage: %s.", version.pk, type(error).__name__)
-        try:
-            build_packages(challenge)
-        except OSError:
-            logger.warning("A zip of challenge %s cannot be built now. Its first download will do so.", challenge.pk)
+        build_packages(challenge)
 
 
 def _read_version(version: DatasetVersion) -> None:
@@ -91,4 +89,4 @@ def _save(version: DatasetVersion, reading: DatasetReading) -> None:
         changed_kinds = [*changed_kinds, ANSWERS]
     row.update(is_read=True, changed_kinds=changed_kinds, **reading.version_fields())
     version.documents.all().delete()
-    Document.objects.bulk_create(reading.document_rows(version))
+    save_documents(version.document_set, reading.description.documents)

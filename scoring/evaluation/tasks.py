@@ -1,6 +1,6 @@
 """A task, loaded once and used for many runs: its texts for checking, or its gold for scoring."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -68,6 +68,10 @@ class Gold:
         """The value in the group column of each of `documents`, or ""."""
         return [document.group for document in self._corpus.documents]
 
+    def expected_files(self) -> list[str]:
+        """Return the path of each file that a complete run has."""
+        return self._corpus.expected_files()
+
     def score(self, run: Source, limits: Limits | None = None, *, progress: Progress | None = None) -> Score:
         """Score a run. Raises InputError if it has errors, which are those that `Texts.check` reports."""
         problems = ProblemCollector()
@@ -81,9 +85,13 @@ class Gold:
     def score_itself(self) -> Score:
         """Score the gold as if it were a run, which also gives the corpus's counts by label."""
         recorder = Recorder(self.format, self._corpus.documents)
+        copies: dict[int, Sequence[Annotation]] = {}  # Many documents may share one tuple, which is copied once.
         for document in self._corpus.documents:
             # Matchings tell annotations apart by identity.
-            recorder.add(document, deepcopy(document.gold))
+            predicted = copies.get(id(document.gold)) or deepcopy(document.gold)
+            if isinstance(predicted, tuple):
+                copies[id(document.gold)] = predicted
+            recorder.add(document, predicted)
         return Score.of(recorder.evidence(), self.problems)
 
     def align(self, run: Source, document: str, limits: Limits | None = None) -> Alignment:
@@ -97,6 +105,18 @@ class Gold:
                 break
         problems.raise_errors()
         return align(self.format, wanted, predicted)
+
+    def align_all(self, run: Source, limits: Limits | None = None) -> Iterator[Alignment]:
+        """Yield what `align` gives for each document, in no certain order. The run is read only once."""
+        problems = ProblemCollector()
+        answered = set()
+        for document, predicted in self._corpus.read_run(run, limits or Limits(), problems):
+            answered.add(document)
+            yield align(self.format, document, predicted)
+        problems.raise_errors()
+        for document in self._corpus.documents:
+            if document not in answered:
+                yield align(self.format, document, ())
 
     def _find_document(self, name: str) -> Document:
         for document in self._corpus.documents:

@@ -99,6 +99,7 @@ class Corpus:
         Faults are not raised but added to `problems`, which is complete only after the last document.
         A label that is not among `known_labels` is an error, unless the format's own vocabulary has its category.
         """
+        limits = limits.for_run(len(self.groups))
         allowed = {**(known_labels or {}), **self.format.vocabulary}
         reading = Reading(problems, limits, allowed, familiar=self.gold_labels)
         try:

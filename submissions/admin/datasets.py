@@ -5,23 +5,23 @@ from dataclasses import replace
 from typing import IO
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect
 
 import scoring
 from challenge.admin import datasets
+from challenge.admin.dataset_jobs import hand_to_worker
 from challenge.admin.declarations import DeclarationForm
 from challenge.admin.fields import reason_field
 from challenge.admin.forms import PlainForm
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
 from challenge.models import Dataset
-from challenge.policy.other_challenges import leaks_across_challenges
-from challenge.policy.setup_checks import release_warnings
 from challenge.policy.setup_fields import edit_needs_reason
 from challenge.policy.setup_items import can_edit_setup
+from challenge.refusals import required_reason
 from challenge.services.datasets import describe_version
 from challenge.services.declarations import declared_parts
-from submissions.services.rescoring import upload_version
+from challenge.services.large_datasets import is_long_reading
+from submissions.services.rescoring import overlap_warnings, require_replaceable, upload_version
 
 NOTE_HELP = (
     "What is different. Teams that can download the changed kinds of file see it at once, and those who hold them "
@@ -82,10 +82,7 @@ def _unordered(declaration: scoring.Declaration) -> dict[str, object]:
 
 def warn_of_overlap(request: OperationRequest) -> None:
     """Show the set-up's warnings again, since a new version may share notes with another dataset."""
-    tasks = list(request.challenge.tasks.with_related())
-    releases = list(request.challenge.releases.with_related())
-    request.warn(list(release_warnings(tasks, releases)))
-    request.warn(list(leaks_across_challenges(request.challenge, tasks, releases, request.actor, request.now)))
+    request.warn(overlap_warnings(request.actor, request.challenge, request.now))
 
 
 def _is_editable(dataset: Dataset) -> object:
@@ -93,14 +90,6 @@ def _is_editable(dataset: Dataset) -> object:
 
 
 class DatasetAdmin(datasets.DatasetAdmin):
-    def save(self, request: OperationRequest) -> HttpResponse:
-        """Save the form. After an upload, go on to show how its parts were understood."""
-        response = super().save(request)
-        if request.form.row is None:
-            dataset = request.challenge.datasets.get(name=request["name"])
-            return redirect(admin_url("dataset-parts", request.challenge, dataset.pk))
-        return response
-
     @operation(
         "Confirm the parts",
         "This is what counts as input and as answer. Anything else stays on the server. A change makes a new version.",
@@ -137,6 +126,13 @@ def _replace_version(
     """Add a version with the form's declaration, and go on to its parts or to the correction that it starts."""
     form = request.form
     assert isinstance(form, DeclarationForm)
+    if is_long_reading(max(content.seek(0, 2), dataset.version.file.size)):
+        require_replaceable(dataset)
+        arguments = {"dataset": dataset.pk, "declaration": form.declaration().to_json(), "note": required_reason(note)}
+        action = "submissions.services.rescoring.upload_in_worker"
+        return hand_to_worker(
+            request, request.challenge, f"New version of “{dataset}”", action, arguments, (file_name, content)
+        )
     with form.showing_samples_if_refused():
         rescore = upload_version(request.actor, dataset, file_name, content, request.now, note, form.declaration())
     if rescore:

@@ -6,57 +6,102 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('challenge', '0004_declarations_and_attachments'),
-        ('submissions', '0001_initial'),
+        ("challenge", "0004_declarations_and_attachments"),
+        ("submissions", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Inbox',
+            name="Inbox",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=32, unique=True)),
-                ('host', models.CharField(max_length=255)),
-                ('settled_until', models.DateTimeField(help_text='Every upload that arrived there before this is settled.')),
-                ('reported_at', models.DateTimeField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=32, unique=True)),
+                ("host", models.CharField(max_length=255)),
+                (
+                    "settled_until",
+                    models.DateTimeField(help_text="Every upload that arrived there before this is settled."),
+                ),
+                ("reported_at", models.DateTimeField()),
             ],
         ),
         migrations.AddField(
-            model_name='run',
-            name='after_answers',
-            field=models.BooleanField(db_default=False, default=False, help_text='Its team had seen the answers or results by then, though the clock said that it was in time.'),
+            model_name="run",
+            name="after_answers",
+            field=models.BooleanField(
+                db_default=False,
+                default=False,
+                help_text="Its team had seen the answers or results by then, though the clock said that it was in time.",
+            ),
         ),
         migrations.CreateModel(
-            name='Outcome',
+            name="Outcome",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(help_text="The upload's key in its inbox.", max_length=80, unique=True)),
-                ('repeated', models.BooleanField(default=False)),
-                ('declaration_ignored', models.BooleanField(default=False)),
-                ('status', models.PositiveSmallIntegerField(help_text='The HTTP status that a sender who waited would have got.')),
-                ('code', models.CharField(blank=True, max_length=80)),
-                ('detail', models.TextField(blank=True)),
-                ('typed', models.JSONField(default=dict, help_text="A refused form's values by field, to fill it in again.")),
-                ('run', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='submissions.run')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(help_text="The upload's key in its inbox.", max_length=80, unique=True)),
+                ("repeated", models.BooleanField(default=False)),
+                ("declaration_ignored", models.BooleanField(default=False)),
+                (
+                    "status",
+                    models.PositiveSmallIntegerField(
+                        help_text="The HTTP status that a sender who waited would have got."
+                    ),
+                ),
+                ("code", models.CharField(blank=True, max_length=80)),
+                ("detail", models.TextField(blank=True)),
+                (
+                    "typed",
+                    models.JSONField(default=dict, help_text="A refused form's values by field, to fill it in again."),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="submissions.run"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='TurnedAway',
+            name="TurnedAway",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('cause', models.CharField(choices=[('disk_full', 'The disk was full'), ('connections', 'The site had too many connections'), ('team_limit', 'The team was sending too much at once'), ('fault', 'The site failed on the upload')], max_length=15)),
-                ('first_at', models.DateTimeField()),
-                ('last_at', models.DateTimeField()),
-                ('uploads', models.PositiveIntegerField()),
-                ('task', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='turned_away', to='challenge.task')),
-                ('team', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='challenge.team')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("disk_full", "The disk was full"),
+                            ("connections", "The site had too many connections"),
+                            ("team_limit", "The team was sending too much at once"),
+                            ("fault", "The site failed on the upload"),
+                        ],
+                        max_length=15,
+                    ),
+                ),
+                ("first_at", models.DateTimeField()),
+                ("last_at", models.DateTimeField()),
+                ("uploads", models.PositiveIntegerField()),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="turned_away", to="challenge.task"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="challenge.team"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['first_at', 'pk'],
+                "ordering": ["first_at", "pk"],
             },
         ),
     ]

@@ -2,8 +2,9 @@
 
 from submissions.models.arrivals import Inbox, Outcome, TurnedAway
 from submissions.models.evaluations import Evaluation
+from submissions.models.note_files import NoteFile
 from submissions.models.rescoring import Rescore, RescoreItem
 from submissions.models.results import Edition
 from submissions.models.runs import Run
 
-__all__ = ["Edition", "Evaluation", "Inbox", "Outcome", "Rescore", "RescoreItem", "Run", "TurnedAway"]
+__all__ = ["Edition", "Evaluation", "Inbox", "NoteFile", "Outcome", "Rescore", "RescoreItem", "Run", "TurnedAway"]

@@ -25,10 +25,11 @@ def unfinished_tasks(challenge: Challenge, now: datetime) -> list[str]:
 
 def count_challenges_with_same_texts(challenge: Challenge) -> int:
     """Count the other challenges that hold some of this one's texts. Erasing here does not reach their copies."""
-    own_hashes = Document.objects.filter(version__dataset__challenge=challenge).values("text_hash")
-    copies = Document.objects.filter(text_hash__in=own_hashes, version__file__purged_at=None)
-    copies_elsewhere = copies.exclude(version__dataset__challenge=challenge)
-    return copies_elsewhere.values("version__dataset__challenge").distinct().count()
+    owner = "document_set__version__dataset__challenge"
+    own_hashes = Document.objects.filter(**{owner: challenge}).values("text_hash")
+    stored = Document.objects.filter(document_set__version__isnull=False, document_set__version__file__purged_at=None)
+    copies_elsewhere = stored.filter(text_hash__in=own_hashes).exclude(**{owner: challenge})
+    return copies_elsewhere.values(owner).distinct().count()
 
 
 def can_be_scored(run: Run) -> Verdict:

@@ -68,6 +68,7 @@ def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evid
         challenge.save(update_fields=["purged_at", "purge_remainder"])
         file_count = files.update(purged_at=now)
         Run.objects.filter(task__challenge=challenge).update(problems=[])  # They may quote notes.
+        challenge.dataset_jobs.all().delete()  # So may these.
         record(challenge, actor, AuditEntry.Key.ERASED, subject, now, required_reason(reason))
 
     erase_uploads(challenge.slug)

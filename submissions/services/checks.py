@@ -22,6 +22,7 @@ from submissions.models import Run
 from submissions.policy.runs import can_upload
 from submissions.services.scorer_pool import CHECKERS, TaskData
 from submissions.services.scorer_process import OutOfMemory, OutOfTime
+from submissions.services.scoring_limits import scorer_seconds
 from submissions.services.turns import Turns
 
 logger = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ def check_only(person: Person, task: Task, name: str, content: IO[bytes], now: d
 
 
 def _check(data: TaskData, name: str, path: Path) -> scoring.Check:
-    seconds = settings.SCORER_SECONDS
+    seconds = scorer_seconds(data.versions)
     try:
         result = CHECKERS.run(data, name, path, seconds=PATIENCE * seconds, cpu_seconds=seconds)
     except OutOfTime:

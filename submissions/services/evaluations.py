@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from django.conf import settings
 from django.utils import timezone
 
 from challenge.models import DatasetVersion, Task, Team
@@ -13,6 +12,7 @@ from challenge.services.jobs import JobKind
 from submissions.models import Evaluation, Run
 from submissions.services.outdated_scores import runs_with_outdated_scores
 from submissions.services.scorer_pool import SCORERS, TaskData
+from submissions.services.scoring_limits import scorer_seconds
 
 
 def evaluate(run: Run, versions: Sequence[DatasetVersion]) -> Callable[[], Evaluation]:
@@ -21,7 +21,7 @@ def evaluate(run: Run, versions: Sequence[DatasetVersion]) -> Callable[[], Evalu
     Scoring is slow and needs no transaction. The job saves afterwards, and only if it still holds its lease.
     """
     with local_path(run.file) as path:
-        outcome = SCORERS.run(TaskData(run.task, versions), run.file.name, path, seconds=settings.SCORER_SECONDS)
+        outcome = SCORERS.run(TaskData(run.task, versions), run.file.name, path, seconds=scorer_seconds(versions))
 
     def save_evaluation() -> Evaluation:
         evaluation = run.evaluations.create(created_at=timezone.now(), **outcome)

@@ -6,22 +6,29 @@ from typing import IO
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
 
 import scoring
-from challenge.models import Dataset, DatasetVersion, Job, Task, User
+from challenge.long_reads import reading_unlocked
+from challenge.models import Challenge, Dataset, DatasetJob, DatasetVersion, Job, Task, User
+from challenge.policy.other_challenges import leaks_across_challenges
+from challenge.policy.setup_checks import release_warnings
 from challenge.policy.setup_items import can_edit_setup
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
-from challenge.services.datasets import add_version, gold_versions, load_gold, use_version
+from challenge.services.dataset_jobs import Outcome
+from challenge.services.datasets import gold_versions, use_version
 from challenge.services.declarations import declared_parts
+from challenge.services.gold_checks import check_gold
 from challenge.services.jobs import JobKind
 from challenge.services.locks import lock_as_organizer
+from challenge.services.new_versions import PreparedVersion, add_version, prepared_version
 from challenge.services.timeline import editing
 from submissions.models import Rescore, RescoreItem, Run
 from submissions.services.evaluations import SCORING, evaluate
 
 
-@transaction.atomic
 def upload_version(
     actor: User | None,
     dataset: Dataset,
@@ -36,15 +43,32 @@ def upload_version(
     If no task on the dataset has runs yet, the version is put to use at once and the result is None. Without a
     declaration, the file is read by that of the version in use.
     """
-    challenge = lock_as_organizer(actor, dataset.challenge)
-    can_edit_setup(challenge).require()
-    note = required_reason(note)
     dataset.refresh_from_db()
-    if Rescore.objects.filter(dataset__challenge=challenge, status=Rescore.Status.OPEN).exists():
-        raise Conflict("correction_open", "Another gold correction is open. Apply or drop it first.")
+    require_replaceable(dataset)
+    note = required_reason(note)
     if declaration is None:
         declaration = declared_parts(dataset.version)
-    version = add_version(dataset, file_name, content, now, note, declaration)
+    with prepared_version(dataset, file_name, content, declaration) as prepared:
+        return _replace_version(actor, dataset, prepared, now, note)
+
+
+def require_replaceable(dataset: Dataset) -> None:
+    """Refuse unless the dataset may get a new version now."""
+    can_edit_setup(dataset.challenge).require()
+    if Rescore.objects.filter(dataset__challenge=dataset.challenge, status=Rescore.Status.OPEN).exists():
+        raise Conflict("correction_open", "Another gold correction is open. Apply or drop it first.")
+
+
+@reading_unlocked
+@transaction.atomic
+def _replace_version(
+    actor: User | None, dataset: Dataset, prepared: PreparedVersion, now: datetime, note: str
+) -> Rescore | None:
+    challenge = lock_as_organizer(actor, dataset.challenge)
+    dataset.refresh_from_db()
+    dataset.challenge = challenge
+    require_replaceable(dataset)
+    version = add_version(dataset, prepared, now, note)
     if version == dataset.current:
         raise Invalid("This file is the version already in use. Choose the corrected one.")
 
@@ -55,8 +79,9 @@ def upload_version(
             use_version(version, now)
         return None
 
-    for task in dataset.tasks.all():
-        load_gold(task, _gold_with(version, task))  # Refuses a version that one of the tasks cannot read.
+    findings = check_gold({task: _gold_with(version, task) for task in dataset.tasks.all()})
+    if findings.faults:
+        raise Invalid(*findings.faults)
     rescore = Rescore.objects.create(dataset=dataset, version=version, created_at=now)
     for run in _affected_runs(rescore):
         item = rescore.items.create(run=run, before_id=run.evaluation_id)
@@ -104,6 +129,7 @@ def _close(rescore: Rescore, status: str, now: datetime) -> None:
         raise Conflict("correction_closed", "This correction was already applied or dropped.")
 
 
+@reading_unlocked
 def apply_rescore(actor: User | None, rescore: Rescore, now: datetime) -> None:
     """Put the corrected version to use, and make each run's new score its current one."""
     challenge = rescore.dataset.challenge
@@ -117,7 +143,7 @@ def apply_rescore(actor: User | None, rescore: Rescore, now: datetime) -> None:
                 f"{missing} runs have no new score. Wait for the worker; disqualify a run that cannot be scored, "
                 "or drop the correction.",
             )
-        use_version(rescore.version, now)
+        use_version(DatasetVersion.objects.get(pk=rescore.version_id), now)  # Afresh, after an undone attempt.
         new_evaluation_ids = dict(rescore.items.values_list("run_id", "after_id"))
         for run in runs:
             # Marking the job done takes the lease from a worker that is still scoring against the old gold.
@@ -134,3 +160,28 @@ def drop_rescore(actor: User | None, rescore: Rescore, now: datetime, reason: st
     _close(rescore, Rescore.Status.DROPPED, now)
     rescore.items.filter(work=Job.Work.QUEUED).update(work=Job.Work.NONE)
     record(challenge, actor, "correction dropped", rescore, now, required_reason(reason))
+
+
+def upload_in_worker(job: DatasetJob) -> Outcome:
+    """Add the version that a job describes. Stored jobs hold this function's path, so it must not move."""
+    dataset = job.challenge.datasets.filter(pk=job.arguments["dataset"]).first()
+    if dataset is None:
+        raise Conflict("changed_meanwhile", "The dataset was deleted meanwhile.")
+    declaration = scoring.Declaration.from_json(job.arguments["declaration"])
+    assert job.file is not None
+    with job.file.open() as content:
+        note = job.arguments["note"]
+        rescore = upload_version(job.actor, dataset, job.file.name, content, timezone.now(), note, declaration)
+    slug = job.challenge.slug
+    if rescore:
+        return Outcome("The runs are being rescored.", reverse("admin:rescore", args=[slug, rescore.pk]))
+    parts_page = reverse("admin:dataset-parts", args=[slug, dataset.pk])
+    warnings = overlap_warnings(job.actor, job.challenge, timezone.now())
+    return Outcome(f"The new version of “{dataset}” is in use.", parts_page, warnings)
+
+
+def overlap_warnings(actor: User, challenge: Challenge, now: datetime) -> list[str]:
+    """Return the warnings about releases again, since a new version may share notes with another dataset."""
+    tasks = list(challenge.tasks.with_related())
+    releases = list(challenge.releases.with_related())
+    return [*release_warnings(tasks, releases), *leaks_across_challenges(challenge, tasks, releases, actor, now)]

@@ -79,6 +79,15 @@ class ScorerPool:
         niceness = self.niceness if settings.SCORERS_YIELD else 0
         return self._run_in(ScorerProcess(niceness), data, request, seconds, cpu_seconds)
 
+    def try_out(self, data: TaskData, cpu_seconds: float) -> None:
+        """Have a new scorer read the gold and score it against itself. Raise `JobFailure` if it passes a limit."""
+        scorer = ScorerProcess(self.niceness if settings.SCORERS_YIELD else 0)
+        try:
+            self._load(scorer, data)
+            scorer.ask({"action": "score_itself", "key": data.key}, settings.JOB_SECONDS, cpu_seconds)
+        finally:
+            scorer.stop()
+
     def _run_in(
         self, scorer: ScorerProcess, data: TaskData, request: dict[str, Any], seconds: float, cpu_seconds: float
     ) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from challenge.services.dataset_jobs import READING, forget_old_jobs
+from challenge.services.document_sets import delete_unused_documents
 from challenge.services.heartbeats import record_heartbeat
 from challenge.services.mail import SENDING
 from submissions.services.evaluations import SCORING
@@ -17,6 +19,7 @@ from submissions.services.late_runs import count_runs_no_longer_late
 from submissions.services.reminders import send_timed_mail
 from submissions.services.rescoring import RESCORING
 from submissions.services.results import BUILDING, prepare_editions
+from submissions.services.results.note_files import WRITING_NOTES
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +31,10 @@ STEPS: list[Callable[[datetime], None]] = [
     RESCORING.recover,
     BUILDING.recover,
     prepare_editions,
+    READING.recover,
+    forget_old_jobs,
+    delete_unused_documents,
+    WRITING_NOTES.recover,
     SENDING.recover,
     send_timed_mail,
 ]

@@ -60,7 +60,7 @@ PAGES = [
     (always(NOBODY), admin("agreement-add agreement-list agreement agreement-delete")),
     (always(NOBODY), admin("announcement-list announcement-post announcement-remove")),
     (always(NOBODY), admin("dataset-add dataset-list dataset dataset-delete dataset-version dataset-file")),
-    (always(NOBODY), admin("dataset-parts release-file")),
+    (always(NOBODY), admin("dataset-parts dataset-job release-file")),
     (always(NOBODY), admin("extension-list extension-grant mail-list mail mail-retry")),
     (always(NOBODY), admin("milestone-add milestone-list milestone milestone-delete")),
     (always(NOBODY), admin("question-add question-list question question-delete")),

@@ -90,6 +90,25 @@ def describe_dataset(source: Source, limits: Limits | None = None) -> DatasetDes
     return replace(description, declaration=frozen)
 
 
+def outline_dataset(source: Source, limits: Limits | None = None) -> DatasetDescription:
+    """Return only the `proposal` and `samples` of a dataset that has no errors. For a large one this is far quicker."""
+    limits = (limits or Limits()).for_dataset()
+    declaration = declaration_of(source)
+    proposal = replace(declaration, formats=())
+    problems = ProblemCollector()
+    formats = InstalledFormats(declaration.formats)
+    try:
+        with open_source(source, limits, problems, formats.extensions) as files:
+            tables = find_tables(files)
+            samples = [sample_of(file, table) for file, table in tables.items()]
+            if declaration.is_empty:
+                inventory = take_inventory(files, declaration, formats, Reading(problems, limits, allowed={}))
+                proposal = propose(inventory, tables)
+    except FatalProblem as fatal:
+        return DatasetDescription([], [fatal.problem], declaration, proposal)
+    return DatasetDescription([], [], declaration, proposal, samples)
+
+
 def _explain_no_documents(inventory: Inventory, samples: list[TableSample]) -> str:
     message = "There are no documents here: expected .txt files, one file that holds them all, or declared inputs."
     message += f" {summarize_files(inventory.files)}"

@@ -4,13 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandParser
+from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
 from challenge.definition.load import load_file
 from challenge.models import Dataset
+from challenge.outages import outage_behind
 from challenge.services.datasets import describe_version
 from challenge.services.declarations import declared_parts
+from challenge.services.packages import build_packages
 from sharedtask.management.base import SiteCommand
 
 
@@ -39,4 +41,11 @@ class Command(SiteCommand):
                 self.stdout.write(_proposal(dataset))
         for move in edit.moves:
             self.stdout.write(f"Moved {move.milestone.name} to {challenge.local(move.after)}.")
+        for release, error in build_packages(challenge).items():
+            outage = outage_behind(error)
+            cause = outage.cause if outage else "One of its files cannot be read."
+            raise CommandError(
+                f"The set-up is saved, but the zip of release “{release.name}” cannot be built. {cause} "
+                "Mend that, and load again."
+            )
         self.stdout.write(f"Loaded “{challenge}” ({challenge.status}) at {challenge.get_absolute_url()}")
