@@ -23,7 +23,7 @@ USAGE = """\
 Usage: sharedtask COMMAND [options]     (COMMAND --help says more)
 
 Run a site
-  demo        Fill an empty home with two invented challenges, and serve them
+  demo        Fill an empty home with three invented challenges, and serve them
   serve       The web server and the workers together
   web         The web server alone
   worker      The workers alone

@@ -11,7 +11,7 @@ from challenge.starters import STARTERS, write_starter
 def main(argv: list[str]) -> int:
     """Run the command and return its exit status. `argv` starts with the command's name."""
     parser = argparse.ArgumentParser(
-        "sharedtask new", description="Write DIR/challenge.toml with a real challenge's timeline and invented data."
+        "sharedtask new", description="Write DIR/challenge.toml with a challenge's timeline and invented data."
     )
     parser.add_argument("template", choices=list(STARTERS))
     parser.add_argument("folder", metavar="DIR", type=Path)

@@ -9,6 +9,7 @@ from string import Template
 
 from challenge.starters.discharge_summaries import discharge_summaries
 from challenge.starters.social_histories import social_histories
+from challenge.starters.visits import conversations, smoking_notes
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,16 @@ _STARTERS = {
         "Social determinants of health as BRAT events, with two sources of data and three subtasks",
         social_histories,
         {dataset: size / 20 for dataset, size in _N2C2_SIZES.items()},
+    ),
+    "classification": Starter(
+        "A label for each note in a table, in one task that is ranked by macro F1",
+        smoking_notes,
+        {"training": 120, "test": 60},
+    ),
+    "generation": Starter(
+        "A summary of each conversation in a table, in one task that is ranked by ROUGE",
+        conversations,
+        {"training": 120, "test": 60},
     ),
 }
 

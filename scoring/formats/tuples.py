@@ -64,7 +64,7 @@ A row is right if the gold has one that is equal in every key column. A repeated
         if wanted:
             labels = [key for key in keys if plain_heading(key) == plain_heading(wanted)]
         else:
-            labels = [key for key in keys if len(keys) == 1 or LABEL_HEADING.fullmatch(plain_heading(key))]
+            labels = [key for key in keys if LABEL_HEADING.fullmatch(plain_heading(key))]
         return labels[0] if labels else None
 
     @property

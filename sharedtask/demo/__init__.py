@@ -1,1 +1,1 @@
-"""Two invented challenges to try the site with. Every note, team and person in them is made up."""
+"""Three invented challenges to try the site with. Every note, team and person in them is made up."""

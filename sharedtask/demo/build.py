@@ -1,4 +1,4 @@
-"""Plays both demo challenges through the site's own services, with each step dated in the past."""
+"""Plays the demo challenges through the site's own services, with each step dated in the past."""
 
 import random
 import tempfile
@@ -18,6 +18,7 @@ from challenge.services import agreements, teams
 from challenge.services.resources import post_resource
 from challenge.services.users import create_verified_user
 from challenge.starters import write_starter
+from sharedtask.demo.summaries import simulate_summaries
 from sharedtask.demo.systems import faulty_run, simulate_run
 from submissions.models import Run
 from submissions.services.evaluations import score_run
@@ -27,9 +28,10 @@ from submissions.services.runs import Upload, submit
 
 ORGANIZER = "organizer@example.org"
 PARTICIPANT = "participant@example.org"
-# The templates of the two challenges, which are also their slugs.
+# The templates of the challenges, which are also their slugs.
 FINISHED = "n2c2-2022"
 RUNNING = "i2b2-2010"
+GENERATION = "generation"
 # The participant leads the team at OWN_TEAM, which finished near the top but not first.
 TEAM_NAMES = [
     "Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel", "Ironwood", "Juniper", "Larch", "Maple",
@@ -80,7 +82,7 @@ class DemoChallenge:
 
 @transaction.atomic
 def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
-    """Build both challenges, and write sample runs to `samples`. `passwords` has the two sign-ins' passwords.
+    """Build the challenges, and write sample runs to `samples`. `passwords` has the two sign-ins' passwords.
 
     It is one transaction, so an interrupted start leaves the home empty.
     """
@@ -95,9 +97,12 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
         running = _set_up(RUNNING, Path(folder), organizer, "test-data", this_hour - 2 * HOUR, notes=1)
         _play_running(running, leads)
         _write_samples(running, samples / RUNNING)
+        generation = _set_up(GENERATION, Path(folder), organizer, "test-data", this_hour - timedelta(days=60), notes=1)
+        _play_generation(generation, leads)
     _score_queued_runs()
     for task in finished.challenge.tasks.with_related():
         prepare_now(task, finished.at("results"))
+    prepare_now(generation.task("summaries"), generation.at("results"))
     _publish_correction(finished, finished.at("results") + 48 * HOUR)
     for task in running.challenge.tasks.with_related().filter(practice=True):
         prepare_now(task, now)
@@ -203,6 +208,16 @@ def _play_running(demo: DemoChallenge, leads: list[User]) -> None:
         audience=Announcement.Audience.PUBLIC,
         created_at=concepts.opens.at,
     )
+
+
+def _play_generation(demo: DemoChallenge, leads: list[User]) -> None:
+    """Enrol eight teams, and submit a run for each."""
+    task = demo.task("summaries")
+    for index, lead in enumerate(leads[:8]):
+        demo.enrol(TEAM_NAMES[index], lead)
+        content = simulate_summaries(demo.data / "test" / "test.csv", SKILLS[index], seed=index)
+        upload = Upload("summaries.csv", BytesIO(content), name="Run 1", description="A simulated system.")
+        submit(lead, task, upload, task.opens.at + HOUR * (5 + index))
 
 
 def _write_samples(demo: DemoChallenge, folder: Path) -> None:

@@ -115,7 +115,7 @@ def test_loading_again_changes_nothing(i2b2):
     assert i2b2.challenge.agreements.get().current.number == 1
 
 
-@pytest.mark.parametrize("template", ["i2b2-2010", "n2c2-2022"])
+@pytest.mark.parametrize("template", ["i2b2-2010", "n2c2-2022", "classification", "generation"])
 def test_new_load_dump_and_load_round_trip(site, tmp_path, template):
     assert new.main(["new", template, str(tmp_path / "new"), "--start", "2027-02-14"]) == 0
     call_command("load", str(tmp_path / "new" / "challenge.toml"))

@@ -1,5 +1,6 @@
 """The starters' invented data and the demo's simulated systems, judged by the real scorer."""
 
+import csv
 import io
 import re
 import tomllib
@@ -52,7 +53,7 @@ def test_only_the_start_is_a_date_and_every_dataset_exists(root, name):
     dates = {key: str(value) for key, value in definition["milestones"].items() if not isinstance(value, str)}
     assert definition["slug"] == name
     assert dates == {"start": "2027-02-14 09:00:00"}
-    assert all(any((root / name / dataset["path"]).glob("*.txt")) for dataset in definition["datasets"].values())
+    assert all(any((root / name / dataset["path"]).iterdir()) for dataset in definition["datasets"].values())
 
 
 @pytest.mark.parametrize("name", STARTERS)
@@ -73,6 +74,13 @@ def test_notes_are_distinct_and_marked_as_invented(root):
     texts = {path.read_bytes() for path in paths}
     assert len(texts) == len({path.name for path in paths}) == len(paths)
     assert all(text.startswith(b"INVENTED") for text in texts)
+
+
+@pytest.mark.parametrize("name", ["classification", "generation"])
+def test_rows_are_marked_as_invented(root, name):
+    with (root / name / "data/test/test.csv").open(newline="") as table:
+        _header, *rows = csv.reader(table)
+    assert {text.split()[0] for _id, text, _answer in rows} == {"INVENTED"}
 
 
 def test_some_notes_have_three_events_of_a_type(root):

@@ -38,6 +38,8 @@ def test_the_demo_runs_from_a_wheel_and_keeps_its_data(tmp_path):
         for task in "abc":
             rows = public.get(f"/api/v1/challenges/n2c2-2022/tasks/{task}/leaderboard/").json()["tracks"]["all"]
             assert len({row["f1"] for row in rows if row["rank"]}) == 15
+        rows = public.get("/api/v1/challenges/generation/tasks/summaries/leaderboard/").json()["tracks"]["all"]
+        assert len({row["scores"]["rouge1"] for row in rows}) == 8
         assert signed_in(server, "organizer@example.org").get("/admin/").status_code == 200
 
         participant, page = signed_in(server, "participant@example.org"), "/challenges/i2b2-2010/tasks/concepts/"

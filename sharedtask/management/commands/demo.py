@@ -15,7 +15,7 @@ from submissions.services.samples import samples_folder
 
 
 class Command(SiteCommand):
-    help = "Fill an empty home with two invented challenges, print their sign-ins, and serve them."
+    help = "Fill an empty home with three invented challenges, print their sign-ins, and serve them."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
