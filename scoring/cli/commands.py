@@ -25,6 +25,8 @@ from scoring.progress import Progress
 
 def main(argv: Sequence[str]) -> int:
     """Run the command that `argv` starts with, and return the exit status."""
+    # The products are small, and further threads mostly wait for them at full load. numpy is not loaded yet.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows pipe cannot encode every name.
         sys.stdout.reconfigure(errors="replace")

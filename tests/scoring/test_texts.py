@@ -9,6 +9,7 @@ from sacrebleu.metrics import BLEU, CHRF
 
 import scoring
 from scoring.contract import zipped
+from scoring.formats.overlap.ngrams import _number_in_order
 from scoring.formats.overlap.tokenizers import BLEU_TOKENIZERS, bleu_tokenizer
 from tests.scoring.helpers import errors, kinds, score
 
@@ -70,6 +71,13 @@ def test_rouge_equals_rouge_score(corpus):
 @given(st.lists(st.sampled_from([*"a1.,-é²'( \t\n\xa0\x1c", "&quot;", "<skipped>"])).map("".join))
 def test_words_are_those_of_13a(text):
     assert bleu_tokenizer("13a")(text) == BLEU().tokenizer(text).split()
+
+
+def test_texts_too_long_to_be_sorted_as_plain_numbers():
+    places = np.array([3, 1 << 30, 5, 7])
+    for scale in (1, 1 << 40):
+        ordered, numbers, _firsts = _number_in_order(np.array([9, 2, 9, 4]) * scale, places)
+        assert dict(zip(ordered, numbers, strict=True)) == {1 << 30: 0, 7: 1, 3: 2, 5: 2}
 
 
 def test_intervals_and_p_agree_with_resampling_through_sacrebleu():

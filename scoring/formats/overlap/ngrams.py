@@ -4,7 +4,7 @@ sacrebleu and rouge-score count in Python, a document at a time, which takes sev
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +26,9 @@ class Tokens(NamedTuple):
     @classmethod
     def of_words(cls, texts: Sequence[Sequence[str]], documents: int) -> "Tokens":
         words = list(chain.from_iterable(texts))
-        number_of = {word: number for number, word in enumerate(set(words))}
-        numbers = np.fromiter(map(number_of.__getitem__, words), np.int64, len(words))
+        # A word's number is the place where it first stands.
+        first_places: dict[str, int] = {}
+        numbers = np.fromiter(map(first_places.setdefault, words, count()), np.int64, len(words))
         return cls(numbers, _lengths(texts, documents))
 
     @classmethod
@@ -58,31 +59,55 @@ def shared_ngrams(tokens: Tokens, highest_order: int) -> Iterator[Shared]:
     documents, texts_of_each = tokens.lengths.shape
     lengths = tokens.lengths.ravel()
     token_count = int(tokens.numbers.max(initial=0)) + 1
-    # For each n-gram that may still be shared: where it starts, which text it is in, and a number that equal
-    # n-grams of one document have in common. Before any token is read, that is the document's number.
-    starts = np.arange(len(tokens.numbers))
-    texts = np.repeat(np.arange(len(lengths)), lengths)
-    ngrams = texts // texts_of_each
-    document_of_ngram = np.arange(documents)
-    ends = np.cumsum(lengths)
-    sides = np.arange(len(lengths)) % texts_of_each
+    # A gap follows each text, which is no token, so that no n-gram runs on into the next.
+    gap = token_count
+    numbers = np.insert(tokens.numbers, np.cumsum(lengths), gap)
+    texts = np.arange(len(lengths))
+    document_at = np.repeat(texts // texts_of_each, lengths + 1)
+    side_at = np.repeat(texts % texts_of_each, lengths + 1)
+    # For each n-gram that may be shared: the place of its last token, and a number for its beginning, which is the
+    # same for equal beginnings in one document. That of a single token is its document's number.
+    places = np.flatnonzero(numbers != gap)
+    beginnings = document_at[places]
 
-    for order in range(1, highest_order + 1):
-        extended = ngrams * token_count + tokens.numbers[starts + order - 1]
-        distinct, ngrams = np.unique(extended, return_inverse=True)
-        document_of_ngram = document_of_ngram[distinct // token_count]
-        counts = np.bincount(sides[texts] * len(distinct) + ngrams, minlength=texts_of_each * len(distinct))
-        counts = counts.reshape(texts_of_each, len(distinct))
+    for _order in range(highest_order):
+        places, ngrams, firsts = _number_in_order(beginnings * token_count + numbers[places], places)
+        counts = np.bincount(side_at[places] * len(firsts) + ngrams, minlength=texts_of_each * len(firsts))
+        counts = counts.reshape(texts_of_each, len(firsts))
         with_each = np.minimum(counts[0], counts[1:])
         with_any = with_each.max(axis=0)
-        sums = [np.bincount(document_of_ngram, row, documents).astype(np.int64) for row in (*with_each, with_any)]
-        yield Shared(np.stack(sums[:-1], axis=1), sums[-1])
+        bounds = np.searchsorted(document_at[places[firsts]], np.arange(documents + 1))
+        yield Shared(_sums_between(with_each, bounds).T, _sums_between(with_any, bounds))
 
         # A longer n-gram is shared only if its beginning is.
-        goes_on = np.flatnonzero((with_any[ngrams] > 0) & (starts + order < ends[texts]))
-        starts = starts[goes_on]
-        texts = texts[goes_on]
-        ngrams = ngrams[goes_on]
+        places += 1
+        goes_on = np.flatnonzero((with_any[ngrams] > 0) & (numbers[places] != gap))
+        places = places[goes_on]
+        beginnings = ngrams[goes_on]
+
+
+def _number_in_order(keys: Integers, places: Integers) -> tuple[Integers, Integers, Integers]:
+    """Sort places by their keys. Return them, a number from 0 for each one's key, and where each number starts."""
+    place_bits = int(places.max(initial=0)).bit_length()
+    if int(keys.max(initial=0)).bit_length() + place_bits < 63:
+        # Sorting plain numbers is several times as fast as finding their order.
+        both = np.sort(keys << place_bits | places)
+        keys = both >> place_bits
+        places = both & ((1 << place_bits) - 1)
+    else:
+        order = np.argsort(keys)
+        keys = keys[order]
+        places = places[order]
+    is_first = np.ones(len(keys), bool)
+    is_first[1:] = keys[1:] != keys[:-1]
+    return places, np.cumsum(is_first) - 1, np.flatnonzero(is_first)
+
+
+def _sums_between(values: Integers, bounds: Integers) -> Integers:
+    """Return the sums along the last axis from each bound to the next."""
+    running = np.zeros((*values.shape[:-1], values.shape[-1] + 1), np.int64)
+    np.cumsum(values, axis=-1, out=running[..., 1:])
+    return np.diff(running[..., bounds])
 
 
 def longest_common_subsequence(answer: Sequence[str], reference: Sequence[str]) -> int:

@@ -13,7 +13,7 @@ from scoring.measures.generation import BLEU_ORDER, BLEU_STATISTICS, CHRF_ORDER,
 Columns = dict[str, NDArray[Any]]
 
 # A batch of about this many characters fits the processor's cache.
-_BATCH_CHARACTERS = 20_000
+_BATCH_CHARACTERS = 40_000
 
 
 def text_statistics(

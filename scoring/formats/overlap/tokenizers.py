@@ -1,6 +1,5 @@
 """Splits texts into words: as sacrebleu does for BLEU, and as rouge-score does, or for any script, for ROUGE."""
 
-import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
@@ -11,7 +10,8 @@ Tokenizer = Callable[[str], list[str]]
 BLEU_TOKENIZERS = ("13a", "intl", "zh", "char", "none")
 ROUGE_TOKENIZERS = ("ascii", "unicode")
 
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
+# For `bytes.translate`: all but the letters and digits of ASCII become spaces.
+_ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 # The scripts that put no spaces between words.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _UNICODE_WORD = rf"(?V1)[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+"
@@ -48,7 +48,7 @@ def rouge_tokenizer(name: str) -> Tokenizer:
 
 
 def _ascii_words(text: str) -> list[str]:
-    return _ASCII_WORD.findall(text.lower())
+    return text.lower().encode("ascii", "replace").translate(_ASCII_WORDS).decode().split()
 
 
 def _unicode_words(text: str) -> list[str]:
