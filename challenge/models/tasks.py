@@ -8,8 +8,9 @@ from django.urls import reverse
 
 import scoring
 from challenge.models.datasets import Dataset, prefetched_datasets
+from challenge.models.measures import OutsideMeasure
 from challenge.models.setup_items import SetupItem
-from scoring.measures.choice import parse_rank_by
+from scoring.measures.choice import parse_rank_by, ranking_measure, resolve_weights
 
 
 class TaskQuerySet(models.QuerySet["Task"]):
@@ -42,6 +43,12 @@ class Task(SetupItem):
         default="",
         blank=True,
         help_text="Score each document or each dataset alone, and rank by the mean.",
+    )
+    outside_measures = models.JSONField(
+        default=list, blank=True, help_text="The fields of each `OutsideMeasure`, in the order in which they are shown."
+    )
+    scorer_versions = models.JSONField(
+        default=dict, editable=False, help_text="For each outside measure that has results, the version that is in use."
     )
     secret_labels = models.BooleanField(
         "keep the gold's labels secret",
@@ -80,9 +87,9 @@ class Task(SetupItem):
 
     @property
     def scoring_options(self) -> dict[str, Any]:
-        """The format's own options, with what ranks and what it is averaged over."""
+        """The format's own options, with what ranks and what it is averaged over. It knows no outside measure."""
         options = dict(self.options)
-        if self.rank_by:
+        if self.rank_by and not self.outside_ranking:
             options["rank-by"] = self.rank_by
         if self.mean_over:
             options["mean-over"] = self.mean_over
@@ -105,9 +112,49 @@ class Task(SetupItem):
     @property
     def ranking_weights(self) -> dict[str, float]:
         """The weight of each measure that `rank_by` names. With none, the first measure ranks."""
+        if self.outside_ranking and self.has_usable_format:
+            return resolve_weights(self.measures, parse_rank_by(self.rank_by))
         if self.rank_by and self.has_usable_format:
             return self.scoring_format.ranking_weights
         return parse_rank_by(self.rank_by)
+
+    @property
+    def outside(self) -> dict[str, OutsideMeasure]:
+        """Its outside measures, by name."""
+        return {entry["name"]: OutsideMeasure(**entry) for entry in self.outside_measures}
+
+    @property
+    def _has_no_measures_of_its_own(self) -> bool:
+        task_format = scoring.available_formats().get(self.format)
+        return task_format is not None and not task_format().measures
+
+    @property
+    def outside_ranking(self) -> list[str]:
+        """The names of the outside measures that rank, alone or in a weighted mean. In `files`, the first does."""
+        if not self.outside_measures:
+            return []
+        if not self.rank_by and self._has_no_measures_of_its_own:
+            return list(self.outside)[:1]
+        named = {name.lower() for name in parse_rank_by(self.rank_by)}
+        return [name for name in self.outside if name.lower() in named]
+
+    @property
+    def shown_outside_measures(self) -> list[scoring.Measure]:
+        """The outside measures that pages have a column for: those that rank, and those that have results."""
+        shown = {*self.outside_ranking, *self.scorer_versions}
+        return [outside.measure for name, outside in self.outside.items() if name in shown]
+
+    @property
+    def measures(self) -> list[scoring.Measure]:
+        """The format's measures, and then the outside ones."""
+        return [*self.scoring_format.measures, *(outside.measure for outside in self.outside.values())]
+
+    @property
+    def measure(self) -> scoring.Measure:
+        """The measure that ranks."""
+        if self.outside_ranking:
+            return ranking_measure(self.measures, self.ranking_weights)
+        return self.scoring_format.measure
 
     @property
     def document_noun(self) -> "scoring.Noun":

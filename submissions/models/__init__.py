@@ -3,8 +3,12 @@
 from submissions.models.arrivals import Inbox, Outcome, TurnedAway
 from submissions.models.evaluations import Evaluation
 from submissions.models.note_files import NoteFile
+from submissions.models.outside import Judge, Judging, OutsideResult
 from submissions.models.rescoring import Rescore, RescoreItem
 from submissions.models.results import Edition
 from submissions.models.runs import Run
 
-__all__ = ["Edition", "Evaluation", "Inbox", "NoteFile", "Outcome", "Rescore", "RescoreItem", "Run", "TurnedAway"]
+__all__ = [
+    "Edition", "Evaluation", "Inbox", "Judge", "Judging", "NoteFile", "Outcome", "OutsideResult", "Rescore",
+    "RescoreItem", "Run", "TurnedAway",
+]  # fmt: skip

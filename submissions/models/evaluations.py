@@ -13,6 +13,8 @@ class Evaluation(models.Model):
     """A run's scores against particular gold. Never edited: a rescoring adds another.
 
     It does not say which score ranks. That is the task's `rank_by`, which is applied whenever it is read.
+
+    When outside results arrive, another is added that has them too. Its `base` is the one that the site computed.
     """
 
     run = models.ForeignKey("Run", models.PROTECT, related_name="evaluations")
@@ -24,6 +26,8 @@ class Evaluation(models.Model):
     precision = models.FloatField(null=True)
     recall = models.FloatField(null=True)
     f1 = models.FloatField(null=True, help_text="The format's primary F1, unrounded.")
+    base = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    outside_results = models.ManyToManyField("OutsideResult", related_name="evaluations")
     created_at = models.DateTimeField()
 
     class Meta:
@@ -34,7 +38,14 @@ class Evaluation(models.Model):
 
     def scores_for(self, task: Task) -> RunScores:
         """Return the scores, with the one that ranks this task marked out."""
-        return RunScores(self.scores or self._scores_of_release_0_1(task), task.ranking_weights)
+        stored = self.scores
+        if not stored and self.f1 is not None:
+            stored = self._scores_of_release_0_1(task)
+        by_name = {entry["name"]: entry for entry in stored}
+        for measure in task.shown_outside_measures:
+            score = by_name.pop(measure.name, {}).get("score")
+            by_name[measure.name] = stored_measure(measure) | {"score": score}
+        return RunScores(list(by_name.values()), task.ranking_weights)
 
     def _scores_of_release_0_1(self, task: Task) -> list[dict[str, Any]]:
         """Return the scores that the columns hold. The counts are large, and are read only if another one ranks."""

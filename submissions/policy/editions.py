@@ -12,6 +12,7 @@ from challenge.policy.tasks import last_deadline
 from submissions.models import Edition, Run
 from submissions.policy.inboxes import uploads_may_wait
 from submissions.policy.older_editions import awaits_pseudonym
+from submissions.policy.outside import outside_obstacles
 from submissions.policy.ranking import COMPETING, ScoredRun, scored_runs, tracks_of
 
 
@@ -31,7 +32,7 @@ def obstacles(task: Task, now: datetime) -> list[str]:
     # In this order, an upload that is settled between the two queries is seen by one of them.
     waiting = uploads_may_wait(last_deadline(task), now)
     runs = runs_awaiting_score(task).select_related("team").defer("problems")
-    return waiting + [_why_unscored(run) for run in runs]
+    return waiting + [_why_unscored(run) for run in runs] + outside_obstacles(task)
 
 
 def _why_unscored(run: Run) -> str:
@@ -80,4 +81,6 @@ class EditionInputs:
         facts: tuple[object, ...] = (runs, self.final, self.task.above_mean_only, tracks_of(self.task.challenge))
         if self.task.ranking_weights:
             facts += (sorted(self.task.ranking_weights.items()),)
+        for measure in self.task.shown_outside_measures:
+            facts += ((measure.name, measure.title, measure.higher_is_better),)
         return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -11,6 +11,7 @@ from challenge.services.files import local_path
 from challenge.services.jobs import JobKind
 from submissions.models import Evaluation, Run
 from submissions.services.outdated_scores import runs_with_outdated_scores
+from submissions.services.outside_results import with_outside_results
 from submissions.services.scorer_pool import SCORERS, TaskData
 from submissions.services.scoring_limits import scorer_seconds
 
@@ -26,7 +27,9 @@ def evaluate(run: Run, versions: Sequence[DatasetVersion]) -> Callable[[], Evalu
     def save_evaluation() -> Evaluation:
         evaluation = run.evaluations.create(created_at=timezone.now(), **outcome)
         evaluation.gold.add(*versions)
-        return evaluation
+        # Outside results may have arrived while it was scored.
+        scorer_versions = Task.objects.values_list("scorer_versions", flat=True).get(pk=run.task_id)
+        return with_outside_results(evaluation, scorer_versions, timezone.now())
 
     return save_evaluation
 

@@ -9,6 +9,7 @@ from typing import Any
 import scoring
 from challenge.models import Task
 from scoring.measures import ALL_LABELS
+from scoring.measures.choice import weights_as_word
 from submissions.models import Evaluation
 
 NOT_IN_GOLD = "(not in the gold)"
@@ -17,16 +18,29 @@ _RANK_BY = "rank-by:"
 
 def read_evidence(task: Task, stored: Mapping[str, Any]) -> scoring.Evidence:
     """Return an evaluation's evidence, ranked by the task's measure whichever ranked when it was scored."""
-    evidence = scoring.Evidence.from_json(stored).ranked_by(task.ranking_weights)
+    evidence = _with_outside_measures(scoring.Evidence.from_json(stored), task).ranked_by(task.ranking_weights)
     signature = _with_present_rank_by(evidence.signature, task)
     counts = evidence.counts and replace(evidence.counts, signature=signature)
     return replace(evidence, signature=signature, counts=counts)
 
 
+def _with_outside_measures(evidence: scoring.Evidence, task: Task) -> scoring.Evidence:
+    """Put the task's outside measures last, as it now describes them. One that the run lacks has no score."""
+    if not task.outside_measures:
+        return evidence
+    by_name = {measure.name: measure for measure in evidence.measures}
+    for measure in task.shown_outside_measures:
+        stored = by_name.pop(measure.name, measure)
+        by_name[measure.name] = replace(stored, title=measure.title, higher_is_better=measure.higher_is_better)
+    return replace(evidence, measures=list(by_name.values()))
+
+
 def _with_present_rank_by(signature: str, task: Task) -> str:
     """Return a stored signature with the part on what ranks as the task has it now."""
     parts = [part for part in signature.split("|") if not part.startswith(_RANK_BY)]
-    if task.rank_by:
+    if task.outside_ranking:
+        parts.append(_RANK_BY + weights_as_word(task.ranking_weights))
+    elif task.rank_by:
         for position, part in enumerate(task.scoring_format.signature.split("|")):
             if part.startswith(_RANK_BY):
                 parts.insert(position, part)
