@@ -43,6 +43,7 @@ class ExtensionAdmin(ScopedAdmin):
         column("reason", "Reason"),
     ]
     list_select_related = ["team", "task__due"]
+    ordering = ["until", "pk"]
     list_filter = [related_filter("task", "task")]
 
     @operation(
@@ -57,11 +58,13 @@ class ExtensionAdmin(ScopedAdmin):
         task = request["task"]
         until = request["until"]
         with transaction.atomic():  # Undoes the extension if it is not confirmed yet.
-            extend(request.actor, task, team, until, request.now, request.reason)
+            held = extend(request.actor, task, team, until, request.now, request.reason)
             later_tasks = []
             if request["later_tasks"]:
                 later_tasks = extend_delayed_tasks(request.actor, team, request.now, request.reason)
             question = "Other teams will have the answers while this team can still submit"
+            if not held:
+                question = "This affects other teams and tasks"
             request.confirm(question, extension_consequences.of_grant(team, task, later_tasks, request.now))
         return f"{team} can submit to “{task}” until {challenge.local(until)}."
 

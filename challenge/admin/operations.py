@@ -52,6 +52,9 @@ class OperationRequest:
 
     def confirm(self, question: str, consequences: Sequence[Consequence]) -> None:
         """Raise `Unconfirmed`, unless there are no consequences or the organizer has confirmed these very ones."""
+        file_names = [file.name or "" for _, files in self.http.FILES.lists() for file in files]
+        if consequences and file_names:  # A browser does not keep them for the page that asks.
+            consequences = [*consequences, ("Choose these files again before you confirm", sorted(file_names))]
         unconfirmed = Unconfirmed(question, consequences)
         if consequences and self.http.POST.get("confirmed") != unconfirmed.digest:
             raise unconfirmed

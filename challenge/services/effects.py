@@ -111,7 +111,7 @@ def _shown(question: Question | None, given: list[str] | str) -> set[str]:
 def _mail_locked_out(challenge: Challenge, locked_out: Access, now: datetime, reason: str) -> None:
     if challenge.status != Challenge.Status.PUBLIC:  # Nobody can sign then.
         return
-    emails = set()
+    emails: set[str] = set()
     for members in locked_out.values():
         emails.update(member.user.email for member in members)
     queue_mail(challenge, new_occasion("signatures-needed"), emails, "signatures_needed", now, reason=reason)

@@ -41,6 +41,7 @@ def delete_unused_files(challenge: Challenge) -> None:
     """Delete the files of datasets, releases and attachments to which nothing refers any more."""
     purposes = [StoredFile.Purpose.DATASET, StoredFile.Purpose.RELEASE, StoredFile.Purpose.ATTACHMENT]
     unused = challenge.files.filter(purpose__in=purposes, packaged_in=None)
-    for model in (DatasetVersion, Package, Attachment):
-        unused = unused.exclude(pk__in=model.objects.values("file"))
+    unused = unused.exclude(pk__in=DatasetVersion.objects.values("file"))
+    unused = unused.exclude(pk__in=Package.objects.values("file"))
+    unused = unused.exclude(pk__in=Attachment.objects.values("file"))
     delete_files(unused)

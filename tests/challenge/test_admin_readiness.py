@@ -7,7 +7,7 @@ from challenge.models import Challenge
 from scoring import Criterion
 from scoring.formats import BUILT_IN, I2b2Concepts
 from tests.organizer import Admin, files_of, zipped
-from tests.world import work
+from tests.world import api_of, lead_of, work
 
 
 def test_a_sound_challenge_has_no_findings_once_mail_and_a_worker_run(i2b2, settings):
@@ -73,3 +73,41 @@ def test_gold_that_no_run_could_match_is_named(site, monkeypatch):
     page = admin.read("readiness/")
     assert "The gold of task “bare” has nothing to find" in page
     assert "The gold of task “lossy” scores F1 0.5000 against itself" in page
+
+
+def test_a_copy_is_still_known_as_sample_data_and_has_no_old_retraction(site):
+    root = site.user("root", admin=True)
+    Admin(root).do("new/template/", template="i2b2-2010", start="2027-04-22", title="First", slug="first")
+    source = Challenge.objects.get()
+    Admin(root, "first").do(f"releases/{source.releases.get(name='training-2').pk}/retract/", reason="A bad file")
+    created = Admin(root).do("new/copy/", source=source.pk, start="2028-01-10", title="Again", slug="again")
+    assert "was retracted in “First” (A bad file). The copy offers it" in created
+    assert not Challenge.objects.get(slug="again").releases.exclude(retracted_at=None).exists()
+    assert "still hold invented sample data: training-1, training-2, test" in Admin(root, "again").read("readiness/")
+
+
+def test_the_change_notes_of_a_draft_are_not_shown_to_participants(site):
+    world = site.starter("i2b2-2010", ('status = "public"', 'status = "draft"'))
+    admin = Admin.of(world)
+    path = f"datasets/{world.challenge.datasets.get(name='training-1').pk}/version/"
+
+    def replace(note):
+        admin.do(path, file=zipped({"a.txt": f"{note} .\n", "a.con": ""}), reason=note)
+
+    def notes():
+        return api_of(lead).get(world.api("releases/")).json()["results"][0]["change_notes"]
+
+    replace("Among ourselves")
+    admin.do("settings/open/")
+    lead = lead_of(world.team("Heron"))
+    world.download(lead, "training-1")
+    assert notes() == []
+    replace("For everyone")
+    assert notes() == ["For everyone"]
+
+
+def test_the_lists_show_readable_titles_and_the_names_that_refusals_use(n2c2):
+    admin = Admin.of(n2c2)
+    assert "Subtasks A and B due ab-due" in admin.read("timeline/")
+    assert "Subtask A: extraction a " in admin.read("tasks/")
+    assert "Test notes for subtask A a-texts" in admin.read("releases/")

@@ -111,6 +111,14 @@ def test_choosing_another_milestone_or_other_contents_is_asked_for_like_a_move(i
     assert admin.send(records, title="Only a title").redirect_chain
 
 
+def test_confirming_does_not_silently_lose_a_chosen_file(i2b2):
+    admin, path = Admin.of(i2b2), f"releases/{pk(i2b2.challenge.releases, 'training-2')}/"
+    start = pk(i2b2.challenge.milestones, "start")
+    asked = admin.send(path, at=start, attach=named(b"Invented guidelines", "guide.md"))
+    assert "Choose these files again before you confirm guide.md" in words(asked)
+    assert "Nothing is saved until you do" in words(admin.confirm(path, asked))
+
+
 def test_a_new_agreement_text_counts_and_mails_those_it_locks_out_and_can_be_waived(i2b2, team):
     admin, lead = Admin.of(i2b2), lead_of(team)
     member = i2b2.member(team, "member")
