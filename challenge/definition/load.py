@@ -23,6 +23,7 @@ from challenge.services.agreements import set_text
 from challenge.services.attachments import attach
 from challenge.services.datasets import use_version
 from challenge.services.declarations import declaration_from
+from challenge.services.effects import Snapshot, take_effect
 from challenge.services.new_versions import PreparedVersion, add_version, prepared_version
 from challenge.services.setup_items import delete_unused_files, remove_item
 from challenge.services.timeline import Edit, editing
@@ -97,6 +98,7 @@ def _save(
     action = "challenge created" if created else "definition loaded"
     with editing(actor, challenge, now, action) as edit:
         _refuse_erased(challenge)
+        before = Snapshot(challenge)
         _load_settings(definition, challenge)
         deadline_warnings = check_deadlines(definition, challenge)
         milestones = _load_milestones(definition, challenge, now)
@@ -112,6 +114,7 @@ def _save(
         _remove_unnamed(definition, challenge)
         delete_unused_files(challenge)
     edit.warnings += deadline_warnings
+    edit.warnings += take_effect(before, now).warnings()
     return challenge, edit
 
 

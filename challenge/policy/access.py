@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from django.db.models import F
+from django.template.defaultfilters import pluralize
 
 from challenge.models import Agreement, Challenge, Membership, Release, Signature, Task, Team
 from challenge.policy.agreements import needed_agreements
@@ -58,3 +59,11 @@ def lost_access(before: Access, after: Access) -> Access:
         if locked_out:
             lost[item] = locked_out
     return lost
+
+
+def headcount(access: Access) -> str:
+    """Count those concerned, in words such as "3 people in 2 teams"."""
+    members: set[Membership] = set().union(*access.values())
+    people = len(members)
+    teams = len({member.team_id for member in members})
+    return f"{people} {pluralize(people, 'person,people')} in {teams} team{pluralize(teams)}"

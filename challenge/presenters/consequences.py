@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from django.template.defaultfilters import pluralize
-
-from challenge.models import Challenge, Membership, Task, User
-from challenge.policy.access import Access
+from challenge.models import Challenge, Task, User
+from challenge.policy.access import headcount
 from challenge.policy.tasks import last_deadline
 from challenge.presenters.timeline import moments
 from challenge.services.effects import Effects, Shift
@@ -45,11 +43,11 @@ def of_effects(challenge: Challenge, effects: Effects, now: datetime) -> list[Co
         lines = [f"It now holds {', '.join(release.files) or 'no'} files of: {datasets}.", "Teams get that at once."]
         consequences.append((f"“{release}” is already out", lines))
     if effects.locked_out:
-        consequences.append((f"Locked out: {_headcount(effects.locked_out)}", _lockout_lines(challenge, effects, now)))
+        consequences.append((f"Locked out: {headcount(effects.locked_out)}", _lockout_lines(challenge, effects, now)))
     if effects.let_in:
         items = ", ".join(f"“{item}”" for item in effects.let_in)
         consequences.append(
-            (f"Let in: {_headcount(effects.let_in)}", [f"No missing signature keeps them from {items}."])
+            (f"Let in: {headcount(effects.let_in)}", [f"No missing signature keeps them from {items}."])
         )
     if effects.lost_answers:
         advice = "They come back if you restore the question or the choice, unless a team has saved new answers."
@@ -78,14 +76,6 @@ def _lockout_lines(challenge: Challenge, effects: Effects, now: datetime) -> lis
     if challenge.status == Challenge.Status.PUBLIC:
         lines.append("Each of them is mailed.")
     return lines
-
-
-def _headcount(access: Access) -> str:
-    """Count those concerned, in words such as "3 people in 2 teams"."""
-    members: set[Membership] = set().union(*access.values())
-    people = len(members)
-    teams = len({member.team_id for member in members})
-    return f"{people} {pluralize(people, 'person,people')} in {teams} team{pluralize(teams)}"
 
 
 def of_opening(challenge: Challenge, now: datetime, reader: User) -> list[Consequence]:

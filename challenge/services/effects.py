@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from challenge.models import Challenge, Question, Release
-from challenge.policy.access import Access, lost_access, signed_access
+from challenge.policy.access import Access, headcount, lost_access, signed_access
 from challenge.policy.schedule import Event, schedule
 from challenge.services.mail import new_occasion, queue_mail
 
@@ -30,6 +30,12 @@ class Effects:
     let_in: Access = field(default_factory=dict)
     #: A sentence for each question of which runs' answers are no longer shown.
     lost_answers: list[str] = field(default_factory=list)
+
+    def warnings(self) -> list[str]:
+        """Return what participants lose, in sentences, for an edit that nobody is asked to confirm."""
+        if not self.locked_out:
+            return self.lost_answers
+        return [f"Locked out until new signatures are in: {headcount(self.locked_out)}.", *self.lost_answers]
 
 
 class Snapshot:

@@ -15,6 +15,7 @@ from challenge.policy.answers import INPUTS, text_hashes
 from challenge.policy.leaks import background_leaks, feedback_leaks, partial_leaks
 from challenge.policy.other_challenges import leaks_across_challenges
 from challenge.policy.release_faults import content_faults, early_answers
+from challenge.policy.samples import holds_sample_data, sample_phrase
 from challenge.policy.setup_checks import content_warnings
 from challenge.policy.tasks import last_deadline
 from challenge.refusals import Invalid
@@ -24,10 +25,6 @@ from challenge.services.mail import staff_emails
 from challenge.services.mail_server import mail_server_fault
 from challenge.services.stored_datasets import WITHDRAWN
 
-#: The change note of a dataset that came with a template.
-SAMPLE_NOTE = "Invented sample data."
-#: What the templates' agreements say of themselves.
-SAMPLE_TEXT = "this agreement is a sample"
 #: The title of the first check.
 COMPLETE = "The set-up is complete"
 
@@ -85,14 +82,25 @@ def _check_completeness(challenge: Challenge, tasks: Sequence[Task]) -> Iterator
     if unprotected:
         names = _names(unprotected)
         yield Finding("warning", f"These datasets need no agreement, so every approved team gets them: {names}.")
-    sample_datasets = challenge.datasets.filter(current__note=SAMPLE_NOTE)
-    if sample_datasets:
-        names = _names(sample_datasets)
+    retracted = challenge.releases.exclude(retracted_at=None)
+    if retracted:
+        yield Finding("warning", f"These releases are retracted, so nobody gets them: {_names(retracted)}.")
+    yield from _check_samples(challenge)
+
+
+def _check_samples(challenge: Challenge) -> Iterator[Finding]:
+    """Find a template's data that is still in use, and its texts, which would call real notes invented."""
+    datasets = [dataset for dataset in challenge.datasets.all() if holds_sample_data(dataset)]
+    if datasets:
+        names = _names(datasets)
         yield Finding("warning", f"These datasets still hold invented sample data: {names}. Upload a new version.")
-    sample_agreements = [agreement for agreement in challenge.agreements.all() if SAMPLE_TEXT in agreement.current.text]
-    if sample_agreements:
-        names = _names(sample_agreements)
+    agreements = [agreement for agreement in challenge.agreements.all() if sample_phrase(agreement.current.text)]
+    if agreements:
+        names = _names(agreements)
         yield Finding("warning", f"These agreements still have their sample text: {names}. Write your own.")
+    for place, text in [("description", challenge.description), ("rules", challenge.rules)]:
+        if phrase := sample_phrase(text):
+            yield Finding("warning", f"The public reads “{phrase}” in the {place}. Write your own in Settings.")
 
 
 def _names(items: Iterable[SetupItem]) -> str:

@@ -12,8 +12,13 @@ from tests.world import api_of, lead_of, work
 
 def test_a_sound_challenge_has_no_findings_once_mail_and_a_worker_run(i2b2, settings):
     assert "These agreements still have their sample text: dua" in Admin.of(i2b2).read("readiness/")
-    i2b2.reload(("this agreement is a sample", "this agreement is final"))
     admin = Admin.of(i2b2)
+    admin.do(f"agreements/{i2b2.challenge.agreements.get().pk}/", text="I agree.")
+    admin.do("settings/", description="All records here are invented and describe no real person.")
+    page = admin.read("readiness/")
+    assert "“are invented and describe no real person” in the description" in page
+    assert "“these rules are a sample” in the rules" in page
+    admin.do("settings/", description="Find the concepts.", rules="Play fair.")
     page = admin.read("readiness/")
     assert "No worker is running" in page and "no mail server" in page
     settings.MAIL_FOLDER = None

@@ -70,3 +70,9 @@ def test_asking_for_evidence_ends_signatures_that_had_none(i2b2):
 def test_nobody_reviews_their_own_signature(n2c2):
     with pytest.raises(Refusal, match="your own signature"):
         n2c2.sign(n2c2.organizer, "mimic")
+
+
+def test_loading_a_new_text_counts_and_mails_those_who_must_sign_again(i2b2, team):
+    edit = i2b2.reload(("keep them secure", "keep them encrypted"))
+    assert "Locked out until new signatures are in: 1 person in 1 team." in edit.warnings
+    assert i2b2.challenge.mails.get(key__startswith="signatures-needed").to == lead_of(team).email

@@ -53,7 +53,7 @@ def test_an_organizer_sets_up_the_template_extends_a_team_and_corrects_the_gold(
 
     follow("Home", "Extend one team")
     page.get_by_label("Team").select_option(label="Owls")
-    page.get_by_label("Task").select_option(str(world.task("concepts").pk))
+    page.get_by_label("Task", exact=True).select_option(str(world.task("concepts").pk))
     page.get_by_label("New deadline").fill("2027-07-23T15:00")
     page.get_by_label("Reason").fill("Their cluster lost power")
     press("Extend a team")
@@ -74,7 +74,7 @@ def test_an_organizer_sets_up_the_template_extends_a_team_and_corrects_the_gold(
     emptied = {name: "" for name in sorted(files)[:4] if not name.endswith(".txt")}
     follow("Home", "Correct the gold, or replace a file", "Test records", "Upload a new version")
     upload = {"name": "test.zip", "mimeType": "application/zip", "buffer": zipped(files | emptied).read()}
-    page.get_by_label("File").set_input_files(upload)
+    page.get_by_label("File", exact=True).set_input_files(upload)
     page.get_by_label("Change note").fill("One record had another's annotations")
     press("Upload a new version")
     shows("2 of 2 runs to go")
