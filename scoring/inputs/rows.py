@@ -223,6 +223,11 @@ class TableRows(Rows):
         folders = {tuple(file.folders) for file in notes if file.stem in ids or file.name in ids}
         return [file for file in notes if tuple(file.folders) in folders]
 
+    @property
+    def has_declared_inputs(self) -> bool:
+        """Whether the input columns were named, and not just implied."""
+        return bool(self._declaration.input_columns)
+
     def has_inputs(self, file: SourceFile) -> bool:
         return not self.tables[file].columns.keys().isdisjoint(self.input_columns)
 

@@ -4,6 +4,7 @@ recognition.py, declared.py    what each file is; both give an inventory.py
 description.py                 `describe_dataset`, from documents.py and proposals.py
 releases.py                    `release_files` and `list_release`, from contents.py and released_tables.py
 items.py, revealing.py         which answers a release carries, and whose they are; attachments.py for other files
+giveaways.py                   answers among the inputs; it and revealing.py compare answers by agreement.py
 """
 
 from scoring.inputs.datasets.attachments import attachment_problems

@@ -22,6 +22,8 @@ from scoring.wording import listing, pluralize
 _DEEPEST_ARCHIVE = 3
 # These are not looked into, but they are not meant as archives of files either.
 _OPAQUE_KINDS = ("office-file",)
+# Answers are saved under these extensions too, and a team could rename the file.
+_DATA_EXTENSIONS = ("", "bak", "dat", "data", "gold", "hyp", "key", "old", "orig", "out", "pred", "ref", "tab")
 
 
 def attachment_problems(
@@ -47,7 +49,7 @@ def attachment_problems(
                 problems.error(
                     path, "answer-file", f"This is the answer file {original}. Remove it from the attachment."
                 )
-            elif kind_of(file, extensions) in extensions or not file.extension:
+            elif kind_of(file, extensions) in extensions or file.extension in _DATA_EXTENSIONS:
                 _try_as_run(path, file, corpus, limits, problems)
     except FatalProblem as fatal:
         problems.add(fatal.problem)

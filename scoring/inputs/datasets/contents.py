@@ -6,7 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from scoring.formats.readers.table import TableFormat
-from scoring.formats.readers.table.columns import Columns
+from scoring.formats.readers.table.columns import Columns, plain_heading
+from scoring.inputs.datasets.giveaways import report_giveaways
 from scoring.inputs.datasets.inventory import Inventory, MultiDocumentFile
 from scoring.inputs.datasets.items import ANSWERS, BRAT, ENTITIES, carried_items, column_item, entity_lines
 from scoring.inputs.datasets.recognition import TEXT
@@ -57,6 +58,8 @@ class Contents:
             self._add_lines(inventory.rows)
         if ANSWERS in kinds:
             self._add_whole(inventory.other_answers, ANSWERS)
+        if TEXT in kinds and not reading.problems.errors:
+            report_giveaways(inventory, reading.problems)
         if TEXT in kinds and not self._has_text and not (self._bare_tables and self._has_answers):
             self._report_no_text()
 
@@ -103,7 +106,7 @@ class Contents:
         if isinstance(format, TableFormat) and (columns := format.find_columns(content)):
             self._bare_tables[file] = columns.table.names
             name = table_name(file)
-            note = _only_columns(columns.names([columns.id, *columns.inputs]))
+            note = _only_columns(columns.names([columns.id, *columns.inputs]), columns.table.names)
             if columns.answers and not shows_answers:
                 # A row that ends before its answer is left out of the release, which must not pass in silence.
                 needed_cells = max(columns.id, *columns.inputs, *columns.answers) + 1
@@ -147,10 +150,10 @@ class Contents:
             self._bare_tables[rows.main_file] = rows.tables[rows.main_file].table.names
             if len(rows.files) == 1 and answer_columns:
                 write = partial(answer_table, rows, rows.main_file, answer_columns, with_inputs=True)
-                note = _only_columns([rows.id_heading, *inputs, *answer_columns])
+                note = _only_columns([rows.id_heading, *inputs, *answer_columns], _headings(rows, rows.files))
                 self._members.append(Member(name, ANSWERS, rows.files, write, note))
                 return
-            note = _only_columns([rows.id_heading, *inputs])
+            note = _only_columns([rows.id_heading, *inputs], _headings(rows, rows.files))
             sources = [file for file in rows.files if file is rows.main_file or rows.has_inputs(file)]
             self._members.append(Member(name, TEXT, sources, partial(input_table, rows), note))
         for file in rows.answer_files:
@@ -159,7 +162,7 @@ class Contents:
                 continue
             suffix = "-answers" if TEXT in self._kinds and table_name(file) == name else ""
             write = partial(answer_table, rows, file, columns, with_inputs=False)
-            note = _only_columns([rows.id_heading, *columns])
+            note = _only_columns([rows.id_heading, *columns], _headings(rows, [file]))
             self._members.append(Member(table_name(file, suffix), ANSWERS, [file], write, note))
 
     def _report_no_text(self) -> None:
@@ -200,13 +203,26 @@ def _harmless_folders(inventory: Inventory) -> dict[SourceFile, list[str]]:
         folders_by_extension.setdefault(file.extension, set()).add(tuple(file.folders))
     harmless = {}
     for file in inventory.other_inputs:
-        if len(folders_by_extension[file.extension]) == 1 and file not in inventory.background:
+        if len(folders_by_extension[file.extension]) == 1:
             harmless[file] = file.folders[wrappers:]
     return harmless
 
 
-def _only_columns(names: Sequence[str]) -> str:
-    return f"Only the columns {listing(names, 20)}, sorted by id."
+def _headings(rows: TableRows, files: Iterable[SourceFile]) -> list[str]:
+    headings = []
+    for file in files:
+        headings += rows.tables[file].table.names
+    return headings
+
+
+def _only_columns(names: Sequence[str], headings: Sequence[str]) -> str:
+    """Say which columns of a table go out, and which of its `headings` do not."""
+    note = f"Only the columns {listing(names, 20)}, sorted by id."
+    released = {plain_heading(name) for name in names}
+    others = [name for name in dict.fromkeys(headings) if name and plain_heading(name) not in released]
+    if others:
+        return f"{note} Without {listing(others, 20)}."
+    return note
 
 
 def _entities(file: SourceFile) -> bytes:

@@ -34,6 +34,7 @@ def take_inventory(
         if file not in in_rows:
             inventory.left_out[file] = "The declaration does not name it."
     _check_background_names(roles, in_rows, reading.problems)
+    _check_background_kinds(inventory, reading.problems)
     return inventory
 
 
@@ -120,3 +121,15 @@ def _check_background_names(roles: Roles, in_rows: set[SourceFile], problems: Pr
         if namesake is not file:
             message = f"{namesake.path} has the same name, and folders would show which documents are background."
             problems.error(file.path, "duplicate-file", f"{message} Rename one of them.")
+
+
+def _check_background_kinds(inventory: Inventory, problems: ProblemCollector) -> None:
+    """Report background files of a type that no scored input has, such as notes beside a table that holds the texts."""
+    files = [*inventory.notes, *inventory.other_inputs, *inventory.multi_document_files]
+    scored_extensions = {file.extension for file in files if file not in inventory.background}
+    reported = set()
+    for file in files:
+        if file.extension not in scored_extensions and file.extension not in reported:
+            reported.add(file.extension)
+            message = f"Only background comes as .{file.extension} files, so teams could pick it out."
+            problems.error(file.path, "odd-background", f"{message} Save it like the scored documents.")

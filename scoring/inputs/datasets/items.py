@@ -21,19 +21,24 @@ BRAT = "ann"
 OTHER_FILE = "file"
 
 _COLUMN = "column:"
+_EVENTS = "ann:events"
 _BRAT_LINES = {
     ENTITIES: re.compile(r"^[ \t]*T(?:\d\S*[ \t]|\S*\t).*", re.MULTILINE),
     "ann:relations": re.compile(r"^[ \t]*(?:R(?:\d\S*[ \t]|\S*\t)|\*\s|R\S* .*:).*", re.MULTILINE),
-    "ann:events": re.compile(r"^[ \t]*E(?:\d\S*[ \t]|\S*\t|\S* .*:).*", re.MULTILINE),
+    _EVENTS: re.compile(r"^[ \t]*E(?:\d\S*[ \t]|\S*\t|\S* .*:).*", re.MULTILINE),
 }
+# Entities are the same answers in whichever syntax a script has converted them to.
+_ENTITY_ITEMS = {ENTITIES, "xml", "conll", "con", "ast", "rel"}
 # The items that a format counts, where those are not just all of its `answer_kinds`.
 _COUNTED = {
-    "brat-entities": {ENTITIES, "xml"},
-    "xml-entities": {ENTITIES, "xml"},
+    "brat-entities": _ENTITY_ITEMS,
+    "xml-entities": _ENTITY_ITEMS,
+    "conll": _ENTITY_ITEMS,
+    "i2b2-concepts": _ENTITY_ITEMS,
     "brat-relations": {"ann:relations"},
-    "brat-events": {"ann:events"},
+    "brat-events": {_EVENTS},
 }
-_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_DECIMAL = re.compile(r"-?\d+\.\d+")
 
 
 def column_item(name: str) -> str:
@@ -60,8 +65,9 @@ def digest(answers: Iterable[str]) -> str:
     """Return a short hash of a document's answers, whatever their order and spelling."""
     spellings = set()
     for answer in answers:
-        whole_number = _WHOLE_NUMBER.fullmatch(answer)
-        spellings.add(whole_number[1] if whole_number else fold_label(answer))
+        if _DECIMAL.fullmatch(answer):
+            answer = answer.rstrip("0").removesuffix(".")
+        spellings.add(fold_label(answer))
     spellings.discard("")
     joined = "\n".join(sorted(spellings))
     return f"{zlib.crc32(joined.encode()):08x}"
@@ -77,6 +83,10 @@ def carried_items(items: Iterable[str], kinds: Collection[str]) -> set[str]:
 
 def counted_items(format: Format, items: Iterable[str]) -> set[str]:
     """Return those of a dataset's items that a task in this format, with its options, counts."""
+    items = set(items)
+    if format.name == "brat-events" and _EVENTS in items:
+        # The triggers and arguments of those events are T lines.
+        return items & {_EVENTS, ENTITIES}
     if format.name in _COUNTED:
         return _COUNTED[format.name].intersection(items)
     if isinstance(format, TableFormat) and format.revealing_columns:

@@ -109,6 +109,7 @@ def recognize(files: list[SourceFile], formats: InstalledFormats, problems: Prob
         claimed = formats.find_multi_document_files(
             file for file in files if file.extension in SECOND_CHOICE_EXTENSIONS
         )
+    claimed = _without_stray_conll(claimed)
     inventory.multi_document_files = claimed
 
     text_files = []
@@ -128,13 +129,27 @@ def recognize(files: list[SourceFile], formats: InstalledFormats, problems: Prob
     return inventory
 
 
-def _sort_text_files(files: Sequence[SourceFile], inventory: Inventory, problems: ProblemCollector) -> None:
-    """Add each .txt file to the notes, unless it might hold answers."""
+def _without_stray_conll(claimed: dict[SourceFile, MultiDocumentFile]) -> dict[SourceFile, MultiDocumentFile]:
+    """Drop what CoNLL claims as input beside another format's gold. Of a list of topics it would keep only the ids."""
+    gold_formats = [recognized.format for recognized in claimed.values() if recognized.has_answers]
+    if not gold_formats or any(isinstance(format, Conll) for format in gold_formats):
+        return claimed
+    return {file: recognized for file, recognized in claimed.items() if not isinstance(recognized.format, Conll)}
+
+
+def annotated_stems(inventory: Inventory) -> set[str]:
+    """Return the folded stems of the notes that have a standoff file."""
     annotated: set[str] = set()
     for annotation_files in inventory.annotations.values():
         for file in annotation_files:
             # 12.txt.con and 12.con.txt are about 12.txt too.
             annotated.update((fold(file.stem.strip()), fold(file.stem.rpartition(".")[0])))
+    return annotated
+
+
+def _sort_text_files(files: Sequence[SourceFile], inventory: Inventory, problems: ProblemCollector) -> None:
+    """Add each .txt file to the notes, unless it might hold answers."""
+    annotated = annotated_stems(inventory)
     doubtful = [file for file in files if fold(file.stem.strip()) not in annotated]
     named = _names_in_gold(inventory) if doubtful else None
     for file in doubtful:

@@ -1,18 +1,13 @@
 """Finds the documents of a task whose answers a release carries, by their content."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from scoring.format import Format
+from scoring.inputs.datasets.agreement import agree_beyond_chance, agree_when_renamed
 from scoring.inputs.datasets.documents import DocumentDescription
-from scoring.inputs.datasets.items import carried_items, counted_items, is_column
+from scoring.inputs.datasets.items import OTHER_FILE, carried_items, counted_items, is_column
 from scoring.text import fold
-
-# Answers nearly all agree if at most this share differs,
-_MOST_DISAGREEMENT = 0.1
-# and at most this part of what would differ by chance. Two sets that are nearly all "no" agree without being the same.
-_MOST_OF_CHANCE = 0.5
 
 #: A scored document, and the carried one that may be the same.
 _Pair = tuple[DocumentDescription, DocumentDescription]
@@ -51,7 +46,8 @@ def revealed_documents(
             is_counted = item in rivals or (bool(rivals) and len(scored_items) == len(all_carried) == 1)
         else:
             rivals = [item] if item in counted else []
-            is_counted = bool(counted_items(format, [item]))
+            # Nothing says what answers that no format reads are about, so they may be about any task.
+            is_counted = item == OTHER_FILE or item in counted_items(format, all_carried)
         if is_counted or any(_nearly_agree(same_text, rival, item) for rival in rivals):
             by_text.update(one.name for one, other in same_text if item in other.answers)
         if any(_nearly_agree(same_id, rival, item) for rival in rivals):
@@ -99,12 +95,7 @@ def _nearly_agree(pairs: Sequence[_Pair], scored_item: str, carried_item: str) -
         if scored_item in one.answers and carried_item in other.answers:
             file = other.name.rpartition("/")[0]
             answers_by_file.setdefault(file, []).append((one.answers[scored_item], other.answers[carried_item]))
-    return any(_agree_beyond_chance(answers) for answers in answers_by_file.values())
-
-
-def _agree_beyond_chance(answers: Sequence[tuple[str, str]]) -> bool:
-    disagreement = sum(one != other for one, other in answers) / len(answers)
-    uses = Counter(one for one, _ in answers)
-    other_uses = Counter(other for _, other in answers)
-    agreement_by_chance = sum(uses[answer] * other_uses[answer] for answer in uses) / len(answers) ** 2
-    return disagreement <= min(_MOST_DISAGREEMENT, _MOST_OF_CHANCE * (1 - agreement_by_chance))
+    for answers in answers_by_file.values():
+        if agree_beyond_chance(answers) or (is_column(carried_item) and agree_when_renamed(answers)):
+            return True
+    return False
