@@ -135,7 +135,8 @@ def _scores(lines: Iterable[trec.Line], reading: Reading) -> Iterable[_Entry]:
         if not width and len(fields) in (trec.RUN_FIELDS - 1, trec.RUN_FIELDS):
             width = len(fields)
         if len(fields) != width:
-            reading.error(number, "unreadable-line", f"This line has {len(fields)} fields. {_RUN_LINE}")
+            earlier = f", but an earlier one has {width}" if width else ""
+            reading.error(number, "unreadable-line", f"This line has {len(fields)} fields{earlier}. {_RUN_LINE}")
             continue
         score = reader.read(fields[4], number)
         if score is not None:

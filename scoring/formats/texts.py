@@ -119,6 +119,11 @@ Write plain text, not split into tokens. A missing answer is scored as an empty 
         if empty:
             message = f"The answer is empty for {self.document_noun.counted(len(empty))}: {listing(empty)}."
             reading.warning(first_lines[empty[0]], "empty-answer", f"{message} Fill in any that should not be.")
+        decomposed = [document for document, (answer,) in texts.items() if _has_separate_accents(answer.label)]
+        if decomposed:
+            message = f"Accents are separate characters in {self.document_noun.counted(len(decomposed))}."
+            cure = "They do not match accented letters. Unless the references have them too, save the run as NFC."
+            reading.warning(first_lines[decomposed[0]], "separate-accents", f"{message} {cure}")
         return texts
 
     def _read_references(self, answers: Iterable[Answer], reading: Reading) -> dict[str, list[Annotation]]:
@@ -169,6 +174,10 @@ def _texts_in(cell: str) -> list[str]:
     if not isinstance(members, list) or not all(isinstance(member, str) for member in members):
         members = [str(cell)]
     return [text.strip() for text in members if text.strip()]
+
+
+def _has_separate_accents(text: str) -> bool:
+    return len(unicodedata.normalize("NFC", text)) < len(text)
 
 
 def _answer(predicted: Sequence[Annotation]) -> str:

@@ -18,7 +18,8 @@ from scoring.wording import clip, listing
 _NO_LABEL = "tuple"
 # Only in columns that are headed like offsets is 88.0 the same as 88. Elsewhere it may be a code.
 _OFFSET_HEADING = re.compile(r"start|begin|end|offset|off\d|position")
-_WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:[.,]0+)?")
+_NUMBER = re.compile(r"[0-9]{1,15}([.,][0-9]+)?([eE]\+?[0-9]{1,2})?")
+_WITH_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([., '][0-9]{3})+")
 
 
 class Tuples(TableFormat):
@@ -102,9 +103,9 @@ A row is right if the gold has one that is equal in every key column. A repeated
             if not word and not any(others):
                 continue
             if not has_label:
-                row = _row(_NO_LABEL, headings, [word, *others])
+                row = Annotation(_NO_LABEL, arguments=_key_cells(headings, [word, *others], line, reading))
             elif word:
-                row = _row(classes.label(word, line), headings, others)
+                row = Annotation(classes.label(word, line), arguments=_key_cells(headings, others, line, reading))
             else:
                 reading.error(line, "missing-label", "This row has no label. Give it one, or remove the row.")
                 continue
@@ -125,14 +126,27 @@ A row is right if the gold has one that is equal in every key column. A repeated
         reading.warning(line, "repeated-line", f"This equals line {first_line} in {compared}, and counts once. {cure}")
 
 
-def _row(label: str, headings: Sequence[str], cells: Sequence[str]) -> Annotation:
-    arguments = []
+def _key_cells(headings: Sequence[str], cells: Sequence[str], line: int, reading: Reading) -> list[Annotation]:
+    """Return each cell as it is compared and shown, such as `start: 88`."""
+    key_cells = []
     for heading, cell in zip(headings, cells, strict=True):
-        whole_number = _WHOLE_NUMBER.fullmatch(cell)
-        if whole_number and _OFFSET_HEADING.search(heading.lower()):
-            cell = whole_number[1]
-        arguments.append(Annotation(f"{heading}: {unicodedata.normalize('NFC', cell)}"))
-    return Annotation(label, arguments=arguments)
+        if _OFFSET_HEADING.search(heading.lower()):
+            cell = _plain_offset(cell, line, reading)
+        key_cells.append(Annotation(f"{heading}: {unicodedata.normalize('NFC', cell)}"))
+    return key_cells
+
+
+def _plain_offset(cell: str, line: int, reading: Reading) -> str:
+    """Return a whole number as plain digits, and anything else as it is."""
+    plain = unicodedata.normalize("NFKC", cell)
+    if _WITH_THOUSANDS.fullmatch(plain):
+        message = f"{clip(cell)} is compared as it is written. If it has a mark for thousands, remove that."
+        reading.warning(line, "unclear-number", message)
+    elif _NUMBER.fullmatch(plain):
+        number = float(plain.replace(",", "."))
+        if number.is_integer():
+            return str(int(number))
+    return cell
 
 
 def _key(row: Annotation) -> tuple[str, ...]:

@@ -208,7 +208,7 @@ class TableRows(Rows):
 
     def ids_in(self, files: Sequence[SourceFile]) -> set[str]:
         """Return the ids in the rows of those files that are tables, and the names of the others."""
-        ids = set()
+        ids: set[str] = set()
         for file in files:
             if file in self.tables:
                 table = self.tables[file]

@@ -40,6 +40,7 @@ def test_measures_equal_trec_eval_with_missing_queries_as_0(qrels, run):
         ("query-id\tcorpus-id\tscore\n" + QRELS.replace(" 0 ", " ").replace(" ", "\t"), RUN.replace(" mine", "")),
         ("# round 1\n" + QRELS.replace("d2 0", "d2 -1"), "qid,Q0,docno,rank,score,tag\n" + RUN.replace(" ", ",")),
         (QRELS.replace(" ", ", "), RUN.replace("mine", '"my run"')),
+        (QRELS, RUN.replace(" ", "\t").replace("mine", "my run")),
     ],
 )
 def test_files_as_people_save_them(qrels, run):

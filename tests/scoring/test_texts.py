@@ -134,6 +134,11 @@ def test_faults_are_errors_of_the_check_too(run, kind, line):
     assert scoring.validate("texts", zipped(GOLD), zipped({"run.csv": run})).problems == [problem]
 
 
+def test_separate_accents_are_warned_of():
+    result = score_texts([["café"]], ["cafe\N{COMBINING ACUTE ACCENT}"])
+    assert (result.scores["exact-match"], kinds(result.problems)) == (1, ["separate-accents"])
+
+
 def test_parallel_lines_with_two_references_of_which_neither_is_released():
     files = {"source.txt": "eins\nzwei\ndrei\n", "reference1.txt": "one\ntwo\nthree\n", "reference2.txt": "a\n\nc\n"}
     gold = scoring.Declared(zipped(files), LINES)

@@ -31,6 +31,14 @@ def test_offsets_are_numbers_but_codes_are_text():
 
 
 @pytest.mark.parametrize(
+    ("start", "f1", "warnings"), [("1e3", 1, []), ("１０００", 1, []), ("1.000", 0, ["unclear-number"])]
+)
+def test_offsets_as_spreadsheets_write_them(start, f1, warnings):
+    result = score("tuples", table([("a", "x", "1000", "4")]), table([("a", "x", start, "4")]), key_columns=KEYS)
+    assert (result.score, kinds(result.problems)) == (f1, warnings)
+
+
+@pytest.mark.parametrize(
     ("run", "kind", "line"),
     [("id,label,start\na,drug,6\n", "missing-column", 1), ("id,label,start,end\na,,6,13\n", "missing-label", 2)],
 )

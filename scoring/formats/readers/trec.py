@@ -58,7 +58,10 @@ def _is_query_heading(word: str) -> bool:
 def _split(text: str) -> list[str]:
     """Split a line at white space, or else as a spreadsheet's row."""
     fields = text.split()
-    if len(fields) >= JUDGMENT_FIELDS and '"' not in text and not fields[0].endswith((",", ";")):
+    # Between tabs, a run's name may have spaces.
+    has_spaced_cell = len(fields) > RUN_FIELDS and text.count("\t") == RUN_FIELDS - 1
+    is_spreadsheet_row = has_spaced_cell or '"' in text or fields[0].endswith((",", ";"))
+    if len(fields) >= JUDGMENT_FIELDS and not is_spreadsheet_row:
         return fields
     for separator in "\t;, ":
         if separator in text:
