@@ -27,6 +27,8 @@ class Bleu(SumMeasure):
     """Corpus BLEU with exponential smoothing. Its statistics are `BLEU_STATISTICS`."""
 
     formula: ClassVar[str] = "bleu"
+    # Alone, a segment of under four words scores 0 even if it is perfect.
+    per_document: ClassVar[bool] = False
 
     def terms(self, statistics: Floats) -> Floats:
         """Return the statistics, followed by the answer's number of n-grams of each order."""

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 import scoring
+from challenge.definition.create import copy_of
 from challenge.definition.dump import dump
 from challenge.models import Task
 from challenge.refusals import Invalid
@@ -19,6 +20,7 @@ from submissions.models import Evaluation, Run
 from submissions.policy.identical_runs import find_identical_runs
 from submissions.services.rescoring import upload_version
 from submissions.services.results import prepare_now
+from tests.organizer import Admin
 from tests.submissions.results.contest import PAGES, answers, start_contest, unzipped, zipped
 from tests.world import client_of, named, work
 
@@ -225,6 +227,27 @@ def test_a_mean_over_datasets_is_shown_dataset_by_dataset(site, tmp_path):
 def test_a_measure_that_cannot_rank_is_refused(site, keys, message):
     with pytest.raises(Invalid, match=message):
         numbers_contest(site).reload(("secret_labels = true", keys))
+
+
+def test_weights_go_from_the_admin_into_a_copy(site):
+    contest = numbers_contest(site)
+    admin = Admin.of(contest)
+    form = f"tasks/{contest.main.pk}/"
+    assert "must be a number above 0" in admin.refused(form, rank_by="mae = nan, rmse")
+    admin.do(form, rank_by="rmse, mae = 2.5", mean_over="datasets")
+    admin.do(form, title="Saved again with the weights as the form shows them")
+    now = timezone.now()
+    copy, _ = copy_of(site.user("root", admin=True), contest.challenge, now.date(), "again", "Again", now)
+    task = copy.tasks.get()
+    assert (task.rank_by, task.mean_over, task.secret_labels) == ({"mae": 2.5, "rmse": 1}, "datasets", True)
+
+
+def test_a_short_perfect_segment_is_not_listed_as_the_hardest(site):
+    gold = {"test.csv": "id,text,reference\nshort,Ja.,Yes.\nlong,Kein Fieber seit gestern.,No fever since yesterday.\n"}
+    contest = start_contest(site, format="texts", kind="answers", gold=gold)
+    run = contest.send("Ash", {"run.csv": "id,answer\nshort,Yes.\nlong,No fever since today.\n"})
+    table = client_of(contest.organizer).get(f"{run.get_absolute_url()}errors/?download=hardest.csv").text
+    assert [line.split(",")[0] for line in table.splitlines()] == ["document", "long", "short"]
 
 
 def test_readiness_passes_a_gold_of_numbers(site):
