@@ -1,13 +1,14 @@
 """The base classes of the admin's forms."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django import forms
 
 from challenge.admin.fields import LocalTimeField, current_zone, reason_field
 from challenge.admin.scope import restrict_choices
-from challenge.models import Challenge, Milestone
+from challenge.models import Challenge, Milestone, User
 from challenge.times import in_words
 
 
@@ -39,6 +40,9 @@ class ScopedForm(forms.BaseForm):
 
     def prepare(self) -> None:
         """Add or adjust fields, now that `challenge` and `row` are known."""
+
+    def on_shown(self, actor: User, now: datetime) -> None:
+        """Record what must be recorded of someone seeing this form."""
 
     def sections(self) -> Sequence[tuple[str, Sequence[str]]]:
         """Headings with the names of their fields. Fields that none names come last."""

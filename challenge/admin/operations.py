@@ -99,6 +99,8 @@ def form_page(
             form.add_error(None, refusal.detail)
         except Unconfirmed as unconfirmed:
             context["asked"] = unconfirmed
+    if request.method != "HEAD":
+        form.on_shown(signed_in(request), now_of(request))
     return site.page(request, template, {"form": form, **context}, form_status(form))
 
 

@@ -22,6 +22,7 @@ from challenge.presenters.release_preview import release_preview
 from challenge.presenters.requests import now_of, signed_in
 from challenge.refusals import Invalid, Refusal
 from challenge.services.attachments import attach
+from challenge.services.audit import record_preview
 from challenge.services.releases import fetch_release, restore_release, retract_release
 from challenge.services.setup_items import delete_unused_files
 
@@ -141,6 +142,10 @@ class ReleaseAdmin(SetupItemAdmin):
             return context | {"notice": "Its files cannot be read from storage. Tell the site's host."}
         faults = [fault for fault in stored_faults(row.challenge) if row in fault.releases]
         context["faults"] = [fault.held_text for fault in faults if fault.holds_at(now_of(request))]
+        shown_datasets = {excerpt.dataset for excerpt in contents.excerpts}
+        for version in row.versions:
+            if version.dataset.name in shown_datasets and request.method != "HEAD":
+                record_preview(signed_in(request), version, now_of(request))
         context["contents"] = contents
         context["page"] = Paginator(contents.entries, FILES_PER_PAGE).get_page(request.GET.get("page"))
         return context

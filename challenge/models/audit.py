@@ -34,6 +34,7 @@ class AuditEntry(PersonAtTheTime):
         REVOKED = "signature_revoked", "signature revoked"
         DATASET_FETCHED = "dataset_downloaded", "dataset downloaded"
         RELEASE_FETCHED = "release_fetched", "release downloaded by an organizer"
+        DATA_PREVIEWED = "data_previewed", "first lines viewed"
         RUN_FETCHED = "run_downloaded", "run downloaded"
         ERRORS_VIEWED = "errors_viewed", "errors viewed"
         ERASED = "files_purged", "files purged"

@@ -140,7 +140,11 @@ def _carries_counted_items(version: DatasetVersion, kinds: Collection[str], task
         answer_kinds = format.answer_kinds.intersection(version.kinds)
         return bool(answer_kinds) and (ANSWERS in kinds or not answer_kinds.isdisjoint(kinds))
     counted = scoring.counted_items(format, version.answer_items)
-    return not counted.isdisjoint(scoring.carried_items(version.answer_items, kinds))
+    carried = scoring.carried_items(version.answer_items, kinds)
+    if not counted.isdisjoint(carried):
+        return True
+    # Another column may hold the same answers, as label_text does beside label.
+    return not format.has_spans and bool(overlap(task, version, version, kinds).documents)
 
 
 def carries_gold(version: DatasetVersion, kinds: Collection[str], task: Task) -> bool:

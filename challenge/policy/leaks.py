@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-import scoring
 from challenge.models import Release, Task
 from challenge.policy.answers import is_early, release_exposure
+from challenge.policy.background import (
+    datasets_with_shown_background,
+    may_score_documents_without_answers,
+    shown_background_text,
+)
 from challenge.policy.overlap import count_shared_texts
 from challenge.policy.release_faults import some_of
 
@@ -24,18 +28,11 @@ def partial_leaks(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterato
 
 
 def background_leaks(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[str]:
-    """Yield a warning for each early release of annotations that the task's background documents do not have."""
+    """Yield a warning for each early release that may show a task's background. One that surely does is a fault."""
     for release, task in _opening_before_due(tasks, releases):
-        for dataset in task.datasets.all():
-            version = dataset.version
-            if task.practice or not version.background_count or version not in release.versions:
-                continue
-            carried = list(scoring.carried_items(version.answer_items, release.files))
-            if carried and version.documents.filter(background=True).exclude(answers__has_any_keys=carried).exists():
-                yield (
-                    f"Release “{release.name}” shows which documents of dataset “{dataset.name}” are background before "
-                    f"task “{task.name}” is due, since they have no annotations. Annotate them all, or open it later."
-                )
+        if may_score_documents_without_answers(task):
+            for dataset in datasets_with_shown_background(release, task):
+                yield shown_background_text(release, dataset, task)
 
 
 def feedback_leaks(tasks: Sequence[Task]) -> Iterator[str]:

@@ -6,6 +6,11 @@ from typing import NamedTuple
 
 from challenge.models import Challenge, Release, Task
 from challenge.policy.answers import Exposure, is_early, release_exposure, revealing_together
+from challenge.policy.background import (
+    datasets_with_shown_background,
+    may_score_documents_without_answers,
+    shown_background_text,
+)
 
 LISTED_DOCUMENTS = 5
 NOT_READ = "Its file has not been read since the upgrade. Ask the site's host to check storage and restart the site."
@@ -82,7 +87,7 @@ def kinds_in_datasets(release: Release) -> set[str]:
 
 
 def early_answers(tasks: Sequence[Task], releases: Sequence[Release], challenge: Challenge) -> Iterator[ReleaseFault]:
-    """Yield a fault for each release that reveals a task before it is due, and for releases that do so together."""
+    """Yield a fault for each release that reveals a task or its background early, and for those that do together."""
     for release in releases:
         for task in tasks:
             if not is_early(release, task):
@@ -95,6 +100,10 @@ def early_answers(tasks: Sequence[Task], releases: Sequence[Release], challenge:
                 )
                 text = " ".join([opening, *_causes_and_cures(exposure)])
                 yield ReleaseFault(("early", release.pk, task.pk), [release], text, task)
+            elif not may_score_documents_without_answers(task):
+                for dataset in datasets_with_shown_background(release, task):
+                    text = shown_background_text(release, dataset, task)
+                    yield ReleaseFault(("background", release.pk, task.pk, dataset.pk), [release], text, task)
     for task in tasks:
         yield from _revealed_together(task, releases)
 

@@ -24,6 +24,7 @@ class ZipEntry(NamedTuple):
 class Excerpt(NamedTuple):
     """The first lines of a dataset's first file of one kind."""
 
+    dataset: str
     kind: str
     path: str
     lines: str
@@ -58,7 +59,7 @@ def release_preview(release: Release) -> ReleasePreview:
                 path = f"{dataset}/{file.path}"
                 notes[path] = file.note
                 if file.first_lines:
-                    preview.excerpts.append(Excerpt(file.kind, path, file.first_lines))
+                    preview.excerpts.append(Excerpt(dataset, file.kind, path, file.first_lines))
             for left_out in listing.left_out:
                 paths_by_reason.setdefault(left_out.reason, []).append(f"{dataset}/{left_out.path}")
     preview.left_out = [LeftOut(reason, paths) for reason, paths in paths_by_reason.items()]

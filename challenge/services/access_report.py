@@ -25,6 +25,7 @@ SIGNATURE_KEYS = [Key.SIGNED, *DECISIONS]
 FETCHES: dict[str, str] = {
     Key.DATASET_FETCHED: "dataset downloaded",
     Key.RELEASE_FETCHED: "release downloaded by an organizer",
+    Key.DATA_PREVIEWED: "first lines viewed",
     Key.RUN_FETCHED: "run downloaded",
     Key.ERRORS_VIEWED: "errors viewed",
 }
@@ -141,7 +142,7 @@ def _download_events(challenge: Challenge, agreement: Agreement | None) -> Itera
 
 
 def _fetch_events(challenge: Challenge, agreement: Agreement | None) -> Iterator[Event]:
-    """Yield an event for each fetch of a dataset or a run, and for each first look at a run's errors."""
+    """Yield an event for each fetch of a dataset or a run, and for each first look at data or a run's errors."""
     concerns_agreement = _agreement_test(agreement)
     for entry in challenge.audit.filter(key__in=FETCHES).order_by("pk"):
         # An entry of release 0.1 has no details if its dataset could not be traced. Every owner is told of it.

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from typing import IO
 
 from django.conf import settings
+from django.utils import timezone
 
-from challenge.models import Attachment, Release, StoredFile
+from challenge.models import Attachment, Download, Release, StoredFile
 from challenge.refusals import Invalid
 from challenge.services.files import sha256_of, write_file
+from challenge.services.mail import new_occasion, queue_mail
+from challenge.services.recipients import still_entitled_to_release
 from scoring.inputs.files import safe_path
 from scoring.wording import size_in_words
 
@@ -24,8 +27,20 @@ def attach(release: Release, name: str, content: IO[bytes], *, is_folder: bool =
         return same_content
     stored = write_file(release.challenge, StoredFile.Purpose.ATTACHMENT, name, content)
     stored.save()
+    replaced_file_ids = list(release.attachments.filter(name=name).values_list("file", flat=True))
     attachment, _ = release.attachments.update_or_create(name=name, defaults={"file": stored, "is_folder": is_folder})
+    if replaced_file_ids and not release.retracted_at:
+        _mail_holders(attachment, replaced_file_ids)
     return attachment
+
+
+def _mail_holders(attachment: Attachment, replaced_file_ids: list[int]) -> None:
+    """Tell those who have downloaded the file that this attachment replaces."""
+    release = attachment.release
+    downloads = Download.objects.filter(package__release=release, package__attachments__in=replaced_file_ids)
+    holders = still_entitled_to_release(downloads.values_list("user__email", flat=True), release)
+    key = new_occasion(f"attachment:{attachment.pk}")
+    queue_mail(release.challenge, key, holders, "attachment_replaced", timezone.now(), attachment=attachment)
 
 
 def _safe_name(name: str) -> str:

@@ -6,7 +6,18 @@ from typing import Any
 
 from django.db import models
 
-from challenge.models import Agreement, AuditEntry, Challenge, Dataset, Membership, Release, Role, Signature, User
+from challenge.models import (
+    Agreement,
+    AuditEntry,
+    Challenge,
+    Dataset,
+    DatasetVersion,
+    Membership,
+    Release,
+    Role,
+    Signature,
+    User,
+)
 
 
 def record(
@@ -67,6 +78,14 @@ def _team_name(challenge: Challenge | None, person: User, row: object) -> str:
         return ""
     memberships = challenge.memberships.filter(user=person, left_at=None)
     return memberships.values_list("team__name", flat=True).first() or ""
+
+
+def record_preview(actor: User, version: DatasetVersion, now: datetime) -> None:
+    """Log that an organizer was shown the first rows or lines of a dataset version, unless they have been before."""
+    challenge = version.dataset.challenge
+    previewed = AuditEntry.Key.DATA_PREVIEWED
+    if not challenge.audit.filter(actor=actor, key=previewed, subject_id=version.pk).exists():
+        record(challenge, actor, previewed, version, now, details=data_details([version.dataset]))
 
 
 def data_details(datasets: Iterable[Dataset]) -> dict[str, list[int]]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
-from challenge.models import Agreement, Dataset, Role, Signature, User
+from challenge.models import Agreement, Challenge, Dataset, Release, Role, Signature, User
 from challenge.services.mail import participant_emails, staff_emails
 
 
@@ -21,7 +21,16 @@ def without_revoked(emails: Iterable[str], agreements: Iterable[Agreement]) -> s
 
 def still_entitled(emails: Iterable[str], dataset: Dataset) -> set[str]:
     """Keep those who may still hear about the dataset: staff and members of approved teams, unless revoked."""
-    challenge = dataset.challenge
+    return _entitled(emails, dataset.challenge, dataset.agreements.all())
+
+
+def still_entitled_to_release(emails: Iterable[str], release: Release) -> set[str]:
+    """Keep those who may still hear about the release, which needs its own agreements and those of its datasets."""
+    agreements = Agreement.objects.filter(Q(releases=release) | Q(datasets__releases=release))
+    return _entitled(emails, release.challenge, agreements)
+
+
+def _entitled(emails: Iterable[str], challenge: Challenge, agreements: Iterable[Agreement]) -> set[str]:
     entitled = {*participant_emails(challenge), *staff_emails(challenge, *Role.Kind.values)}
     entitled.update(User.objects.filter(is_superuser=True).values_list("email", flat=True))
-    return without_revoked(entitled.intersection(emails), dataset.agreements.all())
+    return without_revoked(entitled.intersection(emails), agreements)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import IO
 
 from django.http import Http404, HttpResponse
@@ -14,10 +15,11 @@ from challenge.admin.fields import reason_field
 from challenge.admin.forms import PlainForm
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
-from challenge.models import Dataset
+from challenge.models import Dataset, User
 from challenge.policy.setup_fields import edit_needs_reason
 from challenge.policy.setup_items import can_edit_setup
 from challenge.refusals import required_reason
+from challenge.services.audit import record_preview
 from challenge.services.datasets import describe_version
 from challenge.services.declarations import declared_parts
 from challenge.services.large_datasets import is_long_reading
@@ -67,6 +69,10 @@ class PartsForm(DeclarationForm, PlainForm):
 
     def sections(self) -> Sequence[tuple[str, Sequence[str]]]:
         return self.declaration_sections()
+
+    def on_shown(self, actor: User, now: datetime) -> None:
+        if self.samples:
+            record_preview(actor, self.version, now)
 
     def is_confirmed(self) -> bool:
         """Whether the valid form says what it showed. Ticked columns may come back in another order."""

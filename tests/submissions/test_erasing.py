@@ -11,12 +11,14 @@ from django.core.files.storage import storages
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from challenge.local_files import inbox_path
 from challenge.models import Challenge, Job, Milestone, StoredFile
 from challenge.refusals import Refusal
 from challenge.services.files import write_file
 from challenge.storage import StorageDenied
 from sharedtask.backup.rows import backed_up_models, dump_rows
 from submissions.models import Run
+from submissions.services import inbox
 from tests.organizer import Admin, words
 from tests.processes import wait_for
 from tests.servers import s3_server
@@ -121,6 +123,17 @@ def test_no_note_is_left_on_the_disk_or_in_the_database(disk, site):
     models = backed_up_models(apps)
     assert not [row for model in models for row in dump_rows(model) if NOTE_TEXT.encode() in row]
     assert cleanfiles("--delete") == "There are no stray files.\n"
+
+
+def test_the_challenges_uploads_go_from_the_inbox(disk, site, settings, tmp_path_factory):
+    contest = start_contest(site)
+    settings.HOME = tmp_path_factory.mktemp("home")
+    for folder in (inbox.RESPONSES, inbox.UNREADABLE):
+        inbox_path(folder).mkdir(parents=True)
+        for slug in (contest.slug, f"not-{contest.slug}"):
+            inbox.Arrival(timezone.now(), "abc", 1, slug).path(folder).write_text(NOTE_TEXT)
+    assert "were erased" in erase(contest)
+    assert [path.suffix for path in files_in(settings.HOME / "inbox")] == [f".not-{contest.slug}"] * 2
 
 
 def test_another_challenges_files_stay(disk, site):

@@ -84,6 +84,9 @@ def carried_items(items: Iterable[str], kinds: Collection[str]) -> set[str]:
 def counted_items(format: Format, items: Iterable[str]) -> set[str]:
     """Return those of a dataset's items that a task in this format, with its options, counts."""
     items = set(items)
+    if not format.measures:
+        # Nothing says what an organizer's own scorer reads.
+        return items
     if format.name == "brat-events" and _EVENTS in items:
         # The triggers and arguments of those events are T lines.
         return items & {_EVENTS, ENTITIES}

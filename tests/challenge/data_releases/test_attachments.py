@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from challenge.definition.dump import dump
 from challenge.definition.load import load_file
-from challenge.models import AuditEntry, StoredFile
+from challenge.models import AuditEntry, Mail, StoredFile
 from challenge.refusals import Invalid, Refusal
 from challenge.services.tasks import extend
 from tests.challenge.data_releases.hosting import brat_notes, dataset, fetch, host, release, task, unzipped
@@ -112,3 +112,13 @@ def test_attached_answers_wait_for_an_extension_and_stay_on_record(world):
     world.reload(('["test/"]', '["docs/"]'))
     with pytest.raises(Refusal, match="has had the answers"):
         extend(world.organizer, world.task("main"), other, until, timezone.now(), "A power cut")
+
+
+def test_those_who_hold_a_replaced_attachment_are_mailed_once(world):
+    team = world.team("Heron")
+    world.team("Ibis")
+    unzipped(fetch(world, team, "kit"))
+    for _again in range(2):
+        Admin.of(world).do(page_of(world, "kit"), attach=named(PDF + b"%Corrected", "guidelines.pdf"))
+    (mail,) = Mail.objects.filter(key__startswith="attachment:")
+    assert (mail.to, "“guidelines.pdf”" in mail.body) == (lead_of(team).email, True)

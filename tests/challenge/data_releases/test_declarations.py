@@ -26,6 +26,7 @@ from tests.challenge.data_releases.hosting import (
     unzipped,
     write,
 )
+from tests.challenge.data_releases.test_leaks import refusal
 from tests.organizer import Admin, form_values, words, zipped
 from tests.world import PDF, api_of, client_of, lead_of, named, work
 
@@ -148,14 +149,14 @@ def test_nothing_shown_before_the_results_depends_on_which_notes_are_background(
     assert one == all_that_a_team_sees(site, "other-site", run, ["apple", "daisy"])
 
 
-@pytest.mark.parametrize("is_annotated", [True, False])
-def test_early_entities_that_the_background_lacks_are_a_warning(site, is_annotated):
+def test_early_entities_are_refused_until_the_background_has_them_too(site):
     files = brat_notes() | brat_notes("test/extra", ["fern"], relations=False)
-    answers = '["**/*.ann"]' if is_annotated else '["*.ann"]'
-    test = dataset("test", more=BACKGROUND.replace('["*.ann"]', answers))
-    world = host(site, files, test, release("given", files=["txt", "ann:entities"]), task("main", "brat-relations"))
-    is_warned = "shows which documents of dataset “test” are background" in Admin.of(world).read("readiness/")
-    assert is_warned != is_annotated
+    parts = [release("given", files=["txt", "ann:entities"]), task("main", "brat-relations")]
+    message = refusal(site, files, dataset("test", more=BACKGROUND), *parts)
+    assert "shows which documents of dataset “test” are background" in message
+    annotated = dataset("test", more=BACKGROUND.replace('["*.ann"]', '["**/*.ann"]'))
+    world = host(site, files, annotated, *parts)
+    assert unzipped(fetch(world, world.team("Heron"), "given"))["test/fern.ann"].startswith(b"T1")
 
 
 def test_entities_and_then_relations_on_the_gold_entities(site):

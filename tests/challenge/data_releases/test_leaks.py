@@ -38,6 +38,15 @@ def test_a_key_that_is_a_dataset_of_its_own_is_refused(site):
     assert "Take that dataset out of the release" in message
 
 
+def test_another_column_with_the_same_answers_is_refused(site):
+    rows = [f"{number},Invented note {number},{number % 2},{['no', 'yes'][number % 2]}\n" for number in range(20)]
+    files = {"test.csv": "id,text,label,name\n" + "".join(rows)}
+    test = dataset("test", "test.csv", 'input_columns = ["text"]\nanswer_columns = ["label", "name"]')
+    main = task("main", "labels", more='options = { column = "label" }')
+    message = refusal(site, files, test, release("r", files=["answers:name"]), main)
+    assert "carries the answers of dataset “test”" in message
+
+
 def test_training_rows_that_are_also_numbered_from_one_are_released(site):
     other_labels = LABELS[1:] + LABELS[:1]
     files = {"test.csv": table("id,label"), "train.csv": table(words=WORDS[::-1], labels=other_labels)}
