@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 SAMPLES = Path(__file__).parent.parent / "tests" / "data" / "brat-invented"
@@ -77,6 +78,23 @@ def write_corpus(folder: Path, documents: int, notes_per_document: int = 1, run:
             if side == "gold":
                 (folder / side / f"{document:05}.txt").write_text(text, "utf-8")
     return folder / "gold", folder / "run"
+
+
+def write_tables(folder: Path, rows: int, seed: int = 0) -> tuple[Path, Path]:
+    """Write and return a gold table with ten classes, and a run in another order that is right about half the time."""
+    gold_random = Random(0)
+    classes = [gold_random.randrange(10) for _ in range(rows)]
+    with (folder / "gold.csv").open("w") as gold:
+        gold.write("id,text,label\n")
+        for row in range(rows):
+            gold.write(f'd{row},"Some invented note, number {row}",c{classes[row]}\n')
+    random = Random(seed + 1)
+    with (folder / "run.csv").open("w") as run:
+        run.write("id,label\n")
+        for row in random.sample(range(rows), rows):
+            guess = classes[row] if random.random() < 0.5 else random.randrange(10)
+            run.write(f"d{row},c{guess}\n")
+    return folder / "gold.csv", folder / "run.csv"
 
 
 def _moved(annotations: str, characters: int, ids: int) -> str:

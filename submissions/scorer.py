@@ -4,10 +4,10 @@ It keeps what it has loaded for as long as it lives, and loads no Django. Each l
 JSON, and gets one line of standard output. A request names its `action`, and the `key` of the gold or the texts:
 
     {"action": "load_gold", "key": "k", "format": "labels", "options": {}, "sources": {"test": {...}}}
-    {"action": "score", "key": "k", "run": ["run.zip", "/path/b"], "limits": {...}}
+    {"action": "score", "key": "k", "run": ["run.zip", "/path/b"]}
 
 `load_texts`, which may have `known_labels`, and `check` are alike.
-Every request also has the limits `seconds`, `cpu_seconds` and `memory_bytes`.
+A request that reads a file has the engine's `limits`, and every one has `seconds`, `cpu_seconds` and `memory_bytes`.
 An answer holds `peak_bytes`, and either `result` or `failure`, a sentence for the organizers.
 """
 
@@ -42,10 +42,16 @@ def open_gold(described: Json) -> Iterator[dict[str, scoring.Source]]:
         yield sources
 
 
+def _limits(request: Json) -> scoring.Limits:
+    return scoring.Limits(**request["limits"])
+
+
 def load_gold(request: Json) -> None:
     """Read the gold that a request names, and keep it."""
     with open_gold(request["sources"]) as sources:
-        _gold_by_key[request["key"]] = scoring.load_gold(request["format"], sources, request["options"])
+        _gold_by_key[request["key"]] = scoring.load_gold(
+            request["format"], sources, request["options"], _limits(request)
+        )
     gc.freeze()  # What is kept is never searched for garbage.
 
 
@@ -53,7 +59,9 @@ def load_texts(request: Json) -> None:
     """Read the texts that a request names, without their gold, and keep them."""
     with open_gold(request["sources"]) as sources:
         known_labels = request.get("known_labels")
-        texts = scoring.load_texts(request["format"], sources, request["options"], known_labels=known_labels)
+        texts = scoring.load_texts(
+            request["format"], sources, request["options"], _limits(request), known_labels=known_labels
+        )
     _texts_by_key[request["key"]] = texts
     gc.freeze()
 
@@ -63,7 +71,7 @@ def check(request: Json) -> Json:
     texts = _texts_by_key[request["key"]]
     name, path = request["run"]
     with open(path, "rb") as content:
-        return texts.check(scoring.NamedFile(name, content), scoring.Limits(**request["limits"])).as_dict()
+        return texts.check(scoring.NamedFile(name, content), _limits(request)).as_dict()
 
 
 def score(request: Json) -> Json:
@@ -71,7 +79,7 @@ def score(request: Json) -> Json:
     gold = _gold_by_key[request["key"]]
     name, path = request["run"]
     with open(path, "rb") as content:
-        return outcome_of(gold.score(scoring.NamedFile(name, content), scoring.Limits(**request["limits"])))
+        return outcome_of(gold.score(scoring.NamedFile(name, content), _limits(request)))
 
 
 def score_itself(request: Json) -> None:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from challenge.models import DatasetVersion, Task
 from challenge.policy.training_data import training_data
-from challenge.refusals import Invalid
-from challenge.services.datasets import gold_versions, load_gold
+from challenge.services.datasets import gold_versions
+from challenge.services.gold_checks import read_golds
 
 Labels = dict[str, list[str]]
 
@@ -40,19 +40,14 @@ def _read_labels(task: Task, training: Sequence[DatasetVersion]) -> Labels:
 
     A system may well predict a class that it has learnt, and that the test data happens to lack.
     """
-    labels: defaultdict[str, set[str]] = defaultdict(set)
-    for category, names in _labels_in(task, gold_versions(task)).items():
-        labels[category].update(names)
-    if not labels:
+    golds = [(task, gold_versions(task))]
+    golds += [(task, [version]) for version in training]
+    # One that cannot be read has no labels: it is annotated for another task, or Readiness reports it.
+    findings = read_golds(golds)
+    if not findings[0].labels:
         return {}
-    for version in training:
-        for category, names in _labels_in(task, [version]).items():
+    labels: defaultdict[str, set[str]] = defaultdict(set)
+    for found in findings:
+        for category, names in found.labels.items():
             labels[category].update(names)
     return {category: sorted(names) for category, names in labels.items()}
-
-
-def _labels_in(task: Task, versions: Sequence[DatasetVersion]) -> Labels:
-    try:
-        return load_gold(task, versions).labels
-    except (Invalid, OSError):
-        return {}  # It is annotated for another task, or Readiness reports it.

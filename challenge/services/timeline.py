@@ -18,7 +18,8 @@ from challenge.policy.task_edits import TaskFacts, forbidden_edits
 from challenge.refusals import Invalid
 from challenge.services.attachment_checks import check_attachments
 from challenge.services.audit import record
-from challenge.services.datasets import ignored_by_options, load_gold
+from challenge.services.datasets import gold_versions
+from challenge.services.gold_checks import check_gold
 from challenge.services.known_labels import update_known_labels
 from challenge.services.locks import lock_as_organizer
 from challenge.services.mail import participant_emails, queue_mail
@@ -61,6 +62,8 @@ def editing(
     the block. Otherwise `action` goes into the audit log, teams are told of moved deadlines, and zips are rebuilt.
 
     `rescored` says that the block also replaces the runs' evaluations, so a task with runs may get new gold.
+
+    A caller that may change a gold is decorated with `reading_unlocked`, or the gold would be read under the lock.
     """
     with transaction.atomic():
         locked = lock_as_organizer(actor, challenge)
@@ -167,23 +170,17 @@ def _check_setup(
             faults.append(fault.text)
         elif fault.holds_at(now):
             warnings.append(fault.held_text)
+    new_gold = {}
     for task in tasks:
         old = before.get(task.pk)
         new = TaskFacts.of(task, now)
         faults += forbidden_edits(task, old, now, rescored=rescored)
         gold_is_unchanged = old is not None and old.scoring == new.scoring and old.versions == new.versions
-        if gold_is_unchanged:
-            continue
-        try:
-            problems = load_gold(task).problems
-        except Invalid as error:
-            faults += error.causes
-            continue
-        ignored = ignored_by_options(problems)
-        for message in dict.fromkeys(problem.message for problem in ignored):
-            warnings.append(f"The gold of task “{task.name}”: {message}")
-        if others := len(problems) - len(ignored):
-            warnings.append(f"The gold of task “{task.name}” has warnings ({others}); see readiness.")
+        if not gold_is_unchanged:
+            new_gold[task] = gold_versions(task)
+    findings = check_gold(new_gold)
+    faults += findings.faults
+    warnings += findings.warnings
     if faults:
         raise Invalid(*faults)
     return warnings

@@ -97,4 +97,6 @@ def expected_files_of(task: Task) -> list[str]:
 @lru_cache(maxsize=16)  # Only the names are kept, and no text.
 def _read_expected_files(data: TaskData) -> list[str]:
     with opened(data.versions) as sources:
-        return scoring.load_texts(data.task.format, sources, data.task.scoring_options).expected_files()
+        return scoring.load_texts(
+            data.task.format, sources, data.task.scoring_options, settings.LIMITS
+        ).expected_files()

@@ -116,6 +116,7 @@ class ScorerPool:
                 "options": data.task.scoring_options,
                 "known_labels": labels_for_check(data.task),
                 "sources": sources,
+                "limits": dataclasses.asdict(settings.LIMITS),
             }
             try:
                 scorer.ask(request, seconds=settings.JOB_SECONDS / 2)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from django.conf import settings
 
 from challenge.models import DatasetVersion, Task
-from challenge.refusals import Invalid
 from challenge.services.jobs import JobFailure
 from challenge.services.steps import report_step
 from submissions.services.scorer_pool import SCORERS, TaskData
@@ -21,13 +20,14 @@ def scorer_seconds(versions: Sequence[DatasetVersion]) -> float:
     return max(settings.SCORER_SECONDS, min(in_proportion, settings.JOB_SECONDS / 2))
 
 
-def try_scoring(task: Task, versions: Sequence[DatasetVersion]) -> None:
-    """Have a scorer read the gold and score it as if it were a run. Raise `Invalid` if that passes a limit."""
+def try_scoring(task: Task, versions: Sequence[DatasetVersion]) -> list[str]:
+    """Have a scorer read the gold and score it as if it were a run. Return a fault if that passes a limit."""
     report_step(f"Trying task “{task.name}” in a scorer")
     try:
         SCORERS.try_out(TaskData(task, versions), scorer_seconds(versions))
     except JobFailure as failure:
-        raise Invalid(
+        return [
             f"Task “{task.name}” is too large to be scored on this site. {failure} Use fewer documents, or ask "
             "whoever hosts the site to raise SCORER_MEMORY_BYTES, or else SCORER_SECONDS and JOB_SECONDS."
-        ) from None
+        ]
+    return []

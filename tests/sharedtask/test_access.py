@@ -98,6 +98,7 @@ class Scene:
             "agreements": challenge.agreements.get(),
             "announcements": challenge.announcements.create(title="News", body="Text", created_at=now),
             "datasets": dataset,
+            "jobs": challenge.dataset_jobs.create(actor=world.organizer, title="A job", arguments={}, created_at=now),
             "extensions": world.task("practice").extensions.create(team=rivals, until=world.at("start")),
             "outbox": challenge.mails.first(),
             "timeline": challenge.milestones.first(),

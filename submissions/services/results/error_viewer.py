@@ -1,7 +1,9 @@
 """What the error viewer reads: a run's hardest notes, and one note with the matching that scored it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
+from operator import add
 from typing import NamedTuple
 
 from django.conf import settings
@@ -17,6 +19,7 @@ from challenge.services.datasets import load_gold
 from challenge.services.releases import start_download
 from submissions.models import Run
 from submissions.policy.error_viewer import can_see_errors
+from submissions.services.results.note_files import gold_of, prepare_notes, read_note
 
 #: For each kind of error, how to count it.
 ERROR_KINDS: dict[str, Callable[[scoring.Metrics], int]] = {
@@ -63,32 +66,65 @@ def worst_documents(evidence: scoring.Evidence) -> list[ScoredDocument]:
     return [*worst_first, *documents.values()]
 
 
-def hardest_notes(counts: scoring.Counts, label: str = "", kind: str = "") -> list[Note]:
-    """Return the notes that have errors of this label and kind, those with the most first."""
-    numbers = {name: number for number, name in enumerate(counts.documents, 1)}
-    documents = scoring.hardest_documents(counts, label or None)
-    notes = [Note(numbers[name], name, metrics) for name, metrics in documents]
-    if not kind:
-        return notes
-    count_errors = ERROR_KINDS[kind]
-    with_errors = [note for note in notes if count_errors(note.metrics)]
-    return sorted(with_errors, key=lambda note: -count_errors(note.metrics))
+def hardest_numbers(counts: scoring.Counts, label: str = "", kind: str = "") -> list[int]:
+    """Return the numbers of the notes that have errors of this label and kind, those with the most first.
+
+    There may be a million notes, so this makes no `Metrics`. `notes_of` does, for those that are shown.
+    """
+    missed = [0] * len(counts.documents)
+    spurious = [0] * len(counts.documents)
+    for index, label_index, gold, predicted, correct in counts.rows():
+        if not label or counts.label_name(label_index) == label:
+            missed[index] += gold - correct
+            spurious[index] += predicted - correct
+    errors = list(map(add, missed, spurious))
+    errors_of_kind = {"": errors, "missed": missed, "spurious": spurious}[kind]
+    indices = [index for index, count in enumerate(errors_of_kind) if count]
+    # Each sort leaves ties in the order of the one before.
+    indices.sort(key=counts.documents.__getitem__)
+    indices.sort(key=errors.__getitem__, reverse=True)
+    indices.sort(key=errors_of_kind.__getitem__, reverse=True)
+    return [index + 1 for index in indices]
+
+
+def notes_of(counts: scoring.Counts, numbers: Sequence[int], label: str = "") -> list[Note]:
+    """Return the notes with these numbers, each with its metrics for one label or for all."""
+    primary = counts.criteria[0]
+    cells = [counts.cells[primary][number - 1] for number in numbers]
+    label_counts: list[list[tuple[int, int, int]]] = [[] for _ in numbers]
+    for position, label_index, gold, predicted, correct in replace(counts, cells={primary: cells}).rows():
+        if not label or counts.label_name(label_index) == label:
+            label_counts[position].append((gold, predicted, correct))
+    notes = []
+    for number, found in zip(numbers, label_counts, strict=True):
+        notes.append(Note(number, counts.documents[number - 1], scoring.Metrics.over(found)))
+    return notes
 
 
 def aligned_note(person: Person, run: Run, document: str, now: datetime, ip_address: str | None) -> scoring.Alignment:
     """Return one note with its gold and the run's annotations matched up, and log that the person saw it."""
     can_see_errors(person, run, now).require()
     assert run.evaluation is not None
-    versions = list(run.evaluation.gold.select_related("dataset", "file").order_by("dataset_id"))
     if not person.is_organizer:
         _log_as_download(person, run, now, ip_address)
     viewed = AuditEntry.Key.ERRORS_VIEWED
     earlier_views = person.challenge.audit.filter(actor=person.user, key=viewed, subject_id=run.pk)
     if not earlier_views.exists():
         record(person.challenge, person.user, viewed, run, now, details=data_details(run.task.datasets.all()))
+    note_file = prepare_notes(run.evaluation, now)
+    if note_file and note_file.file:
+        with note_file.file.open() as content:
+            if note := read_note(content, document):
+                return note
+    return _align_from_files(run, document)
+
+
+def _align_from_files(run: Run, document: str) -> scoring.Alignment:
+    """Read the whole gold and run for one note. A large task needs this only until its note file is written."""
+    assert run.evaluation is not None
     with run.file.open() as content:
         try:
-            gold = load_gold(run.task, versions)
+            gold = load_gold(run.task, gold_of(run.evaluation))
             return gold.align(scoring.NamedFile(run.file.name, content), document, settings.LIMITS)
         except scoring.InputError:
             raise Conflict("unreadable", "This run’s file no longer passes the check, so it cannot be drawn.") from None

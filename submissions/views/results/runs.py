@@ -30,13 +30,13 @@ from submissions.presenters.results.sections import Page, Section
 from submissions.scores import Score
 from submissions.services.results.error_viewer import (
     ERROR_KINDS,
-    Note,
-    ScoredDocument,
     aligned_note,
     document_measures,
-    hardest_notes,
+    hardest_numbers,
+    notes_of,
     worst_documents,
 )
+from submissions.services.results.note_files import prepare_notes
 from submissions.services.results.viewing import own_row
 from submissions.views.results.rendering import page_or_download, render_results, task_or_404
 
@@ -90,6 +90,8 @@ def error_viewer(request: HttpRequest, slug: str, name: str, pk: int, number: in
     try:
         can_see_errors(person, run, now_of(request)).require()
         evidence = evidence_of(run)
+        assert run.evaluation is not None
+        prepare_notes(run.evaluation, now_of(request))
         if number is not None and not 1 <= number <= len(evidence.documents):
             raise Http404(f"The task has no such {run.task.document_noun.singular}.")
         if number is not None and request.method == "HEAD":  # It is shown nothing, so nothing is logged.
@@ -110,16 +112,17 @@ def error_viewer(request: HttpRequest, slug: str, name: str, pk: int, number: in
 def _show_hardest_notes(
     request: HttpRequest, person: Person, run: Run, counts: scoring.Counts, form: ErrorFilterForm
 ) -> HttpResponse:
-    notes = hardest_notes(counts, **form.chosen)
-    listing = Paginator(notes, NOTES_PER_PAGE).get_page(request.GET.get("page"))
+    numbers = hardest_numbers(counts, **form.chosen)
+    listing = Paginator(numbers, NOTES_PER_PAGE).get_page(request.GET.get("page"))
     query = urlencode(form.chosen)
     sheets = []
-    if notes:
-        in_table = notes if "download" in request.GET else listing
-        sheets.append(hardest_notes_sheet(run, in_table, query))
+    if numbers:
+        in_table = numbers if "download" in request.GET else listing
+        notes = notes_of(counts, in_table, form.chosen.get("label", ""))
+        sheets.append(hardest_notes_sheet(run, notes, query))
     errors = "such errors" if form.chosen else "errors"
     noun = run.task.document_noun
-    hint = f"{len(notes):,} of {len(counts.documents):,} {noun.plural} have {errors}."
+    hint = f"{len(numbers):,} of {len(counts.documents):,} {noun.plural} have {errors}."
     page = Page([Section("notes", f"The hardest {noun.plural}", sheets, hints=[hint])], form)
     variables = {"task": run.task, "run": run, "listing": listing, "query": query}
     return page_or_download(request, "results/hardest_notes.html", person, page, _file_prefix(person, run), variables)
@@ -130,8 +133,8 @@ def _show_note(
 ) -> HttpResponse:
     name = counts.documents[number - 1]
     alignment = aligned_note(person, run, name, now_of(request), ip_address_of(request))
-    harder, easier = _neighbours(hardest_notes(counts, **form.chosen), number)
-    metrics = counts.by_document()[name]
+    harder, easier = _neighbours(hardest_numbers(counts, **form.chosen), number)
+    metrics = notes_of(counts, [number])[0].metrics
     tally = {"correct": metrics.correct}
     for kind, count_errors in ERROR_KINDS.items():
         tally[kind] = count_errors(metrics)
@@ -173,7 +176,7 @@ def _show_answers(
     documents = worst_documents(evidence)
     document = next(each for each in documents if each.number == number)
     alignment = aligned_note(person, run, document.name, now_of(request), ip_address_of(request))
-    harder, easier = _neighbours(documents, number)
+    harder, easier = _neighbours([each.number for each in documents], number)
     variables = {
         "task": run.task,
         "run": run,
@@ -188,9 +191,8 @@ def _show_answers(
     return render_results(request, "results/answers.html", person, variables)
 
 
-def _neighbours(notes: Sequence[Note | ScoredDocument], number: int) -> tuple[int | None, int | None]:
+def _neighbours(numbers: Sequence[int], number: int) -> tuple[int | None, int | None]:
     """Return the numbers of the notes before and after this one in the list, with None where there is none."""
-    numbers = [note.number for note in notes]
     if number not in numbers:
         return None, None
     position = numbers.index(number)
