@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING
 
 from scoring.analysis.comparisons import Comparison, Pair, RankedRun
+from scoring.analysis.shared_documents import uneven_groups
 from scoring.evaluation.counts import Counts, require_comparable
 from scoring.evaluation.evidence import Evidence
 from scoring.measures import Measure
@@ -58,7 +60,8 @@ def compare_evidence(
     """Rank runs by their score, and test the difference of every pair.
 
     Intervals always come from the bootstrap, and `test` chooses where p comes from. A run's interval and a pair's
-    raw p do not depend on which other runs are compared.
+    raw p do not depend on which other runs are compared. Two runs that have values for different documents are
+    tested on those that both have.
     """
     check_settings(test, repetitions, seed)
     _require_one_ranking(list(runs.values()))
@@ -82,7 +85,8 @@ def compare_evidence(
     best_first = [runs[run.name] for run in comparison.runs]
     if not best_first or not all(run.supports_tests for run in best_first):
         return comparison
-    return _with_tests(comparison, best_first, progress)
+    comparison = _with_tests(comparison, best_first, progress)
+    return _retested_on_shared_documents(comparison, best_first)
 
 
 def _require_one_ranking(runs: list[Evidence]) -> None:
@@ -137,6 +141,27 @@ def _with_tests(comparison: Comparison, runs: Sequence[Evidence], progress: Prog
         low, high = intervals[at] or (difference, difference)
         pairs.append(Pair(a, b, difference, (low, high), p_values[at], adjusted[at]))
     return replace(comparison, runs=_with_intervals(comparison, draws), pairs=pairs)
+
+
+def _retested_on_shared_documents(comparison: Comparison, runs: Sequence[Evidence]) -> Comparison:
+    """Return the comparison with a new test for each pair whose runs have values for different documents."""
+    names = [run.name for run in comparison.runs]
+    retested = {}
+    for one, other in uneven_groups(runs):
+        shared = {names[index]: run for index, run in (one | other).items()}
+        on_shared = compare_evidence(shared, comparison.method, comparison.repetitions, comparison.seed)
+        for indices in product(one, other):
+            a, b = (names[index] for index in sorted(indices))
+            if on_shared.pairs:
+                retested[a, b] = on_shared.pair(a, b)
+            else:  # They share no document, so nothing tells them apart.
+                difference = comparison.pair(a, b).difference
+                retested[a, b] = Pair(a, b, difference, (difference, difference), p=1.0, p_holm=1.0)
+    if not retested:
+        return comparison
+    pairs = [retested.get((pair.a, pair.b), pair) for pair in comparison.pairs]
+    adjusted = holm([pair.p for pair in pairs])
+    return replace(comparison, pairs=[replace(pair, p_holm=p) for pair, p in zip(pairs, adjusted, strict=True)])
 
 
 def _with_intervals(comparison: Comparison, draws: "Floats") -> list[RankedRun]:
