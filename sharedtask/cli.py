@@ -13,6 +13,7 @@ STANDALONE_COMMANDS = {
     "recompute": "scoring.cli.recompute",
     "submit": "sharedtask.client.cli",
     "download": "sharedtask.client.cli",
+    "scores": "sharedtask.client.cli",
     "new": "sharedtask.new",
 }
 ON_WINDOWS = (
@@ -37,6 +38,7 @@ Set up a challenge
   new         Write a definition file with sample data, from a template
   load        Create or update a challenge from its definition file
   dump        Write a challenge's definition file and data
+  scores      Import a table of scores, such as people's judgments of the runs
 
 Take part
   download    Fetch releases and verify their checksums

@@ -9,6 +9,11 @@ import scoring
 from scoring.measures.choice import ranking_measure, resolve_weights, weighted_mean
 
 
+def without_rank_by(signature: str) -> str:
+    """Return a signature without its part on what ranks, which is applied whenever scores are read."""
+    return "|".join(part for part in signature.split("|") if not part.startswith("rank-by:"))
+
+
 def stored_measure(measure: scoring.Measure) -> dict[str, Any]:
     """Return what pages need to know of a measure, as JSON. It can be read without the plug-in that computes it."""
     return {

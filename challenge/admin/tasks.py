@@ -6,62 +6,23 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.urls import reverse
-from django.utils.text import capfirst
+from django.utils.html import format_html
 
 import scoring
 from challenge.admin.base import Button
+from challenge.admin.format_options import option_field, options_to_store
 from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest
 from challenge.admin.rank_by import RankByField, rank_by_help
+from challenge.admin.scope import admin_url
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge, Task
-from challenge.policy.setup_fields import can_set_option
-
-
-def _option_field(option: scoring.Option, stored: Any) -> forms.Field:
-    """The form field for one of a format's options, by the type of its default. `stored` is its present value."""
-    label = option.name.replace("-", " ").capitalize()
-    help_text = f"{capfirst(option.help)}."
-    shared: dict[str, Any] = {"label": label, "required": False}
-    if isinstance(option.default, bool):
-        return forms.BooleanField(initial=stored, help_text=help_text, **shared)
-    if isinstance(option.default, tuple):
-        help_text += " Separate names with commas."
-        return forms.CharField(initial=", ".join(stored), help_text=help_text, **shared)
-    if option.choices:
-        choices = [(value, _choice_label(option, value)) for value in option.choices]
-        return forms.TypedChoiceField(
-            initial=stored, help_text=help_text, choices=choices, empty_value=option.default, **shared
-        )
-
-    def refuse_paths(value: str) -> None:
-        verdict = can_set_option(value, stored)
-        if not verdict:
-            raise forms.ValidationError(verdict.reason)
-
-    return forms.CharField(initial=stored, help_text=help_text, max_length=200, validators=[refuse_paths], **shared)
-
-
-def _choice_label(option: scoring.Option, value: str) -> str:
-    if value == option.default:
-        return f"{value} (default)"
-    return value
 
 
 def _field_name(format_name: str, option: scoring.Option) -> str:
     """The name of an option's form field. It holds the format's, since several formats may have such an option."""
     return f"{format_name}.{option.name}"
-
-
-def _options_to_store(options: Sequence[scoring.Option], values: dict[str, Any]) -> dict[str, Any]:
-    """The values that differ from their defaults, in JSON's types."""
-    stored = {}
-    for option in options:
-        value = values[option.name]
-        if value != option.default:
-            stored[option.name] = list(value) if isinstance(value, tuple) else value
-    return stored
 
 
 class TaskForm(SetupForm):
@@ -78,10 +39,15 @@ class TaskForm(SetupForm):
             choices.append((name, task_format.title))
             stored = self._stored_options(name)
             for option in task_format.accepts:
-                field = _option_field(option, stored[option.name])
+                field = option_field(option, stored[option.name])
                 field.widget.attrs["data-format"] = name
                 self.fields[_field_name(name, option)] = field
         self.fields["rank_by"].help_text = rank_by_help(self.formats.values())
+        if self.row is not None and self.row.first_run_at:
+            self.fields["format"].help_text = format_html(
+                'This task has runs. To change its options or what ranks it, <a href="{}">correct the scorer</a>.',
+                admin_url("task-scorer", self.challenge, self.row.pk),
+            )
         format_field: Any = self.fields["format"]
         format_field.choices = choices
 
@@ -112,7 +78,7 @@ class TaskForm(SetupForm):
         # Untouched options keep their spelling, since a task with runs may not change them.
         untouched = self._has_format(name) and values == self._stored_options(name)
         if not untouched:
-            self.instance.options = _options_to_store(options, values)
+            self.instance.options = options_to_store(options, values)
         super().write(request)
 
 

@@ -15,13 +15,14 @@ from challenge.policy.tasks import blind_scores_are_out
 class TaskFacts:
     """A snapshot of a task, taken before and after an edit to see what the edit changed.
 
-    `scoring` holds the format, its options and the datasets' ids, `versions` the ids of the dataset versions in use,
-    and `mode` the feedback and whether it is a practice task. `early_downloads` is empty unless a stored challenge
-    handed out answers that the rule of its time did not see.
+    `basis` holds the format and the datasets' ids, and `scoring` those with the options and what ranks. `versions` has
+    the ids of the dataset versions in use, and `mode` the feedback and whether it is a practice task.
+    `early_downloads` is empty unless a stored challenge handed out answers that the rule of its time did not see.
     """
 
     name: str
     due: datetime
+    basis: tuple[object, ...]
     scoring: tuple[object, ...]
     versions: frozenset[int]
     max_runs: int
@@ -33,10 +34,12 @@ class TaskFacts:
     @classmethod
     def of(cls, task: Task, now: datetime) -> "TaskFacts":
         datasets = task.datasets.all()
+        basis = (task.format, {dataset.pk for dataset in datasets})
         return cls(
             name=task.name,
             due=task.due.at,
-            scoring=(task.format, task.scoring_options, {dataset.pk for dataset in datasets}),
+            basis=basis,
+            scoring=(basis, task.scoring_options, task.rank_by, task.outside_ranking),
             versions=frozenset(dataset.version.pk for dataset in datasets),
             max_runs=task.max_runs,
             mode=(task.feedback, task.practice),
@@ -94,10 +97,12 @@ def _forbidden_by_downloads(task: Task, moved_later: bool, early_before: frozens
 
 def _forbidden_by_runs(before: TaskFacts, after: TaskFacts, rescored: bool) -> Iterator[str]:
     name = after.name
-    if after.scoring != before.scoring:
+    if after.basis != before.basis:
+        yield f"Task “{name}” has runs, so its format and datasets are fixed. Add another task instead."
+    elif after.scoring != before.scoring and not rescored:
         yield (
-            f"Task “{name}” has runs, so its format, options and datasets are fixed. So is the measure that ranks it. "
-            "Add another task instead."
+            f"Task “{name}” has runs, so its options and the measure that ranks it change only by a correction that "
+            "you inspect first. In the admin, open the task and choose “Correct the scorer”."
         )
     elif after.versions != before.versions and not rescored:
         yield (

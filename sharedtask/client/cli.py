@@ -1,4 +1,4 @@
-"""The arguments of `sharedtask submit` and `sharedtask download`."""
+"""The arguments of `sharedtask submit`, `download` and `scores`."""
 
 import argparse
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 from scoring import UsageError
 from sharedtask.client.connection import Connection, Failure
 from sharedtask.client.download import SLUG, download
+from sharedtask.client.scores import import_scores
 from sharedtask.client.submit import submit
 from sharedtask.client.terminal import warn
 
@@ -22,6 +23,9 @@ def main(argv: list[str]) -> int:
     if argv[0] == "submit":
         parser = _submit_parser()
         run = submit
+    elif argv[0] == "scores":
+        parser = _scores_parser()
+        run = import_scores
     else:
         parser = _download_parser()
         run = download
@@ -51,7 +55,7 @@ def _read_token() -> str:
 
 
 def _common_parser(command: str, description: str) -> argparse.ArgumentParser:
-    """A parser with the arguments that both commands take."""
+    """A parser with the arguments that all these commands take."""
     parser = argparse.ArgumentParser(f"sharedtask {command}", description=description, epilog=EPILOG)
     server = os.environ.get("SHAREDTASK_SERVER")
     parser.add_argument(
@@ -114,6 +118,19 @@ def _download_parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "-o", "--output", metavar="FOLDER", type=Path, default=Path(), help="where the zips go (default: here)"
     )
+    return parser
+
+
+def _scores_parser() -> argparse.ArgumentParser:
+    parser = _common_parser("scores", "Preview a table of scores for a task's outside measures. For organizers.")
+    parser.add_argument("task", metavar="TASK", type=_slug, help="its name in addresses")
+    parser.add_argument(
+        "path", metavar="TABLE", type=Path, help="with run, optionally id, and a column for each measure"
+    )
+    decision = parser.add_mutually_exclusive_group()
+    decision.add_argument("--apply", dest="decision", action="store_const", const="apply", help="then apply it")
+    decision.add_argument("--drop", dest="decision", action="store_const", const="drop", help="then drop it")
+    parser.add_argument("--json", action="store_true", help="print the preview as JSON")
     return parser
 
 

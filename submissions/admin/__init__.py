@@ -13,14 +13,24 @@ from challenge.admin import (
     resources,
     roles,
     signatures,
-    tasks,
     teams,
     timeline,
     users,
 )
 from challenge.admin.site import OrganizerSite
-from submissions.admin import archive, dashboard, datasets, home, preview, questions, rescoring, runs
-from submissions.models import Rescore, Run
+from submissions.admin import (
+    archive,
+    dashboard,
+    datasets,
+    home,
+    preview,
+    questions,
+    rescoring,
+    runs,
+    score_imports,
+    tasks,
+)
+from submissions.models import Rescore, Run, ScoreImport
 
 site = OrganizerSite(
     challenge_menu={
@@ -47,7 +57,8 @@ site = OrganizerSite(
             ("Dashboard", "dashboard"),
             ("All runs", "run-list"),
             ("Extensions", "extension-list"),
-            ("Gold corrections", "rescore-list"),
+            ("Corrections", "rescore-list"),
+            ("Imported scores", "scoreimport-list"),
         ],
         "Records": [("Audit log", "auditentry-list"), ("Downloads", "download-list"), ("Outbox", "mail-list")],
     },
@@ -85,4 +96,5 @@ site.register(models.Task, tasks.TaskAdmin)
 site.register(models.Team, teams.TeamAdmin)
 site.register(models.User, users.UserAdmin)
 site.register(Rescore, rescoring.RescoreAdmin)
+site.register(ScoreImport, score_imports.ScoreImportAdmin)
 site.register(Run, runs.RunAdmin)

@@ -17,10 +17,12 @@ from challenge.policy.users import Person
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services.heartbeats import worker_is_alive
 from challenge.services.readiness import readiness
-from submissions.models import Rescore, Run
+from submissions.models import Rescore, Run, ScoreImport
 from submissions.policy.interventions import admissible_late_runs
 from submissions.policy.results import can_publish, results_are_public
+from submissions.policy.scorers import mixes_scorers
 from submissions.presenters.turned_away import incidents
+from submissions.services.scorer_corrections import awaits_new_scorer
 
 
 class ToDo(NamedTuple):
@@ -65,7 +67,8 @@ def _to_dos(challenge: Challenge, now: datetime) -> list[ToDo]:
     signatures = Signature.objects.filter(version__agreement__challenge=challenge, status=Signature.Status.PENDING)
     late_runs = admissible_late_runs(challenge)
     failed_runs = Run.objects.scorable().filter(task__challenge=challenge, work=Job.Work.FAILED)
-    corrections = Rescore.objects.filter(dataset__challenge=challenge, status=Rescore.Status.OPEN)
+    corrections = Rescore.objects.of(challenge).open()
+    imports = ScoreImport.objects.filter(task__challenge=challenge, status=ScoreImport.Status.OPEN)
     failed_mails = challenge.mails.filter(work=Job.Work.FAILED)
     delayed_mails = challenge.mails.filter(work=Job.Work.QUEUED).exclude(error="")
 
@@ -77,11 +80,20 @@ def _to_dos(challenge: Challenge, now: datetime) -> list[ToDo]:
         ToDo("Signatures to review", signatures.count(), list_url("signature", "?status=pending")),
         ToDo("Late uploads, not counted", len(late_runs), list_url("run", "?status=late")),
         ToDo("Runs that could not be scored", failed_runs.count(), list_url("run", "?scoring=failed")),
-        ToDo("Gold corrections to inspect", corrections.count(), list_url("rescore")),
+        ToDo("Gold corrections to inspect", corrections.filter(task=None).count(), list_url("rescore")),
+        ToDo("Imports of scores to apply or drop", imports.count(), list_url("scoreimport")),
         ToDo("Mails that failed", failed_mails.count(), list_url("mail", "?state=failed")),
         ToDo("Mails held up", delayed_mails.count(), list_url("mail", "?state=queued")),
     ]
+    for rescore in corrections.exclude(task=None).select_related("task"):
+        label = f"Correction to the scorer of “{rescore.task}” to inspect"
+        if rescore.task and mixes_scorers(rescore.task):
+            label += ": its results wait"
+        to_dos.append(ToDo(label, 1, admin_url("rescore", challenge, rescore.pk)))
     for task in challenge.tasks.with_related():
+        if awaits_new_scorer(task):
+            label = f"New version of the format of “{task}” to rescore with"
+            to_dos.append(ToDo(label, 1, admin_url("task-scorer", challenge, task.pk)))
         if can_publish(task, now):
             url = reverse("publishing", args=[challenge.slug, task.name])
             to_dos.append(ToDo(f"Edition of “{task}” to publish", 1, url))

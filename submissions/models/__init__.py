@@ -2,6 +2,7 @@
 
 from submissions.models.arrivals import Inbox, Outcome, TurnedAway
 from submissions.models.evaluations import Evaluation
+from submissions.models.imports import BlindCode, ScoreImport
 from submissions.models.note_files import NoteFile
 from submissions.models.outside import Judge, Judging, OutsideResult
 from submissions.models.rescoring import Rescore, RescoreItem
@@ -9,6 +10,18 @@ from submissions.models.results import Edition
 from submissions.models.runs import Run
 
 __all__ = [
-    "Edition", "Evaluation", "Inbox", "Judge", "Judging", "NoteFile", "Outcome", "OutsideResult", "Rescore",
-    "RescoreItem", "Run", "TurnedAway",
-]  # fmt: skip
+    "BlindCode",
+    "Edition",
+    "Evaluation",
+    "Inbox",
+    "Judge",
+    "Judging",
+    "NoteFile",
+    "Outcome",
+    "OutsideResult",
+    "Rescore",
+    "RescoreItem",
+    "Run",
+    "ScoreImport",
+    "TurnedAway",
+]

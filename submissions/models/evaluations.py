@@ -45,7 +45,12 @@ class Evaluation(models.Model):
         for measure in task.shown_outside_measures:
             score = by_name.pop(measure.name, {}).get("score")
             by_name[measure.name] = stored_measure(measure) | {"score": score}
-        return RunScores(list(by_name.values()), task.ranking_weights)
+        weights = task.ranking_weights
+        if not weights.keys() <= by_name.keys() and task.has_usable_format:
+            # It is from before a correction of the scorer, which brought the measure that now ranks.
+            for measure in task.scoring_format.measures:
+                by_name.setdefault(measure.name, stored_measure(measure) | {"score": None})
+        return RunScores(list(by_name.values()), weights)
 
     def _scores_of_release_0_1(self, task: Task) -> list[dict[str, Any]]:
         """Return the scores that the columns hold. The counts are large, and are read only if another one ranks."""

@@ -14,6 +14,12 @@ from submissions.policy.inboxes import uploads_may_wait
 from submissions.policy.older_editions import awaits_pseudonym
 from submissions.policy.outside import outside_obstacles
 from submissions.policy.ranking import COMPETING, ScoredRun, scored_runs, tracks_of
+from submissions.policy.scorers import mixes_scorers
+
+MIXED_SCORES = (
+    "The runs were scored by different versions of the format, and cannot be ranked together. "
+    "Inspect and apply the correction of the scorer, under Runs → Corrections."
+)
 
 
 def runs_awaiting_score(task: Task) -> QuerySet[Run]:
@@ -32,6 +38,8 @@ def obstacles(task: Task, now: datetime) -> list[str]:
     # In this order, an upload that is settled between the two queries is seen by one of them.
     waiting = uploads_may_wait(last_deadline(task), now)
     runs = runs_awaiting_score(task).select_related("team").defer("problems")
+    if mixes_scorers(task):
+        waiting.append(MIXED_SCORES)
     return waiting + [_why_unscored(run) for run in runs] + outside_obstacles(task)
 
 

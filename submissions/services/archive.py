@@ -12,7 +12,7 @@ from challenge.services.audit import record
 from challenge.services.erasing import erase_unneeded_files
 from challenge.services.locks import lock_as_organizer
 from challenge.services.status import set_status
-from submissions.models import Edition, Rescore, Run
+from submissions.models import Edition, Rescore, Run, ScoreImport
 from submissions.services.inbox import erase_uploads
 from submissions.services.inbox_reports import refuse_while_uploads_wait
 
@@ -68,6 +68,9 @@ def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evid
         challenge.save(update_fields=["purged_at", "purge_remainder"])
         file_count = files.update(purged_at=now)
         Run.objects.filter(task__challenge=challenge).update(problems=[])  # They may quote notes.
+        imports = ScoreImport.objects.filter(task__challenge=challenge)
+        imports.update(problems=[])
+        imports.filter(status=ScoreImport.Status.OPEN).update(status=ScoreImport.Status.DROPPED, closed_at=now)
         challenge.dataset_jobs.all().delete()  # So may these.
         record(challenge, actor, AuditEntry.Key.ERASED, subject, now, required_reason(reason))
 
@@ -78,9 +81,9 @@ def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evid
 
 
 def _refuse_if_files_are_needed(challenge: Challenge) -> None:
-    """Refuse while a gold correction is open, or the worker has runs or editions to finish."""
-    if Rescore.objects.filter(dataset__challenge=challenge, status=Rescore.Status.OPEN).exists():
-        raise Conflict("correction_open", "A gold correction is open. Apply or drop it first.")
+    """Refuse while a correction is open, or the worker has runs or editions to finish."""
+    if Rescore.objects.of(challenge).open().exists():
+        raise Conflict("correction_open", "A gold correction is open, or one of a scorer. Apply or drop it first.")
     runs = Run.objects.filter(QUEUED_OR_RUNNING | Q(status=Run.Status.RECEIVED), task__challenge=challenge)
     editions = Edition.objects.filter(QUEUED_OR_RUNNING, task__challenge=challenge)
     if runs.exists() or editions.exists():

@@ -10,7 +10,7 @@ from challenge.refusals import Conflict, required_reason
 from challenge.services.audit import record
 from challenge.services.files import delete_files
 from challenge.services.locks import lock_as_organizer
-from submissions.models import Edition, Evaluation, Rescore, RescoreItem, Run
+from submissions.models import Edition, Evaluation, Judging, OutsideResult, Rescore, RescoreItem, Run
 
 
 @transaction.atomic
@@ -35,7 +35,7 @@ def remove_baseline(actor: User, run: Run, now: datetime, reason: str) -> None:
 def remove_all_baselines(challenge: Challenge) -> None:
     """Delete a draft's baselines, with the results and corrections made of them, as part of deleting the draft."""
     Edition.objects.filter(task__challenge=challenge).delete()
-    Rescore.objects.filter(dataset__challenge=challenge).delete()
+    Rescore.objects.of(challenge).delete()
     _delete_runs(Run.objects.filter(task__challenge=challenge, team=None))
 
 
@@ -43,6 +43,9 @@ def _delete_runs(runs: QuerySet[Run]) -> None:
     file_ids = list(runs.values_list("file", flat=True))
     RescoreItem.objects.filter(run__in=runs).delete()
     runs.update(evaluation=None)
+    Evaluation.objects.filter(run__in=runs, base__isnull=False).delete()
     Evaluation.objects.filter(run__in=runs).delete()
+    OutsideResult.objects.filter(run__in=runs).delete()
+    Judging.objects.filter(run__in=runs).delete()
     runs.delete()
     delete_files(StoredFile.objects.filter(pk__in=file_ids))

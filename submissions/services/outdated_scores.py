@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 import scoring
 from submissions.models import Evaluation, Run
+from submissions.scores import without_rank_by
 
 # The evaluations that this process has found to agree with its own, each as its id and the key of its run's file.
 # That holds for as long as the process runs the same code, and comparing takes a fifth as long as scoring.
@@ -25,6 +26,8 @@ def runs_with_outdated_scores(fresh: Evaluation) -> QuerySet[Run]:
     oldest_evaluation = Evaluation.objects.get(pk=oldest[0])
     if set(oldest_evaluation.gold.all()) != set(fresh.gold.all()):
         return others.none()  # A correction of the gold scores its runs again by itself.
+    if without_rank_by(oldest_evaluation.signature) != without_rank_by(fresh.signature):
+        return others.none()  # The format says that it has changed, so the organizers inspect a correction.
     if _reading_of_gold(oldest_evaluation.counts) == _reading_of_gold(fresh.counts):
         _agreeing.add(oldest)
         return others.none()

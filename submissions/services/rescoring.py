@@ -1,4 +1,4 @@
-"""New versions of a dataset. Where runs were scored on it, they are rescored as a batch to inspect first."""
+"""Corrections: runs are rescored as a batch, to inspect first. A new version of a scored dataset starts one."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -26,7 +26,10 @@ from challenge.services.locks import lock_as_organizer
 from challenge.services.new_versions import PreparedVersion, add_version, prepared_version
 from challenge.services.timeline import editing
 from submissions.models import Rescore, RescoreItem, Run
+from submissions.models.rescoring import with_fields
 from submissions.services.evaluations import SCORING, evaluate
+from submissions.services.outside_results import refresh_evaluation, with_outside_results
+from submissions.services.scoring_changes import require_droppable, use_new_scoring
 
 
 def upload_version(
@@ -55,8 +58,13 @@ def upload_version(
 def require_replaceable(dataset: Dataset) -> None:
     """Refuse unless the dataset may get a new version now."""
     can_edit_setup(dataset.challenge).require()
-    if Rescore.objects.filter(dataset__challenge=dataset.challenge, status=Rescore.Status.OPEN).exists():
-        raise Conflict("correction_open", "Another gold correction is open. Apply or drop it first.")
+    refuse_second_correction(dataset.challenge)
+
+
+def refuse_second_correction(challenge: Challenge) -> None:
+    if other := Rescore.objects.of(challenge).open().first():
+        kind = "scorer" if other.task_id else "gold"
+        raise Conflict("correction_open", f"Another {kind} correction is open. Apply or drop it first.")
 
 
 @reading_unlocked
@@ -83,18 +91,23 @@ def _replace_version(
     if findings.faults:
         raise Invalid(*findings.faults)
     rescore = Rescore.objects.create(dataset=dataset, version=version, created_at=now)
-    for run in _affected_runs(rescore):
-        item = rescore.items.create(run=run, before_id=run.evaluation_id)
-        RESCORING.enqueue(item, now)
-    record(challenge, actor, "correction started", rescore, now, note)
+    start_rescoring(actor, rescore, now)
     return rescore
 
 
-def _gold_with(version: DatasetVersion, task: Task) -> list[DatasetVersion]:
+def start_rescoring(actor: User | None, rescore: Rescore, now: datetime) -> None:
+    """Queue each run that a new correction affects. Call with the challenge locked."""
+    for run in _affected_runs(rescore):
+        item = rescore.items.create(run=run, before_id=run.evaluation_id)
+        RESCORING.enqueue(item, now)
+    record(rescore.challenge, actor, "correction started", rescore, now, rescore.note)
+
+
+def _gold_with(version: DatasetVersion | None, task: Task) -> list[DatasetVersion]:
     """Return the task's gold, with `version` in place of its dataset's current one."""
     versions = []
     for current in gold_versions(task):
-        if current.dataset_id == version.dataset_id:
+        if version and current.dataset_id == version.dataset_id:
             versions.append(version)
         else:
             versions.append(current)
@@ -102,16 +115,19 @@ def _gold_with(version: DatasetVersion, task: Task) -> list[DatasetVersion]:
 
 
 def _affected_runs(rescore: Rescore) -> QuerySet[Run]:
-    return Run.objects.scorable().filter(task__datasets=rescore.dataset)
+    return Run.objects.scorable().filter(task__in=rescore.tasks)
 
 
 def _score_item(item: RescoreItem) -> Callable[[], None]:
-    """Score a run against the corrected gold, and return the function that saves this beside its current score."""
-    corrected_gold = _gold_with(item.rescore.version, item.run.task)
-    save_evaluation = evaluate(item.run, corrected_gold)
+    """Score a run as the correction has it, and return the function that saves this beside its current score."""
+    run = item.run
+    run.task = with_fields(run.task, item.rescore.fields_after)
+    save_evaluation = evaluate(run, _gold_with(item.rescore.version, run.task))
 
     def keep_as_candidate() -> None:
         evaluation = save_evaluation()
+        if "scorer_versions" in item.rescore.fields_after:
+            evaluation = with_outside_results(evaluation, run.task.scorer_versions, timezone.now())
         RescoreItem.objects.filter(pk=item.pk).update(after=evaluation)
 
     return keep_as_candidate
@@ -131,9 +147,8 @@ def _close(rescore: Rescore, status: str, now: datetime) -> None:
 
 @reading_unlocked
 def apply_rescore(actor: User | None, rescore: Rescore, now: datetime) -> None:
-    """Put the corrected version to use, and make each run's new score its current one."""
-    challenge = rescore.dataset.challenge
-    with editing(actor, challenge, now, "correction applied", rescore.version.note, rescored=True) as edit:
+    """Put the corrected gold or scorer to use, and make each run's new score its current one."""
+    with editing(actor, rescore.challenge, now, "correction applied", rescore.note, rescored=True) as edit:
         edit.subject = str(rescore)
         _close(rescore, Rescore.Status.APPLIED, now)
         runs = _affected_runs(rescore)
@@ -143,7 +158,10 @@ def apply_rescore(actor: User | None, rescore: Rescore, now: datetime) -> None:
                 f"{missing} runs have no new score. Wait for the worker; disqualify a run that cannot be scored, "
                 "or drop the correction.",
             )
-        use_version(DatasetVersion.objects.get(pk=rescore.version_id), now)  # Afresh, after an undone attempt.
+        if rescore.version_id:
+            use_version(DatasetVersion.objects.get(pk=rescore.version_id), now)  # Afresh, after an undone attempt.
+        else:
+            use_new_scoring(rescore)
         new_evaluation_ids = dict(rescore.items.values_list("run_id", "after_id"))
         for run in runs:
             # Marking the job done takes the lease from a worker that is still scoring against the old gold.
@@ -151,13 +169,16 @@ def apply_rescore(actor: User | None, rescore: Rescore, now: datetime) -> None:
             Run.objects.filter(pk=run.pk).update(evaluation=evaluation_id, work=Job.Work.DONE, error="")
             if run.pk not in new_evaluation_ids:  # It came after the correction was started.
                 SCORING.enqueue(run, now)
+        for run in runs.exclude(task__scorer_versions={}):
+            refresh_evaluation(run, now)  # Outside results may have arrived since it was rescored.
 
 
 @transaction.atomic
 def drop_rescore(actor: User | None, rescore: Rescore, now: datetime, reason: str) -> None:
     """Close the correction without changing any score, and cancel the scoring that has not started."""
-    challenge = lock_as_organizer(actor, rescore.dataset.challenge)
+    challenge = lock_as_organizer(actor, rescore.challenge)
     _close(rescore, Rescore.Status.DROPPED, now)
+    require_droppable(rescore)
     rescore.items.filter(work=Job.Work.QUEUED).update(work=Job.Work.NONE)
     record(challenge, actor, "correction dropped", rescore, now, required_reason(reason))
 

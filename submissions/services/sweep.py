@@ -20,6 +20,7 @@ from submissions.services.reminders import send_timed_mail
 from submissions.services.rescoring import RESCORING
 from submissions.services.results import BUILDING, prepare_editions
 from submissions.services.results.note_files import WRITING_NOTES
+from submissions.services.scorer_corrections import correct_to_new_scorer_versions
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ STEPS: list[Callable[[datetime], None]] = [
     finish_interrupted_uploads,
     count_runs_no_longer_late,
     SCORING.recover,
+    correct_to_new_scorer_versions,
     RESCORING.recover,
     BUILDING.recover,
     prepare_editions,

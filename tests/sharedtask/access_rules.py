@@ -72,6 +72,8 @@ PAGES = [
     (always(NOBODY), admin("rescore-list rescore rescore-apply rescore-drop run-list run run-file run-upload")),
     (always(NOBODY), admin("run-baseline run-admit run-retry run-reclassify run-reinstate run-give-back")),
     (always(NOBODY), admin("run-disqualify user-list user user-add user-verify user-promote user-demote")),
+    (always(NOBODY), admin("task-scorer scoreimport-list scoreimport scoreimport-add scoreimport-runs")),
+    (always(NOBODY), admin("scoreimport-apply scoreimport-drop")),
     (always(NOBODY), admin("user-remove-second-factor user-deactivate user-activate")),
 ]
 
@@ -86,6 +88,7 @@ ACTIONS = [
     (until("during", TEAM | {"stranger"}) | {"after": TEAM, "published": TEAM}, "api-accept"),
     (always(SIGNED_IN - SIGNED), "api-signatures"),
     (since("during", SIGNED), "api-check"),
+    (always(NOBODY), "api-imports api-apply-import api-drop-import"),
     (always(NOBODY), "api-rejoin api-resource"),  # Nobody has left a team, and the cut-off has passed.
 ]
 # These succeed and change nothing. Any other success must show in the audit log.

@@ -110,6 +110,7 @@ class Scene:
             "tasks": run.task,
             "teams": team,
             "corrections": rescore,
+            "imports": run.task.score_imports.create(values={run.pk: {"rating": {"": 4}}}, created_at=now),
             "accounts": self.people["owner"],
         }
 

@@ -1,4 +1,4 @@
-"""What would change, for an organizer to inspect: between two editions, or with a corrected gold."""
+"""What would change, for an organizer to inspect: between two editions, or with a correction."""
 
 from dataclasses import dataclass
 
@@ -65,7 +65,7 @@ def _in_words(row: BoardRow, board: Board) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class RankChange:
-    """A team's rank, with its best run, against the old gold and against the new.
+    """A team's rank, with its best run, before a change and after it.
 
     Either is None if the team has no score that is defined there.
     """
@@ -91,10 +91,17 @@ class RankChange:
         return self.before.rank - self.after.rank
 
 
-def rank_changes(task: Task, items: list[RescoreItem]) -> dict[str, list[RankChange]]:
-    """Return what a gold correction does to each team, in the new order, by the title of each track that has teams."""
-    old_rankings = rank_task(task, {item.run_id: item.before for item in items if item.before})
-    new_rankings = rank_task(task, {item.run_id: item.after for item in items if item.after})
+def rank_changes(before: Task, after: Task, items: list[RescoreItem]) -> dict[str, list[RankChange]]:
+    """Return what a correction does to each team, given the task as it is scored before and after."""
+    old_rankings = rank_task(before, {item.run_id: item.before for item in items if item.before})
+    new_rankings = rank_task(after, {item.run_id: item.after for item in items if item.after})
+    return ranking_changes(old_rankings, new_rankings)
+
+
+def ranking_changes(
+    old_rankings: dict[str, list[TeamRank]], new_rankings: dict[str, list[TeamRank]]
+) -> dict[str, list[RankChange]]:
+    """Return each team's change, in the new order, by the title of each track that has teams."""
     changes_by_track = {}
     for track, new_ranking in new_rankings.items():
         old_by_team = {ranked.run.team_id: ranked for ranked in old_rankings[track]}

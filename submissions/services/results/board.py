@@ -6,6 +6,7 @@ from typing import Any
 import scoring
 from challenge.models import Task
 from submissions.models import Edition
+from submissions.models.rescoring import with_fields
 from submissions.policy.ranking import COMPETING, tracks_of
 from submissions.scores import read_measure
 from submissions.services.results.rows import BoardRow, TeamPair, Track
@@ -15,10 +16,11 @@ class Board:
     """The rows, tracks and tests of one edition. Without an edition it is empty: no run has been scored."""
 
     def __init__(self, task: Task, edition: Edition | None) -> None:
-        self.task = task
         self.edition = edition
         #: The edition's `board` column.
         self.stored: dict[str, Any] = edition.board if edition else {}
+        #: The task, as it was scored for this edition if its scorer has been corrected since.
+        self.task = with_fields(task, self.stored["scoring"]) if "scoring" in self.stored else task
         #: The measure that ranks, and then the others.
         self.measures = self._read_measures()
         self.measure = self.measures[0]

@@ -19,6 +19,7 @@ from submissions.scores import stored_measure
 from submissions.services.results.analysis import TOP_TEAMS, analyse
 from submissions.services.results.bundle import pack_counts
 from submissions.services.results.corpus import describe_corpus
+from submissions.services.results.coverage import describe_coverage
 from submissions.services.results.evidence import public_evidence
 from submissions.services.results.ranking_measure import ranking_first, ranks_by_f1
 from submissions.services.results.rows import ALPHA, BoardRow
@@ -80,6 +81,7 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
         "secondary": secondary_criteria,
         "documents": documents,
         "gold": _gold_versions(resampled),
+        "coverage": describe_coverage(task, rows, documents),
         "method": "bootstrap",
         "repetitions": REPETITIONS,
         "seed": SEED,

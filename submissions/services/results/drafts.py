@@ -20,8 +20,10 @@ from challenge.services.locks import lock_as_organizer, lock_challenge
 from submissions.models import Edition, Evaluation, Inbox, Run
 from submissions.policy.editions import EditionInputs, runs_awaiting_score
 from submissions.policy.results import results_are_due
+from submissions.policy.scorers import mixes_scorers
 from submissions.services.results.content import build_content
 from submissions.services.results.publishing import announce, publish_if_due, reload_task, tell_organizers
+from submissions.services.scorer_corrections import correct_mixed_scores
 
 logger = logging.getLogger(__name__)
 UNDER_WAY = (Job.Work.QUEUED, Job.Work.RUNNING)
@@ -98,6 +100,8 @@ def _prepare(task: Task, now: datetime, signs_hash: str = "") -> None:
         latest = task.editions.without_content().published().last()
         if latest:
             announce(latest, now)
+        if mixes_scorers(task):
+            correct_mixed_scores(task, now)
         draft = _update_draft(inputs, latest, now)
         if latest or results_are_due(task, now):
             _report_failures(task, draft, latest, now)
@@ -114,7 +118,7 @@ def _update_draft(inputs: EditionInputs, latest: Edition | None, now: datetime) 
         return None
     draft = drafts.first() or task.editions.create(created_at=now)
     is_out_of_date = draft.fingerprint != inputs.fingerprint
-    if is_out_of_date and (inputs.final or task.is_live):
+    if is_out_of_date and (inputs.final or (task.is_live and not mixes_scorers(task))):
         _queue_build(draft, inputs, now)
     elif latest and inputs.final:
         tell_organizers(task, f"correction:{latest.number}", "results_changed", now)
@@ -131,10 +135,10 @@ def _queue_build(draft: Edition, inputs: EditionInputs, now: datetime) -> None:
 
 
 def _report_failures(task: Task, draft: Edition | None, latest: Edition | None, now: datetime) -> None:
-    """Tell the organizers if a failed scoring or a failed build holds the next edition back."""
+    """Tell the organizers if a failed scoring, a failed build or a mixture of scorers holds the next edition back."""
     scoring_failed = runs_awaiting_score(task).filter(work=Job.Work.FAILED).exists()
     build_failed = draft is not None and draft.work == Job.Work.FAILED
-    if scoring_failed or build_failed:
+    if scoring_failed or build_failed or mixes_scorers(task):
         latest_number = latest.number if latest else 0
         tell_organizers(task, f"held:{latest_number}", "results_held", now)
 

@@ -11,6 +11,7 @@ from challenge.models import Task
 from scoring.measures import ALL_LABELS
 from scoring.measures.choice import weights_as_word
 from submissions.models import Evaluation
+from submissions.scores import without_rank_by
 
 NOT_IN_GOLD = "(not in the gold)"
 _RANK_BY = "rank-by:"
@@ -37,7 +38,7 @@ def _with_outside_measures(evidence: scoring.Evidence, task: Task) -> scoring.Ev
 
 def _with_present_rank_by(signature: str, task: Task) -> str:
     """Return a stored signature with the part on what ranks as the task has it now."""
-    parts = [part for part in signature.split("|") if not part.startswith(_RANK_BY)]
+    parts = without_rank_by(signature).split("|")
     if task.outside_ranking:
         parts.append(_RANK_BY + weights_as_word(task.ranking_weights))
     elif task.rank_by:

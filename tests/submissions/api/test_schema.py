@@ -6,6 +6,7 @@ from django.utils import timezone
 from jsonschema import Draft4Validator
 
 from challenge.services.teams import invite, leave_team
+from submissions.services.score_imports import preview_import
 from tests.world import api_of, lead_of, named, ticket_of, work
 
 # The requests below are well formed, so the only right reasons to refuse one are who asks and what they may see.
@@ -40,6 +41,7 @@ class Scene:
             "lead": api_of(lead_of(team)),
             "member": api_of(member),
             "guest": api_of(guest),
+            "organizer": api_of(world.organizer),
             "public": Client(),
         }
         self.callers["lead"].post(world.api("resources/"), {"name": "Lexicon", "reference": "An invented citation"})
@@ -51,6 +53,10 @@ class Scene:
         # The row whose id follows each of these words in a path.
         self.rows = {"runs": run, "invitations": self.invitation, "members": team.members.get(user=member)}
         self.rows["resources"] = team.resources.get()
+        world.challenge.tasks.filter(name="practice").update(outside_measures=[{"name": "rating", "imported": True}])
+        self.ratings = f"run,rating\n{run.pk},4\n".encode()
+        table = named(self.ratings)
+        self.rows["imports"] = preview_import(world.organizer, world.task("practice"), "a.csv", table, timezone.now())
 
     def publish_results(self):
         """Leave the live task for one whose results are published."""
@@ -75,6 +81,7 @@ class Scene:
         if operation_id in ("submit_run", "check_run"):
             return {"file": named(self.world.run_bytes("practice", seed=1))}
         bodies = {
+            "preview_import": {"file": named(self.ratings, "ratings.csv")},
             "create_team": {"name": "Another"},
             "change_team": {"affiliation": "Nowhere"},
             "invite": {"email": "new@example.org"},
