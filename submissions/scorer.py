@@ -90,7 +90,7 @@ def score_itself(request: Json) -> None:
 def outcome_of(result: scoring.Score) -> Json:
     """Return a score as the fields of an `Evaluation`."""
     evidence = result.evidence
-    outcome = {"signature": result.signature, "counts": evidence.to_json(), "scores": stored_scores(evidence)}
+    outcome: Json = {"signature": result.signature, "counts": evidence.to_json(), "scores": stored_scores(evidence)}
     if evidence.counts is not None:
         overall = result.overall
         outcome |= {"precision": overall.precision, "recall": overall.recall, "f1": overall.f1}

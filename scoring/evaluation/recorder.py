@@ -20,6 +20,7 @@ class Recorder:
         self._format = format
         self._documents = documents
         self._tally = Tally(format, documents) if format.criteria else None
+        # Only of the documents that have any, since there may be millions that have none.
         self._statistics: dict[Document, Mapping[str, float]] = {}
         self._predicted: dict[Document, Sequence[Annotation]] = {}
 
@@ -28,12 +29,15 @@ class Recorder:
             self._tally.add(document, predicted)
         else:
             self._predicted[document] = predicted
-        self._statistics[document] = self._format.statistics(document.gold, predicted) or _NO_STATISTICS
+        if statistics := self._format.statistics(document.gold, predicted):
+            self._statistics[document] = statistics
 
     def evidence(self) -> Evidence:
-        for document in self._documents:
-            if document not in self._statistics:
-                self.add(document, UNANSWERED)
+        added = self._tally.added if self._tally else self._predicted
+        if len(added) < len(self._documents):
+            for document in self._documents:
+                if document not in added:
+                    self.add(document, UNANSWERED)
         format = self._format
         statistics = self._statistics_by_name()
         return Evidence(
@@ -51,7 +55,9 @@ class Recorder:
         )
 
     def _statistics_by_name(self) -> dict[str, list[float | None]]:
-        rows = [self._statistics[document] for document in self._documents]
+        if self._tally and not self._statistics:
+            return {}
+        rows = [self._statistics.get(document, _NO_STATISTICS) for document in self._documents]
         names = sorted(set().union(*rows))
         statistics = {name: [row.get(name) for row in rows] for name in names}
         if not self._tally:

@@ -1,7 +1,7 @@
 """Matches a run with the gold, and turns the pairs into counts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 
 from scoring.evaluation.counts import ANY_LABEL, Counts
@@ -31,6 +31,10 @@ class Tally:
         # By the ids of the gold and the predictions. Those are held on to, so that no others get their ids.
         self._outcomes: dict[tuple[int, int], _Outcome] = {}
         self._cached_predictions: list[Sequence[Annotation]] = []
+
+    @property
+    def added(self) -> Collection[Document]:
+        return self._counts.keys()
 
     def add(self, document: Document, predicted: Sequence[Annotation]) -> None:
         """Match one document's predictions under every criterion, and count the result."""
@@ -91,9 +95,10 @@ class Tally:
 
     def counts(self) -> Counts:
         """Return the run's counts. A document that was never added has no predictions."""
-        for document in self._documents:
-            if document not in self._counts:
-                self.add(document, ())
+        if len(self._counts) < len(self._documents):
+            for document in self._documents:
+                if document not in self._counts:
+                    self.add(document, ())
         facets = self._facets_by_label()
         indices: dict[str | None, int] = {None: ANY_LABEL}
         for index, label in enumerate(facets):
@@ -128,7 +133,8 @@ class Tally:
     def _facets_by_label(self) -> dict[str, dict[str, str]]:
         """Return the facets of each label that occurs, in the order of the format's label columns."""
         labels: set[str | None] = set()
-        for by_criterion in self._counts.values():
+        distinct = {id(by_criterion): by_criterion for by_criterion in self._counts.values()}
+        for by_criterion in distinct.values():
             for label_counts in by_criterion:
                 labels.update(label_counts)
         facets = {label: self._format.facets(label) for label in labels if label is not None}

@@ -81,7 +81,7 @@ class ScorerPool:
 
     def try_out(self, data: TaskData, cpu_seconds: float) -> None:
         """Have a new scorer read the gold and score it against itself. Raise `JobFailure` if it passes a limit."""
-        scorer = ScorerProcess(self.niceness if settings.SCORERS_YIELD else 0)
+        scorer = ScorerProcess(niceness=0)  # Or a busy machine could starve it, and have a sound gold refused.
         try:
             self._load(scorer, data)
             scorer.ask({"action": "score_itself", "key": data.key}, settings.JOB_SECONDS, cpu_seconds)

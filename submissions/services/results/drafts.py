@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Callable
 from datetime import datetime
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, OuterRef, Q, Subquery
 from django.utils import timezone
@@ -49,8 +50,10 @@ def _build(draft: Edition, now: datetime | None = None) -> Callable[[], None]:
     return store
 
 
+# Resampling a million documents takes many minutes.
+BUILD_SECONDS = 3 * settings.JOB_SECONDS
 # Queued messages hold this path, so it must stay importable.
-BUILDING = JobKind("submissions.services.results.BUILDING", Edition, _build, lane=Lane.RESULTS)
+BUILDING = JobKind("submissions.services.results.BUILDING", Edition, _build, lane=Lane.RESULTS, seconds=BUILD_SECONDS)
 
 
 def prepare_editions(now: datetime) -> None:
