@@ -24,6 +24,11 @@ def may_score_documents_without_answers(task: Task) -> bool:
     return getattr(task.scoring_format, "no_row_is_an_answer", False)
 
 
+def shows_background(release: Release, task: Task) -> bool:
+    """Whether the release surely shows the task's background, and so must wait for its deadline."""
+    return not may_score_documents_without_answers(task) and bool(datasets_with_shown_background(release, task))
+
+
 def shown_background_text(release: Release, dataset: Dataset, task: Task) -> str:
     return (
         f"Release “{release.name}” shows which documents of dataset “{dataset.name}” are background before task "

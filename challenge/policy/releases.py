@@ -5,6 +5,7 @@ from datetime import datetime
 from challenge.models import Challenge, Dataset, Release, Task
 from challenge.policy.agreements import holds_all
 from challenge.policy.answers import INPUTS, carries_gold, revealed_tasks
+from challenge.policy.background import shows_background
 from challenge.policy.challenges import can_take_part
 from challenge.policy.release_faults import is_empty
 from challenge.policy.tasks import deadline
@@ -59,7 +60,7 @@ def can_download(person: Person, release: Release, now: datetime) -> Verdict:
 
 
 def _reveals_no_open_task(person: Person, release: Release, now: datetime) -> Verdict:
-    """Refuse a release with the answers to a task to which one of the person's teams can still submit.
+    """Refuse a release with the answers or background of a task to which one of the person's teams can still submit.
 
     Former teams count too, or a member could step out of an extended team to fetch its answers.
     """
@@ -71,16 +72,18 @@ def _reveals_no_open_task(person: Person, release: Release, now: datetime) -> Ve
         if not all(dataset.version.is_read for dataset in task.datasets.all()):
             return HELD  # Nobody knows yet what would reveal it.
     revealed = revealed_tasks(release, unfinished)
-    if not revealed:
+    waiting_for = revealed or [task for task in unfinished if shows_background(release, task)]
+    if not waiting_for:
         return ALLOWED
 
-    last_task = max(revealed, key=lambda task: deadlines[task])
+    last_task = max(waiting_for, key=lambda task: deadlines[task])
+    cause = "holds the answers to" if revealed else "shows which documents are scored in"
     held_until = deadlines[last_task]
     whose = "your team" if held_until == deadline(last_task, person.team) else "your former team"
     outlook = f"It opens for you {person.challenge.local(held_until)}."
     if release.until and release.until.at <= held_until:
         outlook = "It closes before that ends, so ask the organizers if you need it."
-    return Verdict("held", f"This holds the answers to “{last_task}”, to which {whose} can still submit. {outlook}")
+    return Verdict("held", f"This {cause} “{last_task}”, to which {whose} can still submit. {outlook}")
 
 
 def gold_releases(person: Person, task: Task, dataset: Dataset) -> list[Release]:

@@ -26,8 +26,15 @@ def test_a_list_of_answers_beside_standoff_files_is_refused(content, parts):
     assert kinds(inputs(BRAT | {"key.txt": content}, **parts).problems) == ["answers-in-input"]
 
 
-def test_a_note_without_annotations_is_released():
-    assert len(inputs(BRAT | {"c.txt": "Problem\nNo pain today.\nStopped aspirin.\nHome.\n"}).files) == 3
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Problem\nNo pain today.\nStopped aspirin.\nHome.\n",
+        "She says that she has had no cough, pain, or chills.\n" * 2,
+    ],
+)
+def test_a_note_without_annotations_is_released(note):
+    assert len(inputs(BRAT | {"c.txt": note}).files) == 3
 
 
 def test_an_editors_copy_of_annotations_is_no_input():

@@ -18,6 +18,8 @@ from scoring.wording import clip
 _KIND = "answers-in-input"
 # A file is a list of answers if this share of its lines are.
 _SHARE_OF_ANSWER_LINES = 0.8
+# Prose has an entity between two commas too, but also longer clauses than this.
+_MOST_WORDS_IN_A_CELL = 6
 # An entity's type and words, as BRAT and as i2b2 write them.
 _BRAT_ENTITY = re.compile(r"^T\d+\s+(\S+) \d[\d ;]*\s(.*)", re.MULTILINE)
 _I2B2_ENTITY = re.compile(r'^c="(.*?)" \d+:\d+ \d+:\d+\|\|\w="(.*?)"', re.MULTILINE)
@@ -74,7 +76,9 @@ def _lists_answers(content: str, gold_words: set[str], note_names: set[str]) -> 
         cells = [cell.strip(' "') for cell in _BETWEEN_CELLS.split(fold(line))]
         first_word = cells[0].partition(" ")[0].rstrip(":").removesuffix(".txt").removesuffix(".ann")
         names_a_note = bool(first_word) and first_word in note_names
-        if names_a_note or _STANDOFF_LINE.match(line) or not gold_words.isdisjoint(cells):
+        is_prose = any(len(cell.split()) > _MOST_WORDS_IN_A_CELL and cell not in gold_words for cell in cells)
+        quotes_gold = not is_prose and not gold_words.isdisjoint(cells)
+        if names_a_note or quotes_gold or _STANDOFF_LINE.match(line):
             answer_lines += 1
     # The first line may be a header.
     return answer_lines >= max(2, _SHARE_OF_ANSWER_LINES * (len(lines) - 1))

@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 from challenge.models import DatasetVersion, Document, Download, Package, Release
 from challenge.services.files import write_file
-from tests.challenge.data_releases.hosting import dataset, fetch, host, release, table, task, unzipped
+from tests.challenge.data_releases.hosting import brat_notes, dataset, fetch, host, release, table, task, unzipped
 from tests.organizer import Admin, zipped
 
 
@@ -45,6 +45,17 @@ def test_an_early_key_is_held_and_explained_and_the_challenge_can_be_mended(worl
     admin.do(page, at=world.challenge.milestones.get(name="due").pk)
     assert "Held" not in admin.read()
     assert "would hand out" in admin.refused(page, at=world.challenge.milestones.get(name="start").pk)
+
+
+def test_a_release_that_shows_the_background_is_held_while_the_task_is_open(site):
+    files = brat_notes() | {"test/extra/fern.txt": "An invented fern note."}
+    test = dataset("test", more='inputs = ["*.txt"]\nanswers = ["*.ann"]\nbackground = ["extra/"]')
+    world = host(site, files, test, release("given", files=["ann:entities"], at="due"), task("main", "brat-relations"))
+    Release.objects.update(at=world.challenge.milestones.get(name="start"))
+    team = world.team("Heron")
+    assert "shows which documents are scored in" in fetch(world, team, "given").text
+    world.go("due")
+    assert fetch(world, team, "given").status_code == 200
 
 
 def test_a_built_zip_with_answers_is_never_served_again_and_the_others_stay(world):
