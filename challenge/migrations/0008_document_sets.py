@@ -1,8 +1,12 @@
+"""Moves each version's documents to a set of their own, which can be saved before the version is."""
+
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def give_each_version_a_set(apps, schema_editor):
+def give_each_version_a_set(apps: Any, schema_editor: Any) -> None:
     DatasetVersion = apps.get_model("challenge", "DatasetVersion")
     Document = apps.get_model("challenge", "Document")
     DocumentSet = apps.get_model("challenge", "DocumentSet")
@@ -14,13 +18,13 @@ def give_each_version_a_set(apps, schema_editor):
     schema_editor.connection.check_constraints()
 
 
-def set_of_version(null):
+def set_of_version(null: bool) -> Any:
     return models.OneToOneField(
         null=null, on_delete=django.db.models.deletion.PROTECT, related_name="version", to="challenge.documentset"
     )
 
 
-def set_of_document(null):
+def set_of_document(null: bool) -> Any:
     return models.ForeignKey(
         null=null,
         db_index=False,

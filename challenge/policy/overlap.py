@@ -43,8 +43,8 @@ def overlap(task: Task, scored: DatasetVersion, carried: DatasetVersion, kinds: 
 def _overlap(
     format_name: str, options_json: str, scored: _VersionKey, carried: _VersionKey, kinds: frozenset[str]
 ) -> scoring.Revealed:
-    scored_rows = Document.objects.filter(document_set=scored.document_set)
-    carried_rows = Document.objects.filter(document_set=carried.document_set)
+    scored_rows: QuerySet[Document] = Document.objects.filter(document_set=scored.document_set)
+    carried_rows: QuerySet[Document] = Document.objects.filter(document_set=carried.document_set)
     if scored.has_all_texts and carried.has_all_texts:
         # Only the same text makes two of these documents the same, so no other row needs to be fetched.
         scored_rows = _with_text_in(scored_rows, carried.document_set)
