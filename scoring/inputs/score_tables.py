@@ -110,6 +110,12 @@ def _report_headings(table: Table, columns_by_role: Sequence[list[int]], reading
         reading.warning(table.line, "unknown-column", message)
 
 
+def _without_point(word: str) -> str:
+    """Return 7 for 7.0, as pandas writes a whole number in a column with gaps. Any other word stays."""
+    whole = word.removesuffix(".0")
+    return whole if whole.isdecimal() else word
+
+
 class _RowReader:
     """Collects the rows' values. Call `finish` after the last."""
 
@@ -134,7 +140,7 @@ class _RowReader:
 
     def read(self, line: int, cells: list[str]) -> None:
         written_run = cells[self._columns.run]
-        runs = self._runs_by_name.get(fold(written_run), set())
+        runs = self._runs_called(written_run)
         if len(runs) != 1:
             self._unknown_runs[written_run].append(line)
             return
@@ -149,6 +155,10 @@ class _RowReader:
             elif (value := self._numbers.read(cells[column], line)) is not None:
                 self._add(line, run, measure, document, value)
 
+    def _runs_called(self, written: str) -> set[int]:
+        name = fold(written)
+        return self._runs_by_name.get(name) or self._runs_by_name.get(_without_point(name), set())
+
     def _document_of(self, line: int, cells: list[str]) -> str | None:
         """Return the document that a row is about. If it names none, report that and return None."""
         if self._columns.document is None:
@@ -159,7 +169,7 @@ class _RowReader:
             return None
         if self._documents is None:
             return written
-        document = self._documents.find(written)
+        document = self._documents.find(written) or self._documents.find(_without_point(written))
         if document is None:
             message = f"No scored document has the id {clip(written)}, so this row is left out."
             self._reading.warning(line, "unknown-document", message)
@@ -188,7 +198,7 @@ class _RowReader:
 
     def _report_unknown_runs(self) -> None:
         for written, lines in self._unknown_runs.items():
-            runs = sorted(self._runs_by_name.get(fold(written), ()))
+            runs = sorted(self._runs_called(written))
             if runs:
                 message = f"“{clip(written)}” could be any of the runs {listing([str(run) for run in runs])}."
                 self._reading.error(lines[0], "ambiguous-run", f"{message} Name the run by its id or its code.")

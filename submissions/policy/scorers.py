@@ -17,8 +17,11 @@ def installed_scorer(task: Task) -> str:
 
 
 def scorers_used(task: Task) -> set[str]:
-    """Return the signatures of the current scores of the task's runs, apart from what ranks."""
-    runs = Run.objects.scorable().filter(task=task, evaluation__isnull=False).order_by()
+    """Return the signatures of the current scores of the task's runs, apart from what ranks.
+
+    A run that is being scored again, as after its reinstatement, is left out.
+    """
+    runs = Run.objects.scorable().filter(task=task, work=Run.Work.DONE, evaluation__isnull=False).order_by()
     signatures = runs.values_list("evaluation__signature", flat=True).distinct()
     return {without_rank_by(signature) for signature in signatures}
 

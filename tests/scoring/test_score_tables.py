@@ -18,6 +18,7 @@ def read(text):
     [
         "run,id,fluency\nlarge,a,4.5\n7,b,2\n",
         "\ufeffRatings\r\n\r\nID;Fluency (1 to 5);Run\r\nA;4,5; Large \r\nb;2;7\r\n;;\r\n",
+        "run,id,fluency\n7.0,a,4.5\n7.0,b,2.0\n",
         '[{"run": 7, "id": "a", "fluency": 4.5}, {"run": "large", "id": "b", "fluency": 2}]',
     ],
 )

@@ -30,7 +30,8 @@ def analysis_page(context: ResultsContext) -> Page:
 def _run_sections(board: Board, row: BoardRow) -> list[Section]:
     lead = f"{row} has {board.metric} {board.measure.show(row.score)}."
     if row.score is None:
-        lead = f"The {board.metric} of {row} is undefined, so it is not ranked."
+        state = "not known" if board.task.outside_ranking else "undefined"
+        lead = f"The {board.metric} of {row} is {state}, so it is not ranked."
     analysis = analyse_rows(board, [row])
     measures = _measure_sections(board, [row], analysis)
     return [Section("about", "", lead=lead), *measures, *breakdown_sections(board.task, str(row), analysis)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import scoring
+from scoring.analysis.shared_documents import uneven_groups
 from scoring.format import metric_name
 from scoring.ranking import TOLERANCE
 from submissions.presenters.results import figures
@@ -59,7 +60,8 @@ def _difference_section(board: Board, a: BoardRow, b: BoardRow) -> Section:
     assert tested is not None
     interval, p = tested
     assert a.score is not None and b.score is not None
-    difference = a.score - b.score
+    shared_difference = _difference_on_shared_documents(board, a, b)
+    difference = a.score - b.score if shared_difference is None else shared_difference
     score = score_column(board)
     columns = [
         score._replace(key=f"a_{score.key}", heading=f"{score.heading} of A"),
@@ -70,10 +72,24 @@ def _difference_section(board: Board, a: BoardRow, b: BoardRow) -> Section:
     ]
     row = [a.score, b.score, Cell(difference, style="primary"), interval, p_cell(p)]
     note = f"A is {a}, and B is {b}. This p is not adjusted for other comparisons."
+    if shared_difference is not None:
+        note += f" The difference is over the {board.noun.plural} that both runs have."
     if not board.measure.higher_is_better:
         note += " Lower is better, so a negative difference favours A."
     sheet = Sheet("difference", f"Two runs compared ({board.task})", columns, [row], key_columns=0, note=note)
     return Section("overall", "The difference", [sheet], lead=_finding(board.measure, a, b, difference, p))
+
+
+def _difference_on_shared_documents(board: Board, a: BoardRow, b: BoardRow) -> float | None:
+    """Return the difference that was tested, if the two runs were judged on samples that overlap only in part."""
+    if not board.task.outside_ranking:
+        return None
+    for one, other in uneven_groups(public_evidence(board.task, [a.evaluation_id, b.evaluation_id])):
+        score_a = one[0].score
+        score_b = other[1].score
+        if score_a is not None and score_b is not None:
+            return score_a - score_b
+    return None
 
 
 def _finding(measure: scoring.Measure, a: BoardRow, b: BoardRow, difference: float, p: float) -> str:

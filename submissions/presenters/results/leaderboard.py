@@ -86,7 +86,8 @@ def _undefined_scores(board: Board, track: Track) -> str:
     if not count:
         return ""
     runs = f"{count} run{pluralize(count)}"
-    return f"{sentence_case(board.metric)} is undefined for {runs}, which {pluralize(count, 'is,are')} not ranked."
+    state = "not known" if board.task.outside_ranking else "undefined"
+    return f"{sentence_case(board.metric)} is {state} for {runs}, which {pluralize(count, 'is,are')} not ranked."
 
 
 def ranking_sheet(

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from challenge.models import Task
 from challenge.services.access_report import access_report
+from scoring.cli.recompute import main as recompute
 from submissions.models import Edition, OutsideResult, ScoreImport
 from submissions.services.archive import archive_challenge, purge
 from tests.organizer import Admin, words
@@ -53,13 +54,13 @@ def closed(site):
     return site.once("a contest that awaits ratings", play)
 
 
-def test_a_sample_of_the_top_teams_is_previewed_applied_and_described(closed):
-    rows = ratings("ash", 1, range(10)) + ratings(closed.runs["Beech"].pk, 3, range(6)) + "oak,x,1\nash,record-99,1\n"
+def test_a_sample_of_the_top_teams_is_previewed_applied_and_described(closed, tmp_path):
+    rows = ratings("ash", 1, range(10)) + ratings(closed.runs["Beech"].pk, 3, range(5)) + "oak,x,1\nash,record-99,1\n"
     preview = words(send(closed, "run,id,fluency\n" + rows))
-    assert "Line 18: No scored run of this task has the id, name or code “oak”" in preview
-    assert "Line 19: No scored document has the id record-99" in preview
-    assert "has no fluency for 4 documents that others have: record-06" in preview
-    assert "Beech – 1 – 3.5000" in preview
+    assert "Line 17: No scored run of this task has the id, name or code “oak”" in preview
+    assert "Line 18: No scored document has the id record-99" in preview
+    assert "has no fluency for 5 documents that others have: record-05" in preview
+    assert "Beech – 1 – 3.4000" in preview
     assert "1 counted run is not in the table" in preview
     assert "1 Imports of scores to apply or drop" in Admin.of(closed).read()
     work()
@@ -67,15 +68,19 @@ def test_a_sample_of_the_top_teams_is_previewed_applied_and_described(closed):
 
     decide(closed, "apply")
     work()
-    assert board(closed) == [(1, "Beech", 3.5), (2, "Ash", 1.5)]
+    assert board(closed) == [(1, "Beech", 3.4), (2, "Ash", 1.5)]
     page = words(closed.page())
     assert "known for 2 of 3 runs, from 2 of 3 teams" in page
-    assert "a sample of 6 to 10 " in page
-    # On the six that both have, the difference is always 2.
+    assert "a sample of 5 to 10 " in page
+    # On the five that both have, the difference is always 2.
     [pair] = Edition.objects.get().tests["all"]["pairs"]
     assert pair[2:4] == [pytest.approx(2), pytest.approx([2, 2])]
     for rest in ("runs/", "significance/", "analysis/", "compare/", "systems/", "corpus/"):
         assert closed.page(rest).status_code == 200
+    assert "by 2.0000 (p =" in words(closed.page("compare/"))
+    bundle = tmp_path / "bundle.zip"
+    bundle.write_bytes(closed.page("bundle.zip", closed.organizer).content)
+    assert recompute(["recompute", str(bundle)]) == 0
 
 
 def test_a_faulty_dropped_or_superseded_table_changes_nothing(closed):
