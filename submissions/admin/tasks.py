@@ -23,11 +23,12 @@ class ScorerForm(PlainForm):
     """The options of the task's format, and what ranks, starting from their present values."""
 
     rank_by = RankByField()
+    mean_over = forms.fields_for_model(Task, ["mean_over"])["mean_over"]
     reason = reason_field("What is wrong with the present scores. Kept in the audit log.")
 
     def prepare(self) -> None:
         task: Task = self.row
-        self.fields["mean_over"] = Task._meta.get_field("mean_over").formfield(initial=task.mean_over)
+        self.fields["mean_over"].initial = task.mean_over
         self.fields["rank_by"].initial = task.rank_by
         self.format = None
         if not task.has_usable_format:

@@ -42,7 +42,7 @@ def pack_runs(actor: User, task: Task, now: datetime, *, blind: bool) -> IO[byte
     can_organize(person).require()
     if task.challenge.purged_at:
         raise Conflict("erased", "The runs were erased when the challenge was archived.")
-    runs = list(eligible_runs(task).with_related().defer("problems"))
+    runs = list(eligible_runs(task).select_related("team", "file").prefetch_related("resources").defer("problems"))
     if not runs:
         raise Conflict("no_runs", f"“{task}” has no counted run.")
     codes = _blind_codes(actor, task, runs)
