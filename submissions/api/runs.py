@@ -27,7 +27,7 @@ from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.presenters.forms import DescriptionForm, RunForm
 from submissions.presenters.runs import visible_run
-from submissions.presenters.tickets import RECEIPT, Ticket, waiting_json
+from submissions.presenters.tickets import RECEIPT, SETTLING, Ticket, waiting_json
 from submissions.services import runs as services
 from submissions.services.checks import check_only
 from submissions.services.receipts import Receipt
@@ -77,6 +77,12 @@ class RunRoute(SignedInView):
 
 
 class Runs(RunRoute):
+    def check_throttles(self, request: Request) -> None:
+        """Do not count an upload from the inbox that would pass anyway. Counting is a write, which slows a rush."""
+        if request.META.get(SETTLING) and self.cannot_wait():
+            return
+        super().check_throttles(request)
+
     def cannot_wait(self) -> bool:
         """Let an upload that is on time past the rate limit, since waiting could make it late."""
         if self.request.method != "POST":
@@ -109,7 +115,7 @@ class Runs(RunRoute):
         arrival = arrival_of(request)
         policy.can_upload(self.person, self.task, arrival).require()
         form = valid_form(RunForm, self.person.challenge, self.body(NewRunSerializer))
-        receipt = services.submit(self.user, self.task, form.upload(), arrival, request.META.get(LAST_DOWNLOAD))
+        receipt = services.submit_as(self.person, self.task, form.upload(), arrival, request.META.get(LAST_DOWNLOAD))
         request.META[RECEIPT] = receipt
         return self.answer_upload(receipt)
 

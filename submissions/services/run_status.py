@@ -32,7 +32,8 @@ def decide_status(run: Run, check: scoring.Check, now: datetime) -> Receipt:
         return _receipt_already_given(run, team)
 
     # The task is read again under the lock, since its deadline or its limit may have changed during the check.
-    run.task = run.task.challenge.tasks.with_related().get(pk=run.task_id)
+    tasks = run.task.challenge.tasks.select_related("opens", "due", "results").prefetch_related("extensions")
+    run.task = tasks.get(pk=run.task_id)
     if receipt := earlier_receipt(run.task, team, run.file.sha256, run.received_at):
         _delete_repeat(run)
         return receipt

@@ -27,15 +27,19 @@ Status = Run.Status
 
 
 def submit(user: User, task: Task, upload: Upload, arrival: datetime, last_download: int | None = None) -> Receipt:
+    """Submit an upload for a user whose team and signatures have not been read yet. See `submit_as`."""
+    return submit_as(Person.of(user, task.challenge), task, upload, arrival, last_download)
+
+
+def submit_as(person: Person, task: Task, upload: Upload, arrival: datetime, last_download: int | None) -> Receipt:
     """Store an upload, check it and give it a status. `arrival` is when its last byte arrived.
 
     An invalid or late run gets a receipt too, so look at the run's status. An upload that has waited in an inbox comes
     with `last_download`, the id of the site's newest download when it arrived.
     """
-    person = Person.of(user, task.challenge)
     policy.can_upload(person, task, arrival).require()
     team = person.team
-    assert team is not None
+    assert person.user is not None and team is not None
 
     sha256 = sha256_of(upload.content)
     on_time = policy.is_on_time(task, team, arrival)
@@ -47,7 +51,7 @@ def submit(user: User, task: Task, upload: Upload, arrival: datetime, last_downl
     if on_time and not after_answers and not free_slots(task, team):
         raise _over_limit(task)
 
-    run = store_upload(user, task, team, upload, arrival)
+    run = store_upload(person.user, task, team, upload, arrival)
     run.after_answers = after_answers
     save_new_run(run, upload)
     check = check_file(task, upload.file_name, upload.content, team)
