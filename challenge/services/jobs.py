@@ -101,7 +101,7 @@ class JobKind(Generic[J]):
     in the transaction that marks the job done, and only if this worker still holds the job.
 
     A job that fails is tried up to `tries` times in all, after pauses that double from `first_pause`. A try may
-    take `seconds`, or else JOB_SECONDS.
+    take `seconds`, or else JOB_SECONDS. The rows that `related` names are read in one query with the job's.
     """
 
     path: str
@@ -111,6 +111,7 @@ class JobKind(Generic[J]):
     first_pause: timedelta = timedelta(seconds=2)
     lane: Lane = Lane.MAIN
     seconds: int | None = None
+    related: tuple[str, ...] = ()
 
     @property
     def rows(self) -> QuerySet[J]:
@@ -130,7 +131,8 @@ class JobKind(Generic[J]):
         lease = Lease(self.rows.filter(pk=pk))
         if not lease.take():
             return
-        job = self.rows.get(pk=pk)
+        rows = self.rows.select_related(*self.related) if self.related else self.rows
+        job = rows.get(pk=pk)
         try:
             with lease.renewing():
                 write = self.perform(job)

@@ -6,7 +6,6 @@ from datetime import datetime
 from django.utils import timezone
 
 from challenge.models import DatasetVersion, Task, Team
-from challenge.services.datasets import gold_versions
 from challenge.services.files import local_path
 from challenge.services.jobs import JobKind
 from submissions.models import Evaluation, Run
@@ -36,7 +35,8 @@ def evaluate(run: Run, versions: Sequence[DatasetVersion]) -> Callable[[], Evalu
 
 def score_run(run: Run) -> Callable[[], None]:
     """Score the run against the gold in use, and return the function that makes this its current evaluation."""
-    save_evaluation = evaluate(run, gold_versions(run.task))
+    datasets = run.task.datasets.select_related("current__dataset", "current__file")
+    save_evaluation = evaluate(run, [dataset.version for dataset in datasets])
 
     def make_current() -> None:
         evaluation = save_evaluation()
@@ -49,7 +49,7 @@ def score_run(run: Run) -> Callable[[], None]:
 
 
 # Stored queue messages hold this path, so it must not change.
-SCORING = JobKind("submissions.services.evaluations.SCORING", Run, score_run)
+SCORING = JobKind("submissions.services.evaluations.SCORING", Run, score_run, related=("task", "file"))
 
 
 def queue_scoring(run: Run, now: datetime) -> None:

@@ -26,7 +26,10 @@ class OutOfMemory(JobFailure):
 
 
 class ScorerProcess:
-    """A scorer, for one thread at a time. After any failure it must be stopped."""
+    """A scorer, for one thread at a time. After any failure it must be stopped.
+
+    `niceness` is added to that of the process that starts it.
+    """
 
     def __init__(self, niceness: int) -> None:
         #: When each gold or set of texts that it keeps was last used, by key, on the clock of `time.monotonic`.
@@ -45,7 +48,8 @@ class ScorerProcess:
                 env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
             )
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, self._process.pid, niceness)
+            own_niceness = os.getpriority(os.PRIO_PROCESS, 0)
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, own_niceness + niceness)
 
     @property
     def is_alive(self) -> bool:
