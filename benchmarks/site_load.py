@@ -12,6 +12,7 @@ import http.client
 import json
 import os
 import resource
+import signal
 import statistics
 import sys
 import tempfile
@@ -171,6 +172,7 @@ def rush(stage, server, options):
     plan = sorted((random.uniform(0, options.seconds - LAST_MOMENT), token) for token in senders)
     sessions = stage.sessions([f"lead-{number % options.teams}@example.org" for number in range(options.viewers)])
     views = []
+    answer_times = []
 
     def send(number, at, token):
         content = distinct_run(runs[number % DIFFERENT_RUNS], number)
@@ -182,6 +184,7 @@ def rush(stage, server, options):
             status, body = http_request(connection, f"{API}tasks/events/runs/", headers, request.read())
             del content, request
             seconds = time.monotonic() - began - at
+            answer_times.append(seconds)
             was_acknowledged = status == 202 and json.loads(body)["sha256"] == digest
             wait = FIRST_WAIT
             while status == 202:
@@ -212,11 +215,23 @@ def rush(stage, server, options):
             time.sleep(max(0, began + options.seconds - time.monotonic()))
         finally:
             rush_over.set()
+        # Settling takes minutes, so this much is said early.
+        wait_for(lambda: len(answer_times) == len(plan), "every first answer", 150)
+        print(f"       first answers: {describe_times(answer_times)}", flush=True)
         uploads = [future.result() for future in sending]
         for viewer in viewers:
             viewer.result()
     deadline = began + options.seconds
     print(f"       every sender had its outcome {time.monotonic() - deadline:.0f} s after the deadline", flush=True)
+    if options.await_scores:
+        await_scores(stage)
+        print(f"       all were scored {time.monotonic() - deadline:.0f} s after the deadline")
+    for part, seconds in cpu_by_part(server).items():
+        print(f"       {part}: {1000 * (seconds - cpu_before[part]) / len(uploads):.0f} ms of CPU for each upload")
+    return report_rush(stage, uploads, views, options.await_scores)
+
+
+def await_scores(stage):
     unscored = "SELECT id FROM submissions_run WHERE status = 'counted' AND evaluation_id IS NULL LIMIT 1"
 
     def all_scored():
@@ -224,13 +239,9 @@ def rush(stage, server, options):
         return not stage.home.sql(unscored)
 
     wait_for(all_scored, "all scores", 1800)
-    print(f"       all were scored {time.monotonic() - deadline:.0f} s after the deadline")
-    for part, seconds in cpu_by_part(server).items():
-        print(f"       {part}: {1000 * (seconds - cpu_before[part]) / len(uploads):.0f} ms of CPU for each upload")
-    return report_rush(stage, uploads, views)
 
 
-def report_rush(stage, uploads, views):
+def report_rush(stage, uploads, views, scores_awaited):
     """Compare the receipts with the database, print the rush's figures, and return whether all targets were met."""
     teams = len(stage.tokens)
     counted = stage.home.sql(
@@ -251,9 +262,10 @@ def report_rush(stage, uploads, views):
     page_times = [seconds for _, seconds in views]
 
     slots_held = statuses == {201: 3 * teams, 409: len(uploads) - 3 * teams} and most == 3
+    scored_once = evaluations == 3 * teams or not scores_awaited
     met = [
         report(
-            slots_held and not lost and not late and evaluations == 3 * teams,
+            slots_held and not lost and not late and scored_once,
             f"rush: outcomes {dict(statuses)}; late {late}; lost {len(lost)}; most runs of a team {most}; "
             f"{evaluations} scores",
         ),
@@ -317,12 +329,16 @@ def main():
     parser.add_argument("--seconds", type=int, default=60, help="the length of the rush")
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument(
+        "--await-scores", action=argparse.BooleanOptionalAction, default=True, help="after the last receipt"
+    )
     options = parser.parse_args()
     chosen = set(options.parts or SCENARIOS)
     if not chosen <= set(SCENARIOS):
         parser.error(f"The parts are {', '.join(SCENARIOS)}.")
     if "leaderboard" in chosen:
         chosen.add("rush")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the site is stopped too.
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 10_000), most_files))  # Each sender has a connection.
     with tempfile.TemporaryDirectory() as folder, Home(folder, DJANGO_SETTINGS_MODULE="measured") as home:

@@ -23,6 +23,7 @@ from tests.sharedtask.operations.seed import Stage, receipt
 
 TARGET_RATIO = 1.5
 RUNS_PER_TEAM = 3
+WARM_AFTER_RUNS = 10
 
 
 def queue_runs(stage: Stage, runs: list[bytes]) -> None:
@@ -45,12 +46,21 @@ def cpu_seconds(server: Server) -> float:
     return total
 
 
-def time_on_the_site(home: Home) -> float:
+def count_scored(home: Home) -> int:
+    [(count,)] = home.sql("SELECT COUNT(*) FROM submissions_evaluation")
+    return int(count)
+
+
+def time_on_the_site(home: Home, runs: int) -> tuple[float, float]:
+    """Return the processor time for a run: over the whole backlog, and once the scorers have read the gold."""
     worker = home.serve(command="worker")
-    before = cpu_seconds(worker)
-    unscored = "SELECT id FROM submissions_run WHERE evaluation_id IS NULL LIMIT 1"
-    wait_for(lambda: not home.sql(unscored), "the scores", 900)
-    return cpu_seconds(worker) - before
+    at_start = cpu_seconds(worker)
+    wait_for(lambda: count_scored(home) >= WARM_AFTER_RUNS, "the first scores", 900)
+    when_warm = cpu_seconds(worker)
+    runs_left = runs - count_scored(home)
+    wait_for(lambda: count_scored(home) == runs, "the scores", 900)
+    at_end = cpu_seconds(worker)
+    return (at_end - at_start) / runs, (at_end - when_warm) / runs_left
 
 
 def time_in_memory(folder: Path, runs: list[bytes]) -> float:
@@ -68,15 +78,18 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=120)
     parser.add_argument("--notes", type=int, default=373)
     options = parser.parse_args()
+    if options.runs < 2 * WARM_AFTER_RUNS:
+        parser.error(f"Use at least {2 * WARM_AFTER_RUNS} runs.")
     with tempfile.TemporaryDirectory() as folder, Home(folder) as home:
         stage = Stage(home, teams=math.ceil(options.runs / RUNS_PER_TEAM), notes=options.notes)
         runs = [stage.run() for _ in range(options.runs)]
         queue_runs(stage, runs)
-        on_the_site = time_on_the_site(home)
-        in_memory = time_in_memory(home.folder / "test", runs)
+        on_the_site, when_warm = time_on_the_site(home, len(runs))
+        in_memory = time_in_memory(home.folder / "test", runs) / len(runs)
     ratio = on_the_site / in_memory
-    print(f"With the gold in memory {1000 * in_memory / len(runs):6.0f} ms of CPU for a run")
-    print(f"On the site             {1000 * on_the_site / len(runs):6.0f} ms")
+    print(f"With the gold in memory {1000 * in_memory:6.0f} ms of CPU for a run")
+    print(f"On the site             {1000 * on_the_site:6.0f} ms")
+    print(f"Without the start       {1000 * when_warm:6.0f} ms, which is {when_warm / in_memory:.2f} times")
     print(f"The ratio is {ratio:.2f}, and the target {TARGET_RATIO}.")
     return 0 if ratio <= TARGET_RATIO else 1
 
