@@ -14,6 +14,7 @@ STANDALONE_COMMANDS = {
     "submit": "sharedtask.client.cli",
     "download": "sharedtask.client.cli",
     "scores": "sharedtask.client.cli",
+    "judge": "sharedtask.client.judge.cli",
     "new": "sharedtask.new",
 }
 ON_WINDOWS = (
@@ -38,6 +39,7 @@ Set up a challenge
   new         Write a definition file with sample data, from a template
   load        Create or update a challenge from its definition file
   dump        Write a challenge's definition file and data
+  judge       Score a task's runs with your own script, on your own machine
   scores      Import a table of scores, such as people's judgments of the runs
 
 Take part

@@ -39,8 +39,12 @@ class Score(NamedTuple):
 
     measure: scoring.Measure
     value: float | None
+    #: Whether it needs an outside measure, so that None means that no score has come.
+    is_outside: bool = False
 
     def __str__(self) -> str:
+        if self.value is None and self.is_outside:
+            return "not scored"
         return self.measure.show(self.value)
 
     @property
@@ -58,7 +62,10 @@ class RunScores:
 
     @cached_property
     def _each(self) -> dict[str, Score]:
-        return {entry["name"]: Score(read_measure(entry), entry["score"]) for entry in self.stored}
+        scores = {}
+        for entry in self.stored:
+            scores[entry["name"]] = Score(read_measure(entry), entry["score"], entry.get("outside", False))
+        return scores
 
     @cached_property
     def main(self) -> Score:
@@ -69,7 +76,7 @@ class RunScores:
         if len(parts) == 1:
             return parts[0]
         mean = weighted_mean([part.value for part in parts], list(weights.values()))
-        return Score(ranking_measure(measures, weights), mean)
+        return Score(ranking_measure(measures, weights), mean, any(part.is_outside for part in parts))
 
     @property
     def others(self) -> list[Score]:

@@ -57,6 +57,6 @@ def rank_by_help(formats: Iterable[type[scoring.Format]]) -> str:
     sentences = []
     for task_format in formats:
         names = ", ".join(measure.name for measure in task_format().measures)
-        sentences.append((task_format.name, names))
+        sentences.append((task_format.name, names or "only the outside measures below"))
     measures = format_html_join("", '<span data-measures-of="{}" hidden>This format has: {}. </span>', sentences)
     return format_html("{}Empty: the first. For a weighted mean, write “{}”.", measures, EXAMPLE)

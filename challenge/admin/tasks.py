@@ -13,11 +13,15 @@ from challenge.admin.base import Button
 from challenge.admin.format_options import option_field, options_to_store
 from challenge.admin.lists import column
 from challenge.admin.operations import OperationRequest
+from challenge.admin.outside_measures import OutsideMeasuresField
 from challenge.admin.rank_by import RankByField, rank_by_help
 from challenge.admin.scope import admin_url
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge, Task
+from scoring.formats import task_formats
+
+OUTSIDE_MEASURES = "Outside measures: your own scorer, or human judgments"
 
 
 def _field_name(format_name: str, option: scoring.Option) -> str:
@@ -30,10 +34,11 @@ class TaskForm(SetupForm):
 
     format = forms.ChoiceField(label="Format", help_text="How runs are read and scored.")
     rank_by = RankByField()
+    outside_measures = OutsideMeasuresField()
 
     def prepare(self) -> None:
         super().prepare()
-        self.formats = scoring.available_formats()
+        self.formats = task_formats()
         choices = [("", "---------")]
         for name, task_format in self.formats.items():
             choices.append((name, task_format.title))
@@ -50,6 +55,13 @@ class TaskForm(SetupForm):
             )
         format_field: Any = self.fields["format"]
         format_field.choices = choices
+
+    @property
+    def folded(self) -> list[str]:
+        """The sections that start closed. Most tasks have no outside measure."""
+        if self["outside_measures"].value() or self.errors:
+            return []
+        return [OUTSIDE_MEASURES]
 
     def _has_format(self, name: str) -> bool:
         """Whether the task is already stored with this format."""
@@ -99,6 +111,7 @@ class TaskAdmin(SetupItemAdmin):
         (None, {"fields": ["name", "title", "description"]}),
         ("Scoring", {"fields": ["datasets", "format"]}),
         ("Measure", {"fields": ["rank_by", "mean_over"]}),
+        (OUTSIDE_MEASURES, {"fields": ["outside_measures"]}),
         ("Window", {"fields": ["opens", "due", "results"]}),
         (
             "Rules",

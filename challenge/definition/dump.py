@@ -10,7 +10,7 @@ import tomli_w
 from django.utils.text import get_valid_filename
 
 from challenge.definition import schema
-from challenge.models import Agreement, Challenge, Dataset, Milestone, Release
+from challenge.models import Agreement, Challenge, Dataset, Milestone, Release, Task
 from challenge.models.setup_items import SetupItem
 from challenge.policy.samples import SAMPLE_NOTE, holds_sample_data
 from challenge.refusals import Invalid
@@ -32,7 +32,7 @@ def dump(challenge: Challenge, folder: Path) -> Path:
         data_path = _write_data(dataset, folder)
         data["datasets"][dataset.name] = _dataset_table(dataset, data_path)
     data["releases"] = {item.name: _release_table(item, folder) for item in challenge.releases.all()}
-    data["tasks"] = {item.name: _table(item, schema.TaskTable) for item in challenge.tasks.all()}
+    data["tasks"] = {item.name: _task_table(item) for item in challenge.tasks.all()}
     data["questions"] = {item.name: _table(item, schema.QuestionTable) for item in challenge.questions.all()}
     if challenge.resources_due:
         data["tracks"] = {"resources_due": challenge.resources_due.name}
@@ -92,6 +92,13 @@ def _release_table(release: Release, folder: Path) -> dict[str, Any]:
         table["attachments"] = _write_attachments(release, folder)
     if release.retracted_at:
         table["retracted"] = release.retraction_reason
+    return table
+
+
+def _task_table(task: Task) -> dict[str, Any]:
+    table = _table(task, schema.TaskTable, set(schema.TaskTable.model_fields) - {"measures"})
+    if task.outside:
+        table["measures"] = {name: _table(measure, schema.MeasureTable) for name, measure in task.outside.items()}
     return table
 
 

@@ -28,6 +28,7 @@ from challenge.services.new_versions import PreparedVersion, add_version, prepar
 from challenge.services.setup_items import delete_unused_files, remove_item
 from challenge.services.timeline import Edit, editing
 from challenge.times import instant_of
+from scoring.formats import task_formats
 from scoring.options import take_option
 
 
@@ -250,7 +251,8 @@ def _load_tasks(
     definition: Definition, challenge: Challenge, datasets: Mapping[str, Dataset], milestones: Mapping[str, Milestone]
 ) -> None:
     for name, table in definition.tasks.items():
-        fields = table.model_dump(exclude={"datasets"})
+        fields = table.model_dump(exclude={"datasets", "measures"})
+        fields["outside_measures"] = [{"name": key, **measure.model_dump()} for key, measure in table.measures.items()]
         _lift_common_options(fields, f"tasks.{name}")
         # A file that is silent does not make a task's secret labels known. Those of release 0.1 are all secret.
         if "secret_labels" not in table.model_fields_set:
@@ -264,7 +266,7 @@ def _load_tasks(
 
 def _lift_common_options(fields: dict[str, Any], place: str) -> None:
     """Move `rank_by` and `mean_over` out of a task's options, where they may be written too, into its own fields."""
-    task_format = scoring.available_formats().get(fields["format"])
+    task_format = task_formats().get(fields["format"])
     if task_format is None:
         return
     for option in task_format.common_options():

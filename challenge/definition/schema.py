@@ -115,6 +115,13 @@ class ReleaseTable(Titled):
     retracted: str = ""
 
 
+class MeasureTable(Titled):
+    """`[tasks.NAME.measures.NAME]`: an outside measure. A judge passes over one that is `imported`."""
+
+    higher_is_better: bool = True
+    imported: bool = False
+
+
 class TaskTable(Titled):
     """`[tasks.NAME]`. `opens`, `due` and `results` name milestones, and `options` go to the format."""
 
@@ -130,6 +137,7 @@ class TaskTable(Titled):
     options: dict[str, str | bool | int | FiniteFloat | list[str]] = {}
     rank_by: Label | dict[Label, int | FiniteFloat] = ""
     mean_over: Literal["", "documents", "datasets"] = ""
+    measures: dict[Label, MeasureTable] = {}
     secret_labels: bool = False
     unofficial_runs: bool = False
     above_mean_only: bool = False

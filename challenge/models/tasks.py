@@ -10,6 +10,7 @@ import scoring
 from challenge.models.datasets import Dataset, prefetched_datasets
 from challenge.models.measures import OutsideMeasure
 from challenge.models.setup_items import SetupItem
+from scoring.formats import task_formats
 from scoring.measures.choice import parse_rank_by, ranking_measure, resolve_weights
 
 
@@ -119,13 +120,19 @@ class Task(SetupItem):
         return parse_rank_by(self.rank_by)
 
     @property
+    def resolved_weights(self) -> dict[str, float]:
+        """The weight of each measure that ranks, also where `rank_by` names none."""
+        return self.ranking_weights or self.scoring_format.ranking_weights
+
+    @property
     def outside(self) -> dict[str, OutsideMeasure]:
         """Its outside measures, by name."""
         return {entry["name"]: OutsideMeasure(**entry) for entry in self.outside_measures}
 
     @property
-    def _has_no_measures_of_its_own(self) -> bool:
-        task_format = scoring.available_formats().get(self.format)
+    def has_only_outside_measures(self) -> bool:
+        """Whether its format reads nothing, and so has neither documents nor measures."""
+        task_format = task_formats().get(self.format)
         return task_format is not None and not task_format().measures
 
     @property
@@ -133,7 +140,7 @@ class Task(SetupItem):
         """The names of the outside measures that rank, alone or in a weighted mean. In `files`, the first does."""
         if not self.outside_measures:
             return []
-        if not self.rank_by and self._has_no_measures_of_its_own:
+        if not self.rank_by and self.has_only_outside_measures:
             return list(self.outside)[:1]
         named = {name.lower() for name in parse_rank_by(self.rank_by)}
         return [name for name in self.outside if name.lower() in named]

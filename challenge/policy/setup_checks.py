@@ -6,6 +6,7 @@ import scoring
 from challenge.models import Challenge, Release, Task
 from challenge.policy.answers import INPUTS
 from challenge.policy.leaks import background_leaks, partial_leaks
+from challenge.policy.outside_measures import measure_faults
 from challenge.policy.release_faults import kinds_in_datasets
 
 
@@ -20,6 +21,9 @@ def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: 
             scoring.get_format(task.format, task.scoring_options)
         except scoring.UsageError as error:
             yield f"Task “{task.name}”: {error}"
+        else:
+            for fault in measure_faults(task):
+                yield f"Task “{task.name}”: {fault}"
         if not task.datasets.all():
             yield f"Task “{task.name}” has no dataset. Choose what it is scored on."
         if task.due.at <= task.opens.at:

@@ -120,7 +120,8 @@ def _check_gold(challenge: Challenge, tasks: Sequence[Task]) -> Iterator[Finding
         except OSError:
             yield Finding("error", f"The gold of task “{task.name}” cannot be read from storage. Tell the site's host.")
             continue
-        yield from _check_self_score(task, gold)
+        if not task.has_only_outside_measures:
+            yield from _check_self_score(task, gold)
         ignored = ignored_by_options(gold.problems)
         if ignored:
             details = [str(problem) for problem in ignored[:LISTED_PROBLEMS]]

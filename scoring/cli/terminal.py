@@ -68,7 +68,9 @@ def show_problems(problems: Sequence[Problem], stderr: bool = True) -> None:
 def show_check(check: Check) -> None:
     """Print a run's problems, and whether it can be scored."""
     show_problems(check.problems, stderr=False)
-    if check.ok:
+    if check.ok and not check.documents:
+        _console().print("The run is valid.")
+    elif check.ok:
         _console().print(f"The run is valid, and answers {pluralize(check.documents, 'document')}.")
     else:
         _console().print("The run has errors, and cannot be scored until they are mended.")

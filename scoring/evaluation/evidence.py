@@ -9,6 +9,7 @@ from typing import Any
 from scoring.evaluation import stored_evidence
 from scoring.evaluation.counts import Counts
 from scoring.evaluation.scores import document_scores, pooled_score
+from scoring.formats.files import NO_MEASURE
 from scoring.measures import CountMeasure, DocumentMeasure, Mean, Measure
 from scoring.measures.choice import (
     RankBy,
@@ -71,6 +72,8 @@ class Evidence:
     @property
     def measure(self) -> Measure:
         """The measure that ranks."""
+        if not self.measures:
+            raise UsageError(NO_MEASURE)
         return ranking_measure(self.measures, self.rank_by)
 
     @cached_property
@@ -174,7 +177,7 @@ class Evidence:
         if score is not None:
             _require_finite(measure, [score])
             totals[measure.name] = score
-        return replace(self, measures=self._measures_with(described), totals=totals)
+        return replace(self._with_measure(described), totals=totals)
 
     def with_values(self, measure: Measure, values: Mapping[str, float]) -> "Evidence":
         """Return a copy with one more measure: the mean of these values, by document. Some documents may have none."""
@@ -183,11 +186,12 @@ class Evidence:
         column = f"value of {measure.name}"
         mean = Mean(measure.name, measure.title, measure.higher_is_better, measure.scale, (column,))
         statistics = {**self.statistics, column: [values.get(document) for document in self.documents]}
-        return replace(self, measures=self._measures_with(mean), statistics=statistics)
+        return replace(self._with_measure(mean), statistics=statistics)
 
-    def _measures_with(self, added: Measure) -> list[Measure]:
+    def _with_measure(self, added: Measure) -> "Evidence":
+        """Return a copy with this measure, which ranks if there was none."""
         by_name = {measure.name: measure for measure in [*self.measures, added]}
-        return list(by_name.values())
+        return replace(self, measures=list(by_name.values()), rank_by=self.rank_by or {added.name: 1})
 
     def _require_documents(self, names: Iterable[str]) -> None:
         unknown = set(names).difference(self.documents)

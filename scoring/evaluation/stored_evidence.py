@@ -70,7 +70,7 @@ _STORED_FIELDS = (
 
 def read(stored: Mapping[str, Any]) -> dict[str, Any]:
     """Return the fields of the evidence that was stored like this."""
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = {"measures": [], "rank_by": {}}
     if stored.get("version") != _VERSION_WITHOUT_COUNTS:
         fields = fields_of_counts(Counts.from_json(stored))
     rest = stored.get("evidence", {})

@@ -7,10 +7,12 @@ from typing import Any
 from scoring.evaluation.alignment import Alignment, align
 from scoring.evaluation.recorder import Recorder
 from scoring.evaluation.results import Check, Score
-from scoring.format import Annotation
+from scoring.format import Annotation, Format
 from scoring.formats import get_format
+from scoring.formats.files import Files
 from scoring.inputs.corpus import Corpus, Datasets, Document
 from scoring.inputs.sources import Source
+from scoring.inputs.unread_files import UnreadCorpus
 from scoring.limits import Limits
 from scoring.problems import ProblemCollector, UsageError
 from scoring.progress import Progress
@@ -139,7 +141,7 @@ def load_texts(
     or a scheme fix take their place.
     """
     format = get_format(format_name, options)
-    return Texts(Corpus(format, texts, limits or Limits(), with_gold=False), known_labels)
+    return Texts(_corpus(format, texts, limits, with_gold=False), known_labels)
 
 
 def load_gold(
@@ -147,4 +149,10 @@ def load_gold(
 ) -> Gold:
     """Load a task's gold, to score runs against. Raises InputError if it has errors, or no files of this format."""
     format = get_format(format_name, options)
-    return Gold(Corpus(format, gold, limits or Limits(), with_gold=True))
+    return Gold(_corpus(format, gold, limits, with_gold=True))
+
+
+def _corpus(format: Format, datasets: Datasets, limits: Limits | None, *, with_gold: bool) -> Corpus:
+    if isinstance(format, Files):
+        return UnreadCorpus(format)
+    return Corpus(format, datasets, limits or Limits(), with_gold=with_gold)

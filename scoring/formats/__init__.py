@@ -9,6 +9,7 @@ from scoring.formats.brat_entities import BratEntities
 from scoring.formats.brat_events import BratEvents
 from scoring.formats.brat_relations import BratRelations
 from scoring.formats.conll import Conll
+from scoring.formats.files import Files
 from scoring.formats.i2b2_assertions import I2b2Assertions
 from scoring.formats.i2b2_concepts import I2b2Concepts
 from scoring.formats.i2b2_relations import I2b2Relations
@@ -41,9 +42,14 @@ BUILT_IN = {format.name: format for format in _CLASSES}
 
 
 def available_formats() -> dict[str, type[Format]]:
-    """Return the class of every format that can be used, by name."""
+    """Return the class of every format that scores runs, by name."""
     working, _broken = _load_plug_ins()
     return BUILT_IN | working
+
+
+def task_formats() -> dict[str, type[Format]]:
+    """Return the class of every format that a task can have: those that score, and `files`."""
+    return {**available_formats(), Files.name: available_formats().get(Files.name, Files)}
 
 
 def format_class(name: str) -> type[Format]:
@@ -53,9 +59,11 @@ def format_class(name: str) -> type[Format]:
     working, broken = _load_plug_ins()
     if name in working:
         return working[name]
+    if name == Files.name:  # After the plug-ins, since one for an earlier release may have this name.
+        return Files
     if name in broken:
         raise UsageError(broken[name])
-    raise UsageError(f"There is no format {name!r}. Choose from: {', '.join(available_formats())}.")
+    raise UsageError(f"There is no format {name!r}. Choose from: {', '.join(task_formats())}.")
 
 
 def get_format(name: str, options: Mapping[str, Any] | None = None) -> Format:

@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from scoring import UsageError
@@ -29,7 +30,11 @@ def main(argv: list[str]) -> int:
     else:
         parser = _download_parser()
         run = download
-    options = parser.parse_intermixed_args(argv[1:])
+    return run_connected(run, parser.parse_intermixed_args(argv[1:]))
+
+
+def run_connected(run: Callable[[Connection, argparse.Namespace], int], options: argparse.Namespace) -> int:
+    """Run a command with its connection to the site, report any failure, and return the exit status."""
     try:
         connection = Connection(options.server, options.challenge, _read_token(), options.retries)
         with connection.http:
@@ -54,7 +59,7 @@ def _read_token() -> str:
     return token
 
 
-def _common_parser(command: str, description: str) -> argparse.ArgumentParser:
+def common_parser(command: str, description: str) -> argparse.ArgumentParser:
     """A parser with the arguments that all these commands take."""
     parser = argparse.ArgumentParser(f"sharedtask {command}", description=description, epilog=EPILOG)
     server = os.environ.get("SHAREDTASK_SERVER")
@@ -64,15 +69,15 @@ def _common_parser(command: str, description: str) -> argparse.ArgumentParser:
     parser.add_argument(
         "--retries", metavar="N", type=int, default=5, help="further tries after a broken connection (default: 5)"
     )
-    parser.add_argument("challenge", metavar="CHALLENGE", type=_slug, help="its name in addresses, such as i2b2-2010")
+    parser.add_argument("challenge", metavar="CHALLENGE", type=slug, help="its name in addresses, such as i2b2-2010")
     return parser
 
 
 def _submit_parser() -> argparse.ArgumentParser:
-    parser = _common_parser(
+    parser = common_parser(
         "submit", "Upload a run and print its receipt. Sending the same files again uses no second slot."
     )
-    parser.add_argument("task", metavar="TASK", type=_slug, help="its name in addresses, such as concepts")
+    parser.add_argument("task", metavar="TASK", type=slug, help="its name in addresses, such as concepts")
     parser.add_argument(
         "path", metavar="PATH", type=Path, help="a folder, which is zipped; or a zip or single file, sent as it is"
     )
@@ -111,9 +116,9 @@ def _submit_parser() -> argparse.ArgumentParser:
 
 
 def _download_parser() -> argparse.ArgumentParser:
-    parser = _common_parser("download", "Fetch releases and verify their checksums. A broken download resumes.")
+    parser = common_parser("download", "Fetch releases and verify their checksums. A broken download resumes.")
     parser.add_argument(
-        "releases", metavar="RELEASE", type=_slug, nargs="*", default=[], help="default: all that are open to you"
+        "releases", metavar="RELEASE", type=slug, nargs="*", default=[], help="default: all that are open to you"
     )
     parser.add_argument(
         "-o", "--output", metavar="FOLDER", type=Path, default=Path(), help="where the zips go (default: here)"
@@ -122,8 +127,8 @@ def _download_parser() -> argparse.ArgumentParser:
 
 
 def _scores_parser() -> argparse.ArgumentParser:
-    parser = _common_parser("scores", "Preview a table of scores for a task's outside measures. For organizers.")
-    parser.add_argument("task", metavar="TASK", type=_slug, help="its name in addresses")
+    parser = common_parser("scores", "Preview a table of scores for a task's outside measures. For organizers.")
+    parser.add_argument("task", metavar="TASK", type=slug, help="its name in addresses")
     parser.add_argument(
         "path", metavar="TABLE", type=Path, help="with run, optionally id, and a column for each measure"
     )
@@ -134,7 +139,7 @@ def _scores_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _slug(word: str) -> str:
+def slug(word: str) -> str:
     if not SLUG.fullmatch(word):
         raise argparse.ArgumentTypeError(f"{word!r} is not a name as it stands in the site's addresses")
     return word

@@ -19,9 +19,11 @@ from challenge.services.heartbeats import worker_is_alive
 from challenge.services.readiness import readiness
 from submissions.models import Rescore, Run, ScoreImport
 from submissions.policy.interventions import admissible_late_runs
+from submissions.policy.outside import failed_run_ids, judged_measures, runs_waiting_for_a_judge
 from submissions.policy.results import can_publish, results_are_public
 from submissions.policy.scorers import mixes_scorers
 from submissions.presenters.turned_away import incidents
+from submissions.services.judge_status import check_judges, judge_warnings
 from submissions.services.scorer_corrections import awaits_new_scorer
 
 
@@ -51,6 +53,7 @@ def home(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
     context = {
         "title": "Home",
         "held": [fault.held_text for fault in stored_faults(challenge) if fault.holds_at(now)],
+        "judge_warnings": judge_warnings(challenge, now),
         "waiting": _to_dos(challenge, now),
         "worker_is_alive": worker_is_alive(now),
         "incidents": incidents(challenge, now),
@@ -80,6 +83,7 @@ def _to_dos(challenge: Challenge, now: datetime) -> list[ToDo]:
         ToDo("Signatures to review", signatures.count(), list_url("signature", "?status=pending")),
         ToDo("Late uploads, not counted", len(late_runs), list_url("run", "?status=late")),
         ToDo("Runs that could not be scored", failed_runs.count(), list_url("run", "?scoring=failed")),
+        ToDo("Runs that a judge failed on", len(failed_run_ids(challenge)), list_url("run", "?judging=failed")),
         ToDo("Gold corrections to inspect", corrections.filter(task=None).count(), list_url("rescore")),
         ToDo("Imports of scores to apply or drop", imports.count(), list_url("scoreimport")),
         ToDo("Mails that failed", failed_mails.count(), list_url("mail", "?state=failed")),
@@ -94,6 +98,9 @@ def _to_dos(challenge: Challenge, now: datetime) -> list[ToDo]:
         if awaits_new_scorer(task):
             label = f"New version of the format of “{task}” to rescore with"
             to_dos.append(ToDo(label, 1, admin_url("task-scorer", challenge, task.pk)))
+        if judged_measures(task):
+            waiting = runs_waiting_for_a_judge(task).count()
+            to_dos.append(ToDo(f"Runs of “{task}” that wait for a judge", waiting, list_url("run", f"?task={task.pk}")))
         if can_publish(task, now):
             url = reverse("publishing", args=[challenge.slug, task.name])
             to_dos.append(ToDo(f"Edition of “{task}” to publish", 1, url))
@@ -129,4 +136,5 @@ def _task_row(task: Task, now: datetime) -> dict[str, object]:
 
 def readiness_page(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
     checks = readiness(challenge_of(request), now_of(request), signed_in(request))
+    checks += check_judges(challenge_of(request), now_of(request))
     return site.page(request, "admin/readiness.html", {"title": "Readiness", "checks": checks})

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import URLPattern
@@ -19,19 +19,37 @@ from challenge.policy.users import Person
 from challenge.presenters.files import file_response, will_send
 from challenge.presenters.requests import now_of
 from submissions.admin.run_forms import DECLARED_TRACK, BaselineForm, TeamUploadForm, TrackForm
-from submissions.models import Run
+from submissions.models import Judging, Run
 from submissions.policy.archive import can_be_scored
 from submissions.policy.identical_runs import find_identical_runs
 from submissions.policy.interventions import CAN_BE_ADMITTED, CAN_BE_DISQUALIFIED, was_taken_out
+from submissions.policy.outside import failed_run_ids, results_in_use
 from submissions.presenters.problems import group_problems
 from submissions.presenters.run_consequences import of_giving_back
 from submissions.presenters.runs import track_label
-from submissions.services import interventions
+from submissions.services import interventions, judging
 from submissions.services.baselines import remove_baseline
 from submissions.services.runs import start_run_download
 
 Status = Run.Status
 SCORING_STATES = {"queued": "Waiting", "running": "Being scored", "done": "Scored", "failed": "Failed"}
+
+
+class JudgeFailures(admin.SimpleListFilter):
+    """Finds the runs that a judge failed on. It is offered only while there are any."""
+
+    title = "judge"
+    parameter_name = "judging"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        if self.value() or failed_run_ids(challenge_of(request)):
+            return [("failed", "Failed")]
+        return []
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if self.value():
+            return queryset.filter(pk__in=failed_run_ids(challenge_of(request)))
+        return queryset
 
 
 class RunAdmin(ScopedAdmin):
@@ -52,6 +70,7 @@ class RunAdmin(ScopedAdmin):
         related_filter("team", "team"),
         choice_filter("status", "status", lambda challenge: Status.choices),
         choice_filter("scoring", "work", lambda challenge: SCORING_STATES.items()),
+        JudgeFailures,
     ]
     search_fields = ["team__name", "name", "file__sha256"]
     ordering = ["-received_at"]
@@ -101,6 +120,9 @@ class RunAdmin(ScopedAdmin):
             "track": track_label(row, challenge_of(request)),
             "groups": group_problems(row.problems),
             "evaluations": [(evaluation, evaluation.scores_for(row.task)) for evaluation in evaluations],
+            "outside_results": row.outside_results.defer("values").reverse(),
+            "results_in_use": set(results_in_use(row.task).filter(run=row).values_list("pk", flat=True)),
+            "judgings": row.judgings.filter(Q(state=Judging.State.DONE) | ~Q(cause="")).reverse(),
             "identical_runs": [group for group in find_identical_runs(row.task) if row.pk in group.team_by_run],
         }
 
@@ -142,6 +164,16 @@ class RunAdmin(ScopedAdmin):
     def retry(self, request: OperationRequest, run: Run) -> str:
         interventions.retry_scoring(request.actor, run, request.now)
         return "The run is queued for scoring."
+
+    @operation(
+        "Judge again",
+        "The next judge that asks gets it.",
+        form=PlainForm,
+        when=lambda run: judging.failed_judgings(run).exists(),
+    )
+    def judge_again(self, request: OperationRequest, run: Run) -> str:
+        judging.judge_again(request.actor, run, request.now)
+        return "The run waits for a judge."
 
     @operation(
         "Change track",

@@ -42,13 +42,13 @@ class TaskDetailSerializer(TaskSerializer):
     description = serializers.CharField(source="task.description", help_text="Markdown.")
     options = serializers.DictField(source="task.options", help_text="The format's.")
     rank_by = serializers.DictField(
-        source="task.scoring_format.ranking_weights",
+        source="task.resolved_weights",
         child=serializers.FloatField(),
         help_text="The weight of each measure that ranks, by name. Usually there is one.",
     )
     mean_over = serializers.CharField(source="task.mean_over", allow_blank=True, help_text="`documents` or `datasets`.")
-    measure = serializers.CharField(source="task.scoring_format.measure.name")
-    higher_is_better = serializers.BooleanField(source="task.scoring_format.measure.higher_is_better")
+    measure = serializers.CharField(source="task.measure.name")
+    higher_is_better = serializers.BooleanField(source="task.measure.higher_is_better")
     guide = serializers.CharField(source="task.scoring_format.guide", help_text="The format, in Markdown.")
     example = serializers.DictField(
         source="task.scoring_format.sample.run", child=serializers.CharField(), help_text="An invented run, by file."

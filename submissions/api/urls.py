@@ -3,7 +3,7 @@
 from django.urls import include, path, re_path
 
 from challenge.api.unknown import unknown_route
-from submissions.api import overview, results, runs, score_imports, tasks
+from submissions.api import judging, overview, results, runs, score_imports, tasks
 
 inside_a_challenge = [
     path("", overview.Overview.as_view(), name="api-challenge"),
@@ -16,6 +16,7 @@ inside_a_challenge = [
     path("tasks/<slug:name>/runs/<int:pk>/file/", runs.RunFile.as_view(), name="api-run-file"),
     path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.Withdraw.as_view(), name="api-withdraw"),
     *results.urlpatterns,
+    *judging.urlpatterns,
     *score_imports.urlpatterns,
 ]
 urlpatterns = [

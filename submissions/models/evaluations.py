@@ -44,7 +44,7 @@ class Evaluation(models.Model):
         by_name = {entry["name"]: entry for entry in stored}
         for measure in task.shown_outside_measures:
             score = by_name.pop(measure.name, {}).get("score")
-            by_name[measure.name] = stored_measure(measure) | {"score": score}
+            by_name[measure.name] = stored_measure(measure) | {"score": score, "outside": True}
         weights = task.ranking_weights
         if not weights.keys() <= by_name.keys() and task.has_usable_format:
             # It is from before a correction of the scorer, which brought the measure that now ranks.

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from challenge.models import Job, Task
+from challenge.models import Challenge, Job, Task
 from submissions.models import Judging, OutsideResult, Run
 from submissions.models.outside import gold_key
+from submissions.models.runs import SCORABLE_STATUSES
 from submissions.policy.ranking import eligible_runs
 
 
@@ -93,3 +94,12 @@ def runs_waiting_for_a_judge(task: Task) -> QuerySet[Run]:
     likely_version = last_judge.scorer_version if last_judge else ""
     versions = {name: task.scorer_versions.get(name, likely_version) for name in judged_measures(task)}
     return runs_to_judge(task, versions)
+
+
+def failed_run_ids(challenge: Challenge) -> set[int]:
+    """Return the runs on which a judge's last word was a failure, unless they have been put back since."""
+    judgings = Judging.objects.filter(run__task__challenge=challenge)
+    still_out = Q(state=Judging.State.TAKEN_OUT, run__status=Run.Status.WITHDRAWN)
+    scored_later = judgings.filter(run=OuterRef("run"), pk__gt=OuterRef("pk"), state=Judging.State.DONE)
+    failed = judgings.filter(still_out | Q(state=Judging.State.FAILED, run__status__in=SCORABLE_STATUSES))
+    return set(failed.exclude(Exists(scored_later)).values_list("run", flat=True))

@@ -12,7 +12,7 @@ from challenge.services.audit import record
 from challenge.services.erasing import erase_unneeded_files
 from challenge.services.locks import lock_as_organizer
 from challenge.services.status import set_status
-from submissions.models import Edition, Rescore, Run, ScoreImport
+from submissions.models import Edition, Judging, Rescore, Run, ScoreImport
 from submissions.services.inbox import erase_uploads
 from submissions.services.inbox_reports import refuse_while_uploads_wait
 
@@ -68,6 +68,7 @@ def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evid
         challenge.save(update_fields=["purged_at", "purge_remainder"])
         file_count = files.update(purged_at=now)
         Run.objects.filter(task__challenge=challenge).update(problems=[])  # They may quote notes.
+        Judging.objects.filter(run__task__challenge=challenge).update(cause="", output="")  # So may these.
         imports = ScoreImport.objects.filter(task__challenge=challenge)
         imports.update(problems=[])
         imports.filter(status=ScoreImport.Status.OPEN).update(status=ScoreImport.Status.DROPPED, closed_at=now)

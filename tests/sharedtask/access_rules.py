@@ -51,7 +51,7 @@ PAGES = [
     (always({"reviewer", "foreign organizer"}), admin("index")),
     (always({"reviewer"}), admin("home signature-list signature signature-evidence")),
     (always({"reviewer"}), admin("signature-accept signature-reject signature-revoke")),
-    (always(NOBODY), "publishing api-unknown"),
+    (always(NOBODY), "publishing api-unknown api-judge api-judge-gold"),
     (always(NOBODY), "resource"),  # Every phase is after the cut-off.
     (always(NOBODY), admin("extension-cancel resource-edit resource-remove run-remove agreement-accept-earlier")),
     (always(NOBODY), admin("readiness preview dashboard auditentry-list download-list download-export")),
@@ -71,7 +71,10 @@ PAGES = [
     (always(NOBODY), admin("team-add-member team-hand-over team-remove-member team-details")),
     (always(NOBODY), admin("rescore-list rescore rescore-apply rescore-drop run-list run run-file run-upload")),
     (always(NOBODY), admin("run-baseline run-admit run-retry run-reclassify run-reinstate run-give-back")),
-    (always(NOBODY), admin("run-disqualify user-list user user-add user-verify user-promote user-demote")),
+    (
+        always(NOBODY),
+        admin("run-disqualify run-judge-again user-list user user-add user-verify user-promote user-demote"),
+    ),
     (always(NOBODY), admin("task-scorer scoreimport-list scoreimport scoreimport-add scoreimport-runs")),
     (always(NOBODY), admin("scoreimport-apply scoreimport-drop")),
     (always(NOBODY), admin("user-remove-second-factor user-deactivate user-activate")),
@@ -88,6 +91,7 @@ ACTIONS = [
     (until("during", TEAM | {"stranger"}) | {"after": TEAM, "published": TEAM}, "api-accept"),
     (always(SIGNED_IN - SIGNED), "api-signatures"),
     (since("during", SIGNED), "api-check"),
+    (always(NOBODY), "api-judge-claims api-judge-claim"),
     (always(NOBODY), "api-imports api-apply-import api-drop-import"),
     (always(NOBODY), "api-rejoin api-resource"),  # Nobody has left a team, and the cut-off has passed.
 ]

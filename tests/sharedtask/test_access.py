@@ -13,6 +13,7 @@ from django.utils import timezone
 from challenge.models import AuditEntry, Mail, Role, Signature
 from challenge.services import agreements, teams
 from challenge.services.resources import post_resource
+from submissions.services.judging import claim_run
 from submissions.services.rescoring import upload_version
 from tests.organizer import files_of, zipped
 from tests.sharedtask import access_rules as rules
@@ -91,8 +92,11 @@ class Scene:
         self.markers["invitation"] = [invitation.token]
         self.token = invitation.token
         self.ticket = ticket_of(run)
+        challenge.tasks.filter(pk=run.task_id).update(outside_measures=[{"name": "judged"}])
         self.rows = {
             "runs": run,
+            "gold": dataset.version,
+            "claims": claim_run(world.organizer, run.task, now, host="invented", scorer_version="")[0],
             "invitations": invitation,
             "members": team.members.get(user=self.people["unsigned"]),
             "agreements": challenge.agreements.get(),

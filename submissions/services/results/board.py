@@ -44,7 +44,7 @@ class Board:
         if "measures" in self.stored:
             return [read_measure(stored) for stored in self.stored["measures"]]
         if not self.stored:
-            return [self.task.scoring_format.measure]
+            return [self.task.measure]
         name = self.task.scoring_format.measures[0].name if self.task.has_usable_format else "f1"
         return [scoring.Measure(name, self.stored["metric"])]
 

@@ -100,7 +100,7 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
 def _measures_and_traits(task: Task, runs: list[scoring.Evidence]) -> dict[str, Any]:
     """Return the board's measures, the one that ranks first, and what its evidence supports. See `Board`."""
     if not runs:
-        measure = task.scoring_format.measure
+        measure = task.measure
         return {"metric": measure.title, "measures": [stored_measure(measure)]}
     any_run = runs[0]
     return {
@@ -108,8 +108,8 @@ def _measures_and_traits(task: Task, runs: list[scoring.Evidence]) -> dict[str, 
         "measures": [stored_measure(measure) for measure in ranking_first(any_run)],
         "has_counts": any_run.counts is not None,
         "ranks_by_f1": ranks_by_f1(any_run),
-        "supports_tests": any_run.supports_tests,
-        "reveals_gold": any_run.reveals_gold,
+        "supports_tests": any_run.supports_tests and all(run.supports_tests for run in runs if run.score is not None),
+        "reveals_gold": any(run.reveals_gold for run in runs),
         "has_groups": any_run.groups is not None,
         "bundle_version": bundle_version(runs),
     }

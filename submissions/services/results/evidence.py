@@ -10,7 +10,7 @@ import scoring
 from challenge.models import Task
 from scoring.measures import ALL_LABELS
 from scoring.measures.choice import weights_as_word
-from submissions.models import Evaluation
+from submissions.models import Evaluation, OutsideResult
 from submissions.scores import without_rank_by
 
 NOT_IN_GOLD = "(not in the gold)"
@@ -37,7 +37,7 @@ def _with_outside_measures(evidence: scoring.Evidence, task: Task) -> scoring.Ev
 
 
 def _with_present_rank_by(signature: str, task: Task) -> str:
-    """Return a stored signature with the part on what ranks as the task has it now."""
+    """Return a stored signature with what ranks, and the versions of outside scorers, as the task has them now."""
     parts = without_rank_by(signature).split("|")
     if task.outside_ranking:
         parts.append(_RANK_BY + weights_as_word(task.ranking_weights))
@@ -45,6 +45,9 @@ def _with_present_rank_by(signature: str, task: Task) -> str:
         for position, part in enumerate(task.scoring_format.signature.split("|")):
             if part.startswith(_RANK_BY):
                 parts.insert(position, part)
+    for name, version in sorted(task.scorer_versions.items()):
+        if version:
+            parts.append(f"{name}-scorer:{version}")
     return "|".join(parts)
 
 
@@ -55,14 +58,35 @@ def public_evidence(task: Task, evaluation_ids: Sequence[int]) -> list[scoring.E
     """
     vocabulary = set(chain.from_iterable(task.scoring_format.vocabulary.values()))
     rows = Evaluation.objects.filter(pk__in=evaluation_ids).values_list("pk", "counts")
+    documents = _documents_with_values(evaluation_ids) if task.has_only_outside_measures else []
     evidence_by_id = {}
     for pk, stored in rows.iterator(chunk_size=10):
-        evidence = read_evidence(task, stored).without_names()
+        evidence = read_evidence(task, stored)
+        if documents:
+            evidence = _over_documents(evidence, documents)
+        evidence = evidence.without_names()
         if evidence.counts is not None:
             evidence = replace(evidence, counts=_without_made_up_words(evidence.counts, vocabulary))
         evidence_by_id[pk] = evidence
     runs = [evidence_by_id[pk] for pk in evaluation_ids]
     return [_with_shared_criteria(evidence, runs) for evidence in runs]
+
+
+def _documents_with_values(evaluation_ids: Sequence[int]) -> list[str]:
+    """Return the documents that any of these evaluations' outside results has a value for."""
+    names: set[str] = set()
+    for values in OutsideResult.objects.filter(evaluations__in=evaluation_ids).values_list("values", flat=True):
+        names.update(values)
+    return sorted(names)
+
+
+def _over_documents(evidence: scoring.Evidence, documents: list[str]) -> scoring.Evidence:
+    """Return the evidence of a format that reads no documents over these, so that runs can be compared."""
+    statistics = {}
+    for name, values in evidence.statistics.items():
+        by_document = dict(zip(evidence.documents, values, strict=True))
+        statistics[name] = [by_document.get(document) for document in documents]
+    return replace(evidence, documents=documents, datasets=[""] * len(documents), statistics=statistics)
 
 
 def _with_shared_criteria(evidence: scoring.Evidence, runs: list[scoring.Evidence]) -> scoring.Evidence:

@@ -6,6 +6,7 @@ from django.utils import timezone
 from jsonschema import Draft4Validator
 
 from challenge.services.teams import invite, leave_team
+from submissions.services.judging import claim_run
 from submissions.services.score_imports import preview_import
 from tests.world import api_of, lead_of, named, ticket_of, work
 
@@ -53,9 +54,12 @@ class Scene:
         # The row whose id follows each of these words in a path.
         self.rows = {"runs": run, "invitations": self.invitation, "members": team.members.get(user=member)}
         self.rows["resources"] = team.resources.get()
-        world.challenge.tasks.filter(name="practice").update(outside_measures=[{"name": "rating", "imported": True}])
+        measures = [{"name": "rating", "imported": True}, {"name": "judged"}]
+        world.challenge.tasks.filter(name="practice").update(outside_measures=measures)
         self.ratings = f"run,rating\n{run.pk},4\n".encode()
         table = named(self.ratings)
+        self.rows["gold"] = run.task.datasets.get().version
+        self.rows["claims"], _ = claim_run(world.organizer, run.task, timezone.now(), host="a", scorer_version="")
         self.rows["imports"] = preview_import(world.organizer, world.task("practice"), "a.csv", table, timezone.now())
 
     def publish_results(self):
@@ -81,6 +85,8 @@ class Scene:
         if operation_id in ("submit_run", "check_run"):
             return {"file": named(self.world.run_bytes("practice", seed=1))}
         bodies = {
+            "claim_run": {"host": "invented"},
+            "report_on_claim": {"outcome": "working"},
             "preview_import": {"file": named(self.ratings, "ratings.csv")},
             "create_team": {"name": "Another"},
             "change_team": {"affiliation": "Nowhere"},
