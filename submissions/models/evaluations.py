@@ -6,6 +6,7 @@ from django.db import models
 
 import scoring
 from challenge.models import Task
+from submissions.models.outside import OutsideResult
 from submissions.scores import RunScores, stored_measure, stored_scores
 
 
@@ -27,7 +28,7 @@ class Evaluation(models.Model):
     recall = models.FloatField(null=True)
     f1 = models.FloatField(null=True, help_text="The format's primary F1, unrounded.")
     base = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
-    outside_results = models.ManyToManyField("OutsideResult", related_name="evaluations")
+    outside_results = models.ManyToManyField(OutsideResult, related_name="evaluations")
     created_at = models.DateTimeField()
 
     class Meta:
