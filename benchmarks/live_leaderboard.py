@@ -10,8 +10,11 @@ import argparse
 import statistics
 import sys
 import tempfile
+import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -36,9 +39,37 @@ def read_lag(home: Home) -> float:
     return (datetime.now(UTC) - oldest).total_seconds()
 
 
+def make_live(home: Home) -> None:
+    home.sql("UPDATE challenge_task SET feedback = 'live' WHERE name = 'events'")
+
+
+@contextmanager
+def reading_lags(home: Home) -> Iterator[list[float]]:
+    """Give a list, to which the lag is added twice a second for the length of the block."""
+    lags = []
+    done = threading.Event()
+
+    def keep_reading() -> None:
+        while not done.wait(0.5):
+            lags.append(read_lag(home))
+
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(keep_reading)
+        try:
+            yield lags
+        finally:
+            done.set()
+        reading.result()
+
+
+def describe_lags(lags: list[float]) -> str:
+    median = statistics.median(lags)
+    return f"{len(lags)} readings, median {median:.1f} s, at most {max(lags):.1f} s; target {TARGET_SECONDS} s"
+
+
 def play_rush(stage: Stage, runs_per_team: int) -> list[float]:
     """Upload the runs, and return the lags that were read until all of them were on the leaderboard."""
-    stage.home.sql("UPDATE challenge_task SET feedback = 'live' WHERE name = 'events'")
+    make_live(stage.home)
     tokens = stage.tokens * runs_per_team
     runs = [stage.run() for _ in tokens]
     server = stage.home.serve()
@@ -47,16 +78,14 @@ def play_rush(stage: Stage, runs_per_team: int) -> list[float]:
         with server.client(token) as client:
             receipt(client, content)
 
-    lags = []
     deadline = time.monotonic() + GIVE_UP_SECONDS
-    with ThreadPoolExecutor(SENDERS) as senders:
+    with reading_lags(stage.home) as lags, ThreadPoolExecutor(SENDERS) as senders:
         uploads = [senders.submit(send, token, content) for token, content in zip(tokens, runs, strict=True)]
         while len(stage.home.sql(SHOWN)) < len(runs):
             assert time.monotonic() < deadline, "The leaderboard never had every run."
             for upload in uploads:
                 if upload.done():
                     upload.result()  # Raises if it failed.
-            lags.append(read_lag(stage.home))
             time.sleep(0.5)
     return lags
 
@@ -69,8 +98,7 @@ def main() -> int:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Home(folder) as home:
         lags = play_rush(Stage(home, teams=options.teams, notes=options.notes), options.runs)
-    print(f"In {len(lags)} readings, the lag had a median of {statistics.median(lags):.1f} s.")
-    print(f"At most it was {max(lags):.1f} s, and the target is {TARGET_SECONDS} s.")
+    print(f"The lag: {describe_lags(lags)}.")
     return 0 if max(lags) <= TARGET_SECONDS else 1
 
 

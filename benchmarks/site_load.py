@@ -26,6 +26,7 @@ from random import Random
 from typing import NamedTuple
 
 import httpx
+import live_leaderboard
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -160,6 +161,18 @@ def distinct_run(zip_bytes, number):
 
 
 def rush(stage, server, options):
+    """Play the rush. On a live task, the leaderboard must also keep up with the scoring for as long as that lasts."""
+    if not options.live:
+        return play_rush(stage, server, options)
+    live_leaderboard.make_live(stage.home)
+    with live_leaderboard.reading_lags(stage.home) as lags:
+        rush_met = play_rush(stage, server, options)
+    lag_met = max(lags) <= live_leaderboard.TARGET_SECONDS
+    report(lag_met, f"rush: the leaderboard's lag in {live_leaderboard.describe_lags(lags)}")
+    return rush_met and lag_met
+
+
+def play_rush(stage, server, options):
     """Every team uploads three runs just before the deadline, and every tenth tries a fourth, while viewers browse.
 
     Each upload starts at its own random moment, however slow the earlier ones were. Its sender then asks for the
@@ -332,6 +345,7 @@ def main():
     parser.add_argument(
         "--await-scores", action=argparse.BooleanOptionalAction, default=True, help="after the last receipt"
     )
+    parser.add_argument("--live", action="store_true", help="show scores at once, and read the leaderboard's lag")
     options = parser.parse_args()
     chosen = set(options.parts or SCENARIOS)
     if not chosen <= set(SCENARIOS):
