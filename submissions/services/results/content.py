@@ -27,9 +27,10 @@ from submissions.services.results.rows import ALPHA, BoardRow
 # Pairs grow with the square of the runs. Beyond these numbers only best runs and baselines are resampled.
 MOST_RUNS_FINAL = 300
 MOST_RUNS_LIVE = 60
-# A live leaderboard must keep up with the scoring. In a track with more teams, only so many are resampled, and the
-# tests of every two teams wait for the final results.
+# A live leaderboard must keep up with the scoring. A track with more teams is crowded: only its leaders are
+# resampled, and the tests of every two teams wait for the final results.
 MOST_TEAMS_LIVE = 100
+LEADERS_WHEN_CROWDED = 20
 
 
 def build_content(inputs: EditionInputs) -> dict[str, Any]:
@@ -163,13 +164,16 @@ def _rows_to_resample(rows: list[BoardRow], final: bool) -> list[BoardRow]:
     if len(rows) <= most_runs:
         return [row for row in rows if row.rank or row.is_baseline or row.listed]
     chosen = []
-    teams_by_track: Counter[str] = Counter()
+    teams_by_track = Counter(row.track for row in rows if row.rank)
+    chosen_by_track: Counter[str] = Counter()
     for row in rows:
+        is_crowded = not final and teams_by_track[row.track] > MOST_TEAMS_LIVE
+        has_room = not is_crowded or chosen_by_track[row.track] < LEADERS_WHEN_CROWDED
         if row.is_baseline:
             chosen.append(row)
-        elif row.rank and (final or teams_by_track[row.track] < MOST_TEAMS_LIVE):
+        elif row.rank and has_room:
             chosen.append(row)
-            teams_by_track[row.track] += 1
+            chosen_by_track[row.track] += 1
     return chosen
 
 

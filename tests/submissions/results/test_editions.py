@@ -288,6 +288,7 @@ def test_a_live_leaderboard_is_current_from_the_start_and_pinned_at_the_end(site
 def test_a_crowded_live_leaderboard_ranks_everyone_and_tests_them_at_the_end(site, monkeypatch):
     monkeypatch.setattr("submissions.services.results.content.MOST_RUNS_LIVE", 2)
     monkeypatch.setattr("submissions.services.results.content.MOST_TEAMS_LIVE", 2)
+    monkeypatch.setattr("submissions.services.results.content.LEADERS_WHEN_CROWDED", 2)
     monkeypatch.setattr("submissions.services.results.content.TOP_TEAMS", 2)
     contest = start_contest(site, more='feedback = "live"')
     contest.enter(Ash=18, Beech=17, Cherry=6)
