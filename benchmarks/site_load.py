@@ -71,7 +71,7 @@ def http_request(connection, path, headers=None, body=None):
 
 
 def percentile(seconds, percent):
-    return statistics.quantiles(seconds, n=100)[percent - 1]
+    return statistics.quantiles(seconds, n=100, method="inclusive")[percent - 1]
 
 
 def describe_times(seconds):
