@@ -39,13 +39,20 @@ class RankingLayout(OneFileLayout):
             candidates = [file for file in candidates if _is_named_like_topics(file)]
         return [file for file in candidates if read_topics(tidy(file.text()))]
 
+    def find_topics(self, inputs: Sequence[SourceFile], roles: Roles) -> dict[SourceFile, dict[str, str]]:
+        """Return those of the inputs that hold topics, each with its queries' texts by their ids."""
+        found = {}
+        for file in inputs:
+            is_topics = len(roles.inputs) == 1 or _is_named_like_topics(file)
+            if is_topics and not self._has_answers(file) and (topics := read_topics(tidy(file.text()))):
+                found[file] = topics
+        return found
+
     def add_inputs(self, groups: Sequence[DocumentGroup], roles: Roles) -> None:
         inputs = [*roles.inputs, *roles.background] or roles.unnamed
         topics: dict[str, str] = {}
-        for file in inputs:
-            is_topics = len(roles.inputs) == 1 or _is_named_like_topics(file)
-            if is_topics and not self._has_answers(file):
-                topics |= read_topics(tidy(file.text()))
+        for topics_of_file in self.find_topics(inputs, roles).values():
+            topics |= topics_of_file
         if len(groups) == 1:
             self._unjudged[groups[0]] = set(topics).difference(groups[0].texts)
         for group in groups:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import scoring
 from scoring.contract import zipped
+from scoring.text import text_identity
 from tests.scoring.helpers import errors, kinds, score
 
 QRELS = "q1 0 d1 2\nq1 0 d2 0\nq1 0 d3 1\nq2 0 d2 1\n"
@@ -81,7 +82,12 @@ def test_a_faulty_judgment_is_located_and_never_released():
 def test_topics_go_out_alone_and_no_check_tells_which_are_judged(name, topics):
     files = zipped({"qrels.txt": QRELS, name: topics})
     dataset = scoring.Declared(files, scoring.Declaration(inputs=[name], answers=["qrels.txt"]))
-    assert scoring.describe_dataset(dataset).ok
+    description = scoring.describe_dataset(dataset)
+    assert description.ok
+    described = [(query.name, query.background) for query in description.documents]
+    assert described == [("q1", False), ("q2", False), ("q3", True)]
+    assert description.documents[0].identity == text_identity("Asthma")
+    assert all(query.identity for query in description.documents)
     release = dict(scoring.release_files(dataset, ["txt"]))
     assert release == {name: topics.encode()}
     run = zipped({"run.txt": RUN + "q3 Q0 d1 1 1 mine\n"})

@@ -1,11 +1,13 @@
 """Sorts the files of a dataset as its declaration says."""
 
+from scoring.formats.rankings import Rankings
 from scoring.formats.readers.table import TableFormat
 from scoring.inputs.datasets.inventory import Inventory, MultiDocumentFile
 from scoring.inputs.datasets.recognition import TEXT, InstalledFormats, recognize, report_table_with_labels
 from scoring.inputs.declarations import Declaration
 from scoring.inputs.files import SourceFile, is_accompanying_file
 from scoring.inputs.layouts import kind_of
+from scoring.inputs.ranking_layout import RankingLayout
 from scoring.inputs.roles import Roles
 from scoring.inputs.rows import LineRows, Rows, TableRows
 from scoring.problems import ProblemCollector
@@ -33,6 +35,7 @@ def take_inventory(
     for file in roles.unnamed:
         if file not in in_rows:
             inventory.left_out[file] = "The declaration does not name it."
+    inventory.topics = _find_topics(inventory, roles)
     _check_background_names(roles, in_rows, reading.problems)
     _check_background_kinds(inventory, reading.problems)
     return inventory
@@ -107,6 +110,14 @@ def _report_answer_columns(file: SourceFile, inventory: Inventory, problems: Pro
     if inventory.rows.heads_answers(file):
         message = "This has a column of answers, but not the id column. Give it that, or leave it out of the inputs."
         problems.error(file.path, "undeclared-table", message)
+
+
+def _find_topics(inventory: Inventory, roles: Roles) -> dict[SourceFile, dict[str, str]]:
+    """Return the topics among the inputs, if the answers are judgments."""
+    for recognized in inventory.multi_document_files.values():
+        if isinstance(recognized.format, Rankings):
+            return RankingLayout(recognized.format).find_topics([*inventory.notes, *inventory.other_inputs], roles)
+    return {}
 
 
 def _check_background_names(roles: Roles, in_rows: set[SourceFile], problems: ProblemCollector) -> None:

@@ -88,6 +88,10 @@ class DocumentLister:
         self._documents: list[DocumentDescription] = []
         #: Where the document of each note is among them, by the note's stem and by its file's name.
         self._positions: dict[str, int] = {}
+        #: The text of each query of a retrieval task, by its id.
+        self._topics: dict[str, str] = {}
+        for topics in inventory.topics.values():
+            self._topics |= topics
 
     def documents(self) -> list[DocumentDescription]:
         inventory = self._inventory
@@ -99,13 +103,14 @@ class DocumentLister:
         if not self._documents:
             self._add_other_inputs()
         self._add_other_answers()
-        if inventory.background:
+        if inventory.background or inventory.topics:
             self._documents.sort(key=lambda document: document.name)
         return self._documents
 
     def _add_notes(self) -> None:
         inventory = self._inventory
-        file_of_note = read_notes("", inventory.notes, self._problems)
+        note_files = [file for file in inventory.notes if file not in inventory.topics]
+        file_of_note = read_notes("", note_files, self._problems)
         notes = list(file_of_note)
         name_groups(notes)
         described = {}
@@ -156,12 +161,20 @@ class DocumentLister:
         if recognized.has_answers and self._problems.errors == errors_before:
             answers = _one_file_digests(recognized, content, texts, reading)
         is_only_file = len(self._inventory.multi_document_files) == 1
-        for name, text in texts.items():
+        for name, own_text in texts.items():
+            text = own_text or self._topics.get(name, "")
             full_name = name if is_only_file else f"{file.path}/{name}"
             document = _describe(full_name if name else file.stem, text, file in self._inventory.background, name)
-            position = self._place(document, name, text)
+            position = self._place(document, name, own_text)
             if recognized.has_answers:
                 self._documents[position] = _answered(self._documents[position], format.run_kind, answers.get(name, {}))
+        if is_only_file:
+            self._add_unjudged_topics(judged=texts)
+
+    def _add_unjudged_topics(self, judged: Mapping[str, str]) -> None:
+        for name, text in self._topics.items():
+            if name not in judged:
+                self._documents.append(_describe(name, text, background=True, local_name=name))
 
     def _place(self, document: DocumentDescription, name: str, text: str) -> int:
         """Add a document and return its position. A row without a text is about the note of its name, if any."""

@@ -32,6 +32,8 @@ class Inventory:
     #: Declared files that no format reads.
     other_inputs: list[SourceFile] = field(default_factory=list)
     other_answers: list[SourceFile] = field(default_factory=list)
+    #: Those notes and other inputs that hold the topics of judgments, each with its queries' texts by their ids.
+    topics: dict[SourceFile, dict[str, str]] = field(default_factory=dict)
     #: Files such as annotation.conf, which every release carries.
     schemes: list[SourceFile] = field(default_factory=list)
     #: Those of the above that are background.
