@@ -50,7 +50,8 @@ def contents(folder):
 @pytest.mark.parametrize("name", STARTERS)
 def test_only_the_start_is_a_date_and_every_dataset_exists(root, name):
     definition = tomllib.loads((root / name / "challenge.toml").read_text(encoding="utf-8"))
-    dates = {key: str(value) for key, value in definition["milestones"].items() if not isinstance(value, str)}
+    times = {key: value["at"] if isinstance(value, dict) else value for key, value in definition["milestones"].items()}
+    dates = {key: str(value) for key, value in times.items() if not isinstance(value, str)}
     assert definition["slug"] == name
     assert dates == {"start": "2027-02-14 09:00:00"}
     assert all(any((root / name / dataset["path"]).iterdir()) for dataset in definition["datasets"].values())

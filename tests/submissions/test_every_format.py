@@ -61,7 +61,14 @@ def test_a_format_is_hosted(site, tmp_path, name):
 
     world.go("due")
     work()
-    gold, predicted, correct = sample.counts
     (row,) = client.get(world.api("tasks/main/leaderboard/")).json()["tracks"]["all"]
+    if sample.counts is None:
+        measure = scoring.load_gold(name, tmp_path / "test").score_itself().measure
+        assert sample.scores
+        for key, stated in sample.scores.items():
+            assert measure.show(row["scores"][key]) == measure.show(stated)
+        assert measure.show(row["score"]) in client.get(receipt).text
+        return
+    gold, predicted, correct = sample.counts
     assert (row["precision"], row["recall"]) == pytest.approx((correct / predicted, correct / gold))
     assert f"{row['f1']:.4f}" in client.get(receipt).text
