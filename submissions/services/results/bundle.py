@@ -14,6 +14,17 @@ from submissions.services.results.board import Board
 from submissions.services.results.evidence import public_evidence
 from submissions.services.results.rows import BoardRow, Track
 
+# A published edition never changes, so its bundle keeps the words that release 0.1 gave it.
+README_OF_COUNTS = """\
+Per-document counts behind one edition of a task's results. There is no text and no name of a document in here.
+
+results.json   the published scores, ranks and tests
+counts/        gold, predicted and correct items for each run, document and label
+
+To recompute every figure in results.json from the counts, install sharedtask and run:
+
+    sharedtask recompute BUNDLE.zip
+"""
 README = """\
 Per-document figures behind one edition of a task's results. There is no text and no name of a document in here.
 
@@ -59,7 +70,8 @@ def build_bundle(board: Board) -> bytes:
         packed = _only_bundled_counts(board, packed)
     with zipfile.ZipFile(packed, "a") as archive:
         add_to_zip(archive, MANIFEST, json.dumps(_manifest(board), indent=1, ensure_ascii=False))
-        add_to_zip(archive, "README.txt", README)
+        has_only_counts = board.stored.get("bundle_version", VERSION) == VERSION
+        add_to_zip(archive, "README.txt", README_OF_COUNTS if has_only_counts else README)
     return packed.getvalue()
 
 
