@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from scoring.evaluation.alignment import Alignment, align
@@ -11,10 +12,10 @@ from scoring.format import Annotation, Format
 from scoring.formats import get_format
 from scoring.formats.files import Files
 from scoring.inputs.corpus import Corpus, Datasets, Document
-from scoring.inputs.sources import Source
+from scoring.inputs.sources import Source, source_name
 from scoring.inputs.unread_files import UnreadCorpus
 from scoring.limits import Limits
-from scoring.problems import ProblemCollector, UsageError
+from scoring.problems import InputError, ProblemCollector, UsageError
 from scoring.progress import Progress
 from scoring.reading import Vocabulary
 
@@ -149,7 +150,21 @@ def load_gold(
 ) -> Gold:
     """Load a task's gold, to score runs against. Raises InputError if it has errors, or no files of this format."""
     format = get_format(format_name, options)
-    return Gold(_corpus(format, gold, limits, with_gold=True))
+    corpus = _corpus(format, gold, limits, with_gold=True)
+    try:
+        return Gold(corpus)
+    except InputError as error:
+        # The format refused the gold as a whole. The warnings may tell which lines are the cause.
+        refusals = [replace(problem, file=problem.file or _name_of(gold)) for problem in error.problems]
+        raise InputError([*refusals, *corpus.problems]) from None
+
+
+def _name_of(datasets: Datasets) -> str | None:
+    """Return the name of the only source, or None if there are several."""
+    sources = list(datasets.values()) if isinstance(datasets, Mapping) else [datasets]
+    if len(sources) > 1:
+        return None
+    return source_name(sources[0])
 
 
 def _corpus(format: Format, datasets: Datasets, limits: Limits | None, *, with_gold: bool) -> Corpus:

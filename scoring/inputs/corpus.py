@@ -151,12 +151,13 @@ class Corpus:
         if not answered:
             problems.error(reading.file, "no-match", "This answers no document. Check that it is for this test set.")
             return
-        self._report_missing_documents(answered, problems)
+        self._report_missing_documents(answered, reading)
         if not has_annotations:
             message = f"The run holds nothing that {self.format.name} scores, so it gets 0. Check what was written."
             problems.warning(None, "no-annotations", message)
 
-    def _report_missing_documents(self, answered: list[Document], problems: ProblemCollector) -> None:
+    def _report_missing_documents(self, answered: list[Document], reading: Reading) -> None:
+        problems = reading.problems
         if len(answered) == self._document_count:
             return
         given = set(answered)
@@ -165,7 +166,8 @@ class Corpus:
             missing += [document.name for document in documents.values() if document not in given]
         message = f"Nothing was given for {len(missing):,} of {pluralize(self._document_count, 'document')}"
         if self.format.needs_every_answer:
-            problems.error(None, "missing-documents", f"{message}: {listing(missing)}. Every one needs an answer.")
+            file = reading.file if len(self.groups) == 1 else None
+            problems.error(file, "missing-documents", f"{message}: {listing(missing)}. Every one needs an answer.")
             return
         cure = "They count as having no predictions; add them if that is not meant."
         problems.warning(None, "missing-documents", f"{message}: {listing(missing)}. {cure}")

@@ -162,3 +162,11 @@ def test_rouge_is_never_a_silent_0_in_another_script(reference, answer, rouge1):
     result = score_texts([[reference]], [answer], rank_by="rouge1", rouge_tokenizer="unicode")
     assert result.score == pytest.approx(rouge1)
     assert "rouge-tokenizer:unicode" in result.signature
+
+
+def test_a_gold_refused_for_a_missing_reference_says_where():
+    gold = zipped({"test.csv": "id,text,reference\n1,Coughs.,Dry cough.\n2,Feels hot.,\n"}, "gold.zip")
+    with pytest.raises(scoring.InputError) as refusal:
+        scoring.load_gold("texts", gold)
+    places = [(problem.kind, problem.file, problem.line) for problem in refusal.value.problems]
+    assert places == [("unsuitable-gold", "gold.zip", None), ("missing-gold", "test.csv", 3)]
