@@ -2,6 +2,7 @@ import gzip
 import io
 import tarfile
 from functools import cache
+from math import isfinite
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 import scoring
 from scoring.contract import zipped
-from tests.scoring.helpers import score, totals
+from tests.scoring.helpers import kinds, score, totals
 
 NOTE = "a b c d e f g h\n"
 TOKENS = st.tuples(st.integers(0, 5), st.integers(0, 2)).map(lambda pair: (pair[0], pair[0] + pair[1]))
@@ -83,6 +84,14 @@ def spliced(original):
     return st.binary() | splice.map(lambda cut: original[: cut[0]] + cut[2] + original[cut[0] + cut[1] :])
 
 
+def is_on_scale(value, measure):
+    """Only a correlation may be undefined, as it is for a constant run."""
+    if value is None:
+        return measure.name in ("pearson", "spearman")
+    lowest, highest = measure.scale
+    return isfinite(value) and lowest <= value and (highest is None or value <= highest)
+
+
 @pytest.mark.parametrize("format", scoring.available_formats())
 @given(st.data())
 def test_any_bytes_in_a_run_give_a_score_or_located_errors(format, data):
@@ -92,7 +101,11 @@ def test_any_bytes_in_a_run_give_a_score_or_located_errors(format, data):
     check = texts.check(run)
     assert all(problem.file == name for problem in check.problems if problem.severity == "error" and problem.line)
     if check.ok:
-        assert 0 <= gold.score(run).overall.f1 <= 1
+        result = gold.score(run)
+        if gold.format.criteria:
+            assert 0 <= result.overall.f1 <= 1
+        for measure in result.evidence.measures:
+            assert is_on_scale(result.scores[measure.name], measure), measure
         assert gold.align(run, gold.documents[0]).document == gold.documents[0]
     else:
         assert check.problems[0].file == name
@@ -118,9 +131,27 @@ def test_any_bytes_in_a_dataset_give_a_description(format, data):
     except scoring.InputError as error:
         assert error.problems[0].file
         return
-    itself = gold.score_itself().overall
-    assert itself.gold == itself.correct
-    assert not scoring.describe_dataset(zipped(dict(scoring.release_files(source, ["txt"])))).kinds - {"txt"}
+    assert_perfect(format, gold.score_itself())
+    try:
+        release = dict(scoring.release_files(source, ["txt"]))
+    except scoring.InputError as error:
+        assert kinds(problem for problem in error.problems if problem.severity == "error") == ["no-text"]
+        assert not any(document.identity for document in description.documents)
+        return
+    assert not scoring.describe_dataset(zipped(release)).kinds - {"txt"}
+
+
+def assert_perfect(format, itself):
+    if format == "numbers":
+        assert (itself.scores["mae"], itself.scores["spearman"]) == pytest.approx((0, 1))
+    elif format == "texts":
+        assert (itself.scores["exact-match"], itself.scores["chrf"]) == pytest.approx((1, 100))
+    elif format == "rankings":
+        # A query without a relevant document scores 0.
+        assert set(itself.evidence.document_scores("map").values()) <= {0, 1}
+        assert itself.score > 0 or "no-annotations" in kinds(itself.problems)
+    else:
+        assert itself.overall.gold == itself.overall.correct
 
 
 def archives():
