@@ -66,6 +66,7 @@ def prepare_editions(now: datetime) -> None:
     newest_evaluation = Evaluation.objects.filter(run__task=OuterRef("pk")).order_by("-pk")
     is_pending = Q(status=Run.Status.RECEIVED) | Q(work__in=UNDER_WAY)
     pending_runs = Run.objects.filter(is_pending, task=OuterRef("pk")).order_by()
+    slowest_inbox = Inbox.objects.order_by("settled_until")
     tasks_with_runs = Task.objects.exclude(first_run_at=None).select_related("challenge", "due", "results")
     tasks = tasks_with_runs.prefetch_related("extensions").annotate(
         last_signs_hash=Subquery(newest_edition.values("checked")[:1]),
@@ -73,15 +74,15 @@ def prepare_editions(now: datetime) -> None:
         last_audit_id=Subquery(newest_audit_entry.values("pk")[:1]),
         last_evaluation_id=Subquery(newest_evaluation.values("pk")[:1]),
         pending_count=Subquery(pending_runs.values("task").annotate(runs=Count("pk")).values("runs")),
+        settled_until=Subquery(slowest_inbox.values("settled_until")[:1]),
     )
-    settled_until = list(Inbox.objects.values_list("settled_until", flat=True))
     for task in tasks:
         is_closed = now >= last_deadline(task)
         if not is_closed and not task.is_live:
             continue
         # Transactions can commit out of the order of their ids, so each minute also counts as a change.
         minute = now.timestamp() // 60
-        is_settled = all(instant >= last_deadline(task) for instant in settled_until)
+        is_settled = task.settled_until is None or task.settled_until >= last_deadline(task)
         clock = (is_closed, is_settled, results_are_due(task, now), minute)
         signs = (task.last_audit_id, task.last_evaluation_id, task.pending_count, task.edition_work, clock)
         signs_hash = hashlib.sha256(repr(signs).encode()).hexdigest()
