@@ -21,6 +21,8 @@ WAYS = ["in place", "from its backup"]
 LEAD, PASSWORD = "lead-1@example.org", "invented-password"
 # Later versions may reword the sentences that explain.
 REWORDED = ("reason", "detail")
+# 0.1 titled one table "Notes by source" in every format. These tasks' formats name what they count.
+CORPUS_NOUNS = {"chunks": "Sentences", "smoking": "Documents"}
 
 
 def unpack(name, folder):
@@ -70,6 +72,14 @@ def assert_same_file(name, now, then, where):
                 assert_same_file(member, new.read(member), old.read(member), f"{where} > {member}")
     else:
         assert now.decode() == then.decode(), where
+
+
+def with_todays_corpus_title(route, stored):
+    """A stored answer, in which the title of the table of sources has the noun of the task's format."""
+    for task, noun in CORPUS_NOUNS.items():
+        if f"/tasks/{task}/" in route and route.endswith("view=corpus"):
+            return stored.replace(b"Notes by source and part", f"{noun} by source and part".encode())
+    return stored
 
 
 def editions_and_mail(home):
@@ -129,7 +139,8 @@ def test_the_formats_site_of_0_1_gives_the_same_results_and_no_new_draft_or_mail
         api = server.client(facts["token"])
         for route, name in facts["answers"].items():
             answer = api.get(route).raise_for_status()
-            assert_same_file(name, answer.content, (tmp_path / name).read_bytes(), route)
+            stored = with_todays_corpus_title(route, (tmp_path / name).read_bytes())
+            assert_same_file(name, answer.content, stored, route)
         browser = signed_in_client(server, LEAD, PASSWORD)
         for page in facts["pages"]:
             assert browser.get(page).status_code == 200, page
