@@ -31,7 +31,6 @@ def assert_they_add_up(tables):
 @pytest.mark.parametrize("name", scoring.available_formats())
 def test_every_page_works_in_every_format(site, name):
     format = scoring.available_formats()[name]
-    gold, predicted, correct = format.sample.counts
     contest = start_contest(site, format=name, kind=format.run_kind, gold=format.sample.gold)
     run = contest.send("Ash", format.sample.run)
     contest.send("Beech", format.sample.gold)
@@ -39,11 +38,17 @@ def test_every_page_works_in_every_format(site, name):
 
     assert {contest.page(page).status_code for page in PAGES} == {200}
     tables = tables_of(contest.route("tables/?view=analysis"))
+    assert tables_of(contest.route(f"runs/{run.pk}/analysis/", contest.lead("Ash"))).keys() == tables.keys()
+    corpus = tables_of(contest.route("tables/?view=corpus"))
+    if format.sample.counts is None:
+        assert corpus["notes"] and "confusion" not in tables
+        return
+
+    gold, predicted, correct = format.sample.counts
     assert_they_add_up(tables)
     assert [next(iter(tables.values()))[-1][each] for each in COUNTS] == [2 * gold, predicted + gold, correct + gold]
     assert ("confusion" in tables) == format.has_confusions
-    assert tables_of(contest.route("tables/?view=corpus"))["scheme"][-1]["test"] == gold
-    assert tables_of(contest.route(f"runs/{run.pk}/analysis/", contest.lead("Ash"))).keys() == tables.keys()
+    assert corpus["scheme"][-1]["test"] == gold
 
     # The viewer marks as many items as the scorer counted.
     organizer, marked = client_of(contest.organizer), {"correct": 0, "missed": 0, "spurious": 0}
