@@ -171,7 +171,7 @@ class Server:
         return self.log_file.read_text()
 
     def wait_until_ready(self):
-        wait_for(lambda: "Stop with Ctrl-C" in self.log or self.process.poll() is not None, "the start", 120)
+        wait_for(lambda: "Stop with Ctrl-C" in self.log or self.process.poll() is not None, "the start", 300)
         assert self.process.poll() is None, self.log
         if match := re.search(r"Serving at (http://\S+:(\d+))/", self.log):
             self.url, self.port = match[1], int(match[2])

@@ -9,7 +9,7 @@ import pytest
 
 from tests.browser import signed_in_client
 from tests.migrated import migrated_home
-from tests.processes import ROOT, Home
+from tests.processes import ROOT, Home, wait_for
 
 pytestmark = pytest.mark.processes
 
@@ -23,6 +23,17 @@ def install_wheel(folder):
 
 def signed_in(server, email):
     return signed_in_client(server, email, re.search(rf"{email}\s+password (\S+)", server.log)[1])
+
+
+def outcome_of(client, acknowledgement):
+    """What the ticket's page answers once the upload no longer waits."""
+    assert acknowledgement.status_code == 303
+
+    def settled():
+        answer = client.get(acknowledgement.headers["Location"])
+        return answer.status_code != 202 and answer
+
+    return wait_for(settled, "the upload to be settled")
 
 
 @pytest.mark.skipif(bool(os.environ.get("DATABASE_URL")), reason="the demo is tested once, on its default database")
@@ -47,7 +58,8 @@ def test_the_demo_runs_from_a_wheel_and_keeps_its_data(tmp_path):
             content = participant.get(f"{page}samples/{sample}").content
             assert content == Path(re.search(rf"\S+{sample}", server.log)[0]).read_bytes()
             token = {"csrfmiddlewaretoken": participant.cookies["csrftoken"]}
-            assert participant.post(page, data=token, files={"file": (sample, content)}).status_code == status
+            acknowledgement = participant.post(page, data=token, files={"file": (sample, content)})
+            assert outcome_of(participant, acknowledgement).status_code == status
         assert server.stop() == 0
 
         again = signed_in(home.serve(command="demo"), "participant@example.org")
