@@ -62,3 +62,9 @@ def test_a_note_without_rows_is_scored_unless_it_is_background():
 
 def test_mentions_under_the_heading_text_are_not_released_as_inputs():
     assert kinds(scoring.list_release(zipped(GOLD), ["txt"]).problems) == ["conflicting-id"]
+
+
+def test_a_gold_row_that_a_line_break_cuts_in_two_is_refused():
+    gold = {"test.csv": "id,text,label,start,end\n001,Takes\naspirin.,drug,6,13\n"}
+    (problem,) = errors("tuples", gold, {"run.csv": "id,label,start,end\n001,drug,6,13\n"})
+    assert (problem.kind, problem.line) == ("unreadable-line", 2)

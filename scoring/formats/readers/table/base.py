@@ -6,8 +6,10 @@ from typing import ClassVar
 
 from scoring.format import Annotation, OneFileFormat
 from scoring.formats.readers.table.columns import (
+    TEXT_HEADING,
     Columns,
     Headings,
+    columns_like,
     columns_named,
     find_run_columns,
     recognize_columns,
@@ -188,7 +190,12 @@ class TableFormat(OneFileFormat):
         id_column = columns.id
         answer_column = columns.answers[0]
         others = [columns_named(name, columns.table)[0] for name in self.other_columns]
-        for line, cells in columns.table.rows(id_column, reading):
+        needed_cells = 0
+        follows_text = any(column < answer_column for column in columns_like(TEXT_HEADING, columns.table))
+        if self.allows_empty and follows_text and not reading.is_run:
+            # A line break in a gold's text would otherwise pass for an empty answer, and a further document.
+            needed_cells = answer_column + 1
+        for line, cells in columns.table.rows(id_column, reading, needed_cells):
             document = ids.find(cells[id_column])
             value = cells[answer_column]
             if document is None:
