@@ -196,7 +196,7 @@ def test_another_measure_of_labels_ranks_and_f1_keeps_its_meaning(site, tmp_path
     assert recomputed(contest, tmp_path).manifest["version"] == 2
     task = tomllib.loads(dump(contest.challenge, tmp_path / "dump").read_text())["tasks"]["main"]
     assert task["rank_by"] == "mcc" and "options" not in task
-    with pytest.raises(Invalid, match="So is the measure"):
+    with pytest.raises(Invalid, match="the measure that ranks it change only by a correction"):
         contest.reload(('"mcc"', '"kappa"'))
 
 
