@@ -4,9 +4,13 @@ from pathlib import Path
 
 import pytest
 import time_machine
+from hypothesis.internal.conjecture import providers
 
 # Playwright's event loop runs in the thread that also queries the database.
 os.environ.setdefault("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+# Hypothesis mixes in the constants of whichever modules are loaded, so a seeded test's examples would depend on the
+# tests that ran before it.
+providers._get_local_constants = providers.Constants
 # The headless shell comes first, since it draws the same pages with a third less work.
 BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
