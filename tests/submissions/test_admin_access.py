@@ -42,6 +42,7 @@ def filled(site, slug):
         "timeline": challenge.milestones.first(),
         "agreements": challenge.agreements.first(),
         "datasets": dataset,
+        "jobs": challenge.dataset_jobs.create(actor=world.organizer, title=slug, arguments={}, created_at=now),
         "releases": challenge.releases.first(),
         "tasks": run.task,
         "questions": Question.objects.create(challenge=challenge, name=slug),
@@ -53,6 +54,7 @@ def filled(site, slug):
         "runs": run,
         "extensions": team.extensions.get(),
         "corrections": upload_version(None, dataset, "b.zip", zipped(files_of(world, dataset.name) | more), now, slug),
+        "imports": run.task.score_imports.create(file_name=slug, values={}, created_at=now),
         "outbox": Mail.objects.filter(challenge=challenge).first(),
     }
     return world
@@ -62,7 +64,8 @@ def addresses(world, rows=None):
     """Every page of the challenge; or, given another's rows, those that name a row."""
     for route in routes():
         if "<slug:slug>" in route and (rows is None or "<int:pk>" in route):
-            row = (rows or world.rows).get(route.split("/")[4])
+            kind = route.partition("/<int:pk>")[0].split("/")[-1]
+            row = (rows or world.rows).get(kind)
             url = route.replace("<slug:slug>", world.slug).replace("<int:number>", "1")
             yield url.replace("<int:pk>", str(row and row.pk))
 
