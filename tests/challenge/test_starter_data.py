@@ -15,6 +15,8 @@ from challenge.starters import STARTERS, write_starter
 from scoring import NamedFile, load_gold, load_texts
 from sharedtask.demo.systems import faulty_run, simulate_run
 
+pytestmark = pytest.mark.one_database
+
 START = date(2027, 2, 14)
 FORMATS = {"ann": "brat-events", "con": "i2b2-concepts", "ast": "i2b2-assertions", "rel": "i2b2-relations"}
 

@@ -9,7 +9,7 @@ import pytest
 from tests.migrated import migrated_home
 from tests.processes import wait_for
 
-pytestmark = pytest.mark.processes
+pytestmark = [pytest.mark.processes, pytest.mark.one_database]
 API = "/api/v1/challenges/dialog/"
 DEFINITION = """
 slug = "dialog"

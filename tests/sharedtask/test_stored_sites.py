@@ -16,7 +16,8 @@ from tests.browser import signed_in_client
 from tests.processes import Home, wait_for
 
 SITES = Path(__file__).parents[1] / "data" / "sites"
-WAYS = ["in place", "from its backup"]
+# In place, a stored site is on SQLite whichever database the other tests use.
+WAYS = [pytest.param("in place", marks=pytest.mark.one_database), "from its backup"]
 # The account that the stored API tokens belong to.
 LEAD, PASSWORD = "lead-1@example.org", "invented-password"
 # Later versions may reword the sentences that explain.

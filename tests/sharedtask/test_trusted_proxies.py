@@ -3,6 +3,8 @@ import pytest
 from sharedtask.environment import networks
 from sharedtask.server.proxies import behind_proxies
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.mark.parametrize(
     ("setting", "peer", "is_believed"),

@@ -9,6 +9,8 @@ from challenge.refusals import Invalid
 from tests.organizer import zipped
 from tests.world import client_of, lead_of, named, work
 
+pytestmark = pytest.mark.one_database
+
 DEFINITION = """
 slug = "any"
 status = "public"

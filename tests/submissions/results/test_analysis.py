@@ -10,6 +10,8 @@ from submissions.services.results.analysis import analyse
 from tests.submissions.results.contest import PAGES, score_here, start_contest
 from tests.world import client_of, work
 
+pytestmark = pytest.mark.one_database
+
 COUNTS = ["gold", "predicted", "correct"]
 
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.world import api_of, client_of, lead_of, named, work
 
+pytestmark = pytest.mark.one_database
+
 DEFINITION = """
 slug = "real"
 status = "public"
