@@ -10,7 +10,7 @@ At this level are `api` and what the rest shares with a format's author. Each fo
     cli/          the commands
 """
 
-from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from scoring import aliases
@@ -46,23 +46,6 @@ from scoring.format import (
     Value,
 )
 from scoring.formats import available_formats, get_format
-from scoring.inputs.datasets import (
-    DatasetDescription,
-    DocumentDescription,
-    LeftOutFile,
-    ReleasedFile,
-    ReleaseListing,
-    Revealed,
-    TableSample,
-    attachment_problems,
-    carried_items,
-    counted_items,
-    describe_dataset,
-    frozen_declaration,
-    list_release,
-    release_files,
-    revealed_documents,
-)
 from scoring.inputs.declarations import Declaration
 from scoring.inputs.sources import Declared, NamedFile, Source
 from scoring.limits import Limits
@@ -71,6 +54,25 @@ from scoring.options import Option
 from scoring.problems import InputError, Problem, UsageError
 from scoring.ranking import merit, rank_of
 from scoring.reading import Reading
+
+if TYPE_CHECKING:
+    from scoring.inputs.datasets import (
+        DatasetDescription,
+        DocumentDescription,
+        LeftOutFile,
+        ReleasedFile,
+        ReleaseListing,
+        Revealed,
+        TableSample,
+        attachment_problems,
+        carried_items,
+        counted_items,
+        describe_dataset,
+        frozen_declaration,
+        list_release,
+        release_files,
+        revealed_documents,
+    )
 
 __all__ = [
     "Alignment",
@@ -149,4 +151,13 @@ __all__ = [
 aliases.install()
 # Type checkers would accept any misspelt name of a module that has a `__getattr__`.
 if not TYPE_CHECKING:
-    __getattr__ = partial(aliases.moved_submodule, __name__)
+
+    def __getattr__(name: str) -> object:
+        """Return a moved submodule, or a name about datasets. Those load on first use, as scoring needs none."""
+        if name in __all__:
+            return getattr(import_module("scoring.inputs.datasets"), name)
+        return aliases.moved_submodule(__name__, name)
+
+    def __dir__() -> list[str]:
+        """List the package's names, with those that are not loaded yet."""
+        return sorted({*globals(), *__all__})

@@ -1,5 +1,6 @@
 """The `sharedtask` command. Each group imports only what it needs, so scoring and submitting never load Django."""
 
+import atexit
 import gc
 import os
 import sys
@@ -61,6 +62,8 @@ def main() -> int:
     arguments = sys.argv[1:]
     command = arguments[0] if arguments else ""
     if command in STANDALONE_COMMANDS:
+        if STANDALONE_COMMANDS[command] == "scoring.cli":
+            _collect_garbage_seldom()
         module = import_module(STANDALONE_COMMANDS[command])
         return int(module.main(arguments))
     if not arguments:
@@ -83,3 +86,9 @@ def main() -> int:
 
     execute_from_command_line(["sharedtask", *arguments])
     return 0
+
+
+def _collect_garbage_seldom() -> None:
+    """Spare a short process the searches for garbage during its imports and at its exit, which free next to nothing."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
