@@ -8,8 +8,10 @@ from challenge.models.challenges import Challenge
 from challenge.models.dataset_jobs import DatasetJob
 from challenge.models.datasets import Dataset, DatasetVersion, Document, DocumentSet
 from challenge.models.files import StoredFile
+from challenge.models.inquiries import Inquiry
 from challenge.models.jobs import Heartbeat, Job
 from challenge.models.mail import Mail
+from challenge.models.pages import Page, PageImage
 from challenge.models.releases import Download, Package, Release
 from challenge.models.resources import Resource
 from challenge.models.roles import Role
@@ -35,12 +37,15 @@ __all__ = [
     "Download",
     "Extension",
     "Heartbeat",
+    "Inquiry",
     "Invitation",
     "Job",
     "Mail",
     "Membership",
     "Milestone",
     "Package",
+    "Page",
+    "PageImage",
     "Question",
     "Release",
     "Resource",

@@ -10,6 +10,7 @@ from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
 
+from challenge.models.citations import Citation
 from challenge.models.users import User
 from challenge.times import in_words
 
@@ -71,6 +72,19 @@ class Challenge(models.Model):
     reminder_hours = models.PositiveSmallIntegerField(
         default=4, help_text="Teams with no counted run are reminded this long before a deadline. 0: never."
     )
+    contact = models.EmailField(
+        "contact address", blank=True, help_text="Shown to everyone, on the challenge's pages and in its mail."
+    )
+    take_inquiries = models.BooleanField(
+        default=False, help_text="Teams can ask you on the site. You answer in private, or for all teams."
+    )
+    logo = models.ForeignKey("StoredFile", models.SET_NULL, null=True, editable=False, related_name="+")
+    citation_title = models.CharField("title", max_length=300, blank=True, help_text="Of the paper to cite.")
+    citation_authors = models.JSONField("authors", default=list, blank=True)
+    citation_venue = models.CharField("journal or proceedings", max_length=300, blank=True)
+    citation_year = models.PositiveSmallIntegerField("year", null=True, blank=True)
+    citation_doi = models.CharField("DOI", max_length=200, blank=True, help_text="Such as 10.1234/abcd.")
+    citation_url = models.CharField("URL", max_length=500, blank=True)
     former_organizers = models.ManyToManyField(User, editable=False, related_name="+")
     storage_folder = models.CharField(max_length=16, default=new_storage_folder, editable=False)
     purged_at = models.DateTimeField(null=True, editable=False)
@@ -93,6 +107,20 @@ class Challenge(models.Model):
     def has_tracks(self) -> bool:
         """Whether runs are ranked in a public and a private track, by the resources that they use."""
         return self.resources_due_id is not None
+
+    @property
+    def citation(self) -> Citation | None:
+        """The paper by which the organizers want the challenge cited, if they have named one."""
+        if not self.citation_title:
+            return None
+        return Citation(
+            title=self.citation_title,
+            authors=self.citation_authors,
+            venue=self.citation_venue,
+            year=self.citation_year,
+            doi=self.citation_doi,
+            url=self.citation_url,
+        )
 
     def local(self, instant: datetime) -> str:
         """Write an instant for people, in the challenge's time zone."""

@@ -13,6 +13,7 @@ class StoredFile(models.Model):
         DATASET = "dataset"
         RELEASE = "release"
         ATTACHMENT = "attachment"
+        IMAGE = "image"  # The logo, or a picture on a page.
         EVIDENCE = "evidence"
         RUN = "run"
         WAITING = "waiting"  # A dataset that the worker has yet to read.
