@@ -12,6 +12,7 @@ from challenge.models.inquiries import Inquiry
 from challenge.models.jobs import Heartbeat, Job
 from challenge.models.mail import Mail
 from challenge.models.pages import Page, PageImage
+from challenge.models.rankings import RankedTask, Ranking
 from challenge.models.releases import Download, Package, Release
 from challenge.models.resources import Resource
 from challenge.models.roles import Role
@@ -47,6 +48,8 @@ __all__ = [
     "Page",
     "PageImage",
     "Question",
+    "RankedTask",
+    "Ranking",
     "Release",
     "Resource",
     "Role",
