@@ -63,6 +63,17 @@ class Challenge(models.Model):
         related_name="+",
         help_text="The cut-off for public resources. Setting it ranks a public and a private track.",
     )
+    papers_due = models.ForeignKey(
+        "Milestone",
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Setting it asks each team for a paper on its system.",
+    )
+    papers_required = models.BooleanField(
+        default=False, help_text="Once the papers are due, teams that sent none are shown as unofficial."
+    )
     approve_teams = models.BooleanField(default=True, help_text="New teams wait for an organizer's approval.")
     max_team_size = models.PositiveSmallIntegerField(null=True, blank=True, validators=[MinValueValidator(1)])
     whole_team_signs = models.BooleanField(
@@ -121,6 +132,11 @@ class Challenge(models.Model):
             doi=self.citation_doi,
             url=self.citation_url,
         )
+
+    @property
+    def has_papers(self) -> bool:
+        """Whether teams are asked for papers on their systems."""
+        return self.papers_due_id is not None
 
     def local(self, instant: datetime) -> str:
         """Write an instant for people, in the challenge's time zone."""

@@ -16,6 +16,7 @@ class StoredFile(models.Model):
         IMAGE = "image"  # The logo, or a picture on a page.
         EVIDENCE = "evidence"
         RUN = "run"
+        PAPER = "paper"  # A team's PDF, or the archive of its code.
         WAITING = "waiting"  # A dataset that the worker has yet to read.
         NOTES = "notes"  # A run's notes for the error viewer.
 

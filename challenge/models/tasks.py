@@ -27,6 +27,11 @@ class Task(SetupItem):
         BLIND = "blind", "Blind: scores are hidden until the results"
         LIVE = "live", "Live: scores and the leaderboard show at once"
 
+    class RankedRun(models.TextChoices):
+        BEST = "best", "Its best run"
+        LAST = "last", "Its last run"
+        CHOSEN = "chosen", "The run that it chooses, or else its last"
+
     class MeanOver(models.TextChoices):
         NOTHING = "", "Nothing: score all documents together"
         DOCUMENTS = "documents", "Documents"
@@ -67,6 +72,14 @@ class Task(SetupItem):
         "Milestone", models.RESTRICT, null=True, blank=True, related_name="+", help_text="Empty: published by hand."
     )
     max_runs = models.PositiveSmallIntegerField("runs per team", default=3, validators=[MinValueValidator(1)])
+    max_runs_per_day = models.PositiveSmallIntegerField(
+        "runs per team and day",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Within the total above. A day ends at midnight in the challenge's time zone. Empty: no daily limit.",
+    )
+    ranked_run = models.CharField("a team ranks by", max_length=10, choices=RankedRun, default=RankedRun.BEST)
     feedback = models.CharField(max_length=5, choices=Feedback, default=Feedback.BLIND)
     practice = models.BooleanField(default=False, help_text="A rehearsal, whose gold may be public.")
     unofficial_runs = models.BooleanField(

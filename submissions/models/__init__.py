@@ -5,6 +5,7 @@ from submissions.models.evaluations import Evaluation
 from submissions.models.imports import BlindCode, ScoreImport
 from submissions.models.note_files import NoteFile
 from submissions.models.outside import Judge, Judging, OutsideResult
+from submissions.models.papers import Paper
 from submissions.models.rescoring import Rescore, RescoreItem
 from submissions.models.results import Edition
 from submissions.models.runs import Run
@@ -19,6 +20,7 @@ __all__ = [
     "NoteFile",
     "Outcome",
     "OutsideResult",
+    "Paper",
     "Rescore",
     "RescoreItem",
     "Run",

@@ -60,6 +60,7 @@ class Run(Job):
     status = models.CharField(max_length=15, choices=Status, default=Status.RECEIVED, db_index=True)
     status_reason = models.TextField(blank=True)
     slot = models.PositiveSmallIntegerField(null=True, blank=True)
+    chosen = models.BooleanField(default=False, db_default=False, help_text="Its team marked it as the one that ranks.")
     problems = models.JSONField(default=list, blank=True, help_text="They may quote notes.")
     name = models.CharField(max_length=80, blank=True)
     description = models.TextField(blank=True)
