@@ -9,6 +9,7 @@ from challenge.models import Task
 from challenge.policy.users import Person
 from challenge.views.rendering import render_page
 from submissions.presenters.results.downloads import csv_response, latex_response, sheet_named
+from submissions.presenters.results.paging import paginate
 from submissions.presenters.results.sections import Page
 
 NEVER_STORE = "private, no-store"
@@ -38,7 +39,8 @@ def page_or_download(
     query = request.GET.copy()
     query.pop("download", None)
     download_url = f"?{query.urlencode()}&download=" if query else "?download="
-    variables = variables | {"page": page, "download_url": download_url, "file_prefix": file_prefix}
+    shown = paginate(page, query)
+    variables = variables | {"page": shown, "download_url": download_url, "file_prefix": file_prefix}
     return render_results(request, template, person, variables, 200 if page.is_valid else 400)
 
 
