@@ -1,6 +1,6 @@
 """The app's tables. They store and constrain; the rules are in `policy`, and the changes in `services`."""
 
-from challenge.models.agreements import Agreement, AgreementVersion, Signature
+from challenge.models.agreements import Agreement, AgreementVersion, Attestation, Signature
 from challenge.models.announcements import Announcement
 from challenge.models.attachments import Attachment, AttachmentCheck
 from challenge.models.audit import AuditEntry
@@ -12,11 +12,12 @@ from challenge.models.inquiries import Inquiry
 from challenge.models.jobs import Heartbeat, Job
 from challenge.models.mail import Mail
 from challenge.models.pages import Page, PageImage
+from challenge.models.questions import Question, RegistrationQuestion
 from challenge.models.rankings import RankedTask, Ranking
 from challenge.models.releases import Download, Package, Release
 from challenge.models.resources import Resource
 from challenge.models.roles import Role
-from challenge.models.tasks import Extension, Question, Task
+from challenge.models.tasks import Extension, Task
 from challenge.models.teams import Invitation, Membership, Team
 from challenge.models.timeline import Milestone
 from challenge.models.users import ApiToken, User
@@ -28,6 +29,7 @@ __all__ = [
     "ApiToken",
     "Attachment",
     "AttachmentCheck",
+    "Attestation",
     "AuditEntry",
     "Challenge",
     "Dataset",
@@ -50,6 +52,7 @@ __all__ = [
     "Question",
     "RankedTask",
     "Ranking",
+    "RegistrationQuestion",
     "Release",
     "Resource",
     "Role",

@@ -1,9 +1,10 @@
-"""Data use agreements, their wordings, and who has signed them."""
+"""Data use agreements, their wordings, who has signed them, and who has destroyed the data."""
 
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from challenge.models.audit import PersonAtTheTime
 from challenge.models.setup_items import SetupItem
 
 
@@ -11,12 +12,25 @@ class Agreement(SetupItem):
     """Terms that a person must sign to get the datasets that need them.
 
     Its text is in its versions. A signature of a version before `oldest_valid_version` no longer counts.
+    `asked_at` and `times_asked` say when those who downloaded were last mailed to attest, and how often.
     """
 
     evidence = models.BooleanField(
         "needs evidence", default=False, help_text="Signers also upload a PDF, which a reviewer accepts or rejects."
     )
     oldest_valid_version = models.PositiveIntegerField(default=1, editable=False)
+    destroy_by = models.ForeignKey(
+        "Milestone",
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        related_name="ending_agreements",
+        verbose_name="destroy copies by",
+        help_text="The agreement ends then: its data closes, and all who downloaded it are asked to attest that their "
+        "copies are destroyed. Empty: it does not end.",
+    )
+    asked_at = models.DateTimeField(null=True, editable=False)
+    times_asked = models.PositiveSmallIntegerField(default=0, editable=False)
 
     def get_absolute_url(self) -> str:
         return reverse("agreement", args=[self.challenge.slug, self.name])
@@ -45,7 +59,10 @@ class AgreementVersion(models.Model):
 
 
 class Signature(models.Model):
-    """One person's signing of one version of an agreement, with the latest decision on it. Never deleted."""
+    """One person's signing of one version of an agreement, with the latest decision on it. Never deleted.
+
+    `for_archive` marks one that was made outside an approved team, to get an archived challenge's data.
+    """
 
     class Status(models.TextChoices):
         PENDING = "pending", "Awaiting review"
@@ -58,6 +75,7 @@ class Signature(models.Model):
     name = models.CharField("typed name", max_length=150)
     evidence = models.ForeignKey("StoredFile", models.PROTECT, null=True, blank=True, related_name="+")
     signed_at = models.DateTimeField()
+    for_archive = models.BooleanField(default=False)
     status = models.CharField(max_length=10, choices=Status)
     decided_by = models.ForeignKey("User", models.PROTECT, null=True, blank=True, related_name="+")
     decided_at = models.DateTimeField(null=True, blank=True)
@@ -67,9 +85,28 @@ class Signature(models.Model):
         ordering = ["pk"]
         constraints = [
             models.UniqueConstraint(
-                fields=["version", "user"], condition=Q(status__in=["pending", "accepted"]), name="one_live_signature"
+                fields=["version", "user", "for_archive"],
+                condition=Q(status__in=["pending", "accepted"]),
+                name="one_live_signature",
             )
         ]
 
     def __str__(self) -> str:
         return f"{self.user}: {self.version}"
+
+
+class Attestation(PersonAtTheTime):
+    """A person's word that they have destroyed all that they had downloaded under an agreement. Never deleted.
+
+    `person_name` is the name that they typed.
+    """
+
+    agreement = models.ForeignKey(Agreement, models.PROTECT, related_name="attestations")
+    user = models.ForeignKey("User", models.PROTECT, related_name="attestations")
+    at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.agreement}"

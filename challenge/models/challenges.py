@@ -96,6 +96,11 @@ class Challenge(models.Model):
     citation_year = models.PositiveSmallIntegerField("year", null=True, blank=True)
     citation_doi = models.CharField("DOI", max_length=200, blank=True, help_text="Such as 10.1234/abcd.")
     citation_url = models.CharField("URL", max_length=500, blank=True)
+    archive_offers_data = models.BooleanField(
+        "once archived, offer the data to new signers",
+        default=False,
+        help_text="They need no team. Where teams need approval, their signatures are reviewed instead.",
+    )
     former_organizers = models.ManyToManyField(User, editable=False, related_name="+")
     storage_folder = models.CharField(max_length=16, default=new_storage_folder, editable=False)
     purged_at = models.DateTimeField(null=True, editable=False)

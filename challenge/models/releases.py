@@ -80,11 +80,11 @@ class Package(models.Model):
 
 
 class Download(PersonAtTheTime):
-    """A record that a person fetched a package for their team. Never deleted."""
+    """A record that a person fetched a package, for their team or, from an archive, for themselves. Never deleted."""
 
     package = models.ForeignKey(Package, models.PROTECT, related_name="downloads")
     user = models.ForeignKey("User", models.PROTECT, related_name="downloads")
-    team = models.ForeignKey("Team", models.PROTECT, related_name="downloads")
+    team = models.ForeignKey("Team", models.PROTECT, null=True, blank=True, related_name="downloads")
     at = models.DateTimeField()
     address = models.GenericIPAddressField("IP address", null=True, blank=True)
     agreement_ids = models.JSONField(default=list, editable=False, help_text="Those that its datasets needed then.")

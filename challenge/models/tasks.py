@@ -206,10 +206,3 @@ class Extension(models.Model):
 
     def __str__(self) -> str:
         return f"{self.team} on {self.task}"
-
-
-class Question(SetupItem):
-    """A question about each run's system, for the systems table. Without choices the answer is free text."""
-
-    choices = models.JSONField(default=list, blank=True)
-    multiple = models.BooleanField("several answers allowed", default=False)

@@ -19,6 +19,7 @@ class Team(models.Model):
     name = models.CharField(max_length=80)
     affiliation = models.CharField(max_length=200, blank=True)
     pseudonym = models.CharField(max_length=80, blank=True, help_text="Shown in public results instead of the name.")
+    answers = models.JSONField(default=dict, blank=True, help_text="To the registration questions, by their names.")
     status = models.CharField(max_length=15, choices=Status, default=Status.PENDING)
     status_reason = models.TextField(blank=True)
     created_at = models.DateTimeField()

@@ -29,6 +29,7 @@ class User(AbstractBaseUser):
 
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=150, blank=True)
+    affiliation = models.CharField(max_length=200, blank=True)
     is_active = models.BooleanField("active", default=True)
     is_superuser = models.BooleanField(
         "site administrator", default=False, help_text="Creates challenges and is an organizer of all of them."
