@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 
 MB = 1024 * 1024
+#: The most characters in a run's label.
+LONGEST_LABEL = 1000
 
 
 @dataclass(frozen=True)

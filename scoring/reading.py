@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 
-from scoring.limits import Limits
+from scoring.limits import LONGEST_LABEL, Limits
 from scoring.problems import FatalProblem, Problem, ProblemCollector
 from scoring.text import fold_label, nonblank_lines
 from scoring.wording import clip, listing
@@ -122,6 +122,9 @@ class Reading:
         """Find the label for a spelling that has not been met yet, and remember it."""
         key = (what, fold_label(word))
         if key not in self._labels:
+            if self.is_run and len(word) > LONGEST_LABEL:
+                self._report_too_long(what, word, line)
+                return clip(word)
             if what in self._allowed:
                 self._report_unknown(what, word, line)
                 return word
@@ -131,6 +134,10 @@ class Reading:
         label = self._labels[key]
         self._spellings[what][word] = label
         return label
+
+    def _report_too_long(self, what: str, word: str, line: int) -> None:
+        cause = f"The {what} “{clip(word)}” has {len(word):,} characters, and the limit is {LONGEST_LABEL:,}."
+        self.error(line, "long-label", f"{cause} Look for text that was written in a label's place.")
 
     def _report_unknown(self, what: str, word: str, line: int) -> None:
         known = self._allowed[what]

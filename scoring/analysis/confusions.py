@@ -1,6 +1,7 @@
 """The confusion matrix: which labels were predicted in the place of which."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -39,8 +40,11 @@ class Confusion:
         )
 
 
-def confusion(runs: Runs) -> Confusion | None:
-    """Return the confusion matrix of the runs' summed counts, or None if the format has none."""
+def confusion(runs: Runs, shown_as: Callable[[str], str] = str) -> Confusion | None:
+    """Return the confusion matrix of the runs' summed counts, or None if the format has none.
+
+    `shown_as` renames each label. Those that get the same name are merged, which keeps the matrix small.
+    """
     all_runs = comparable_runs(runs)
     if all_runs[0].confusions is None:
         return None
@@ -50,14 +54,15 @@ def confusion(runs: Runs) -> Confusion | None:
     missed: Counter[str] = Counter()
     spurious: Counter[str] = Counter()
     for counts in all_runs:
-        for label, metrics in counts.by_label(criterion).items():
+        for original, metrics in counts.by_label(criterion).items():
+            label = shown_as(original)
             cells[label, label] += metrics.correct
             missed[label] += metrics.gold - metrics.correct
             spurious[label] += metrics.predicted - metrics.correct
         # A confusion was counted above as one missed and one spurious item, and now moves into its cell.
         for gold_index, predicted_index, times in counts.confusions or ():
-            gold = counts.labels[gold_index]
-            predicted = counts.labels[predicted_index]
+            gold = shown_as(counts.labels[gold_index])
+            predicted = shown_as(counts.labels[predicted_index])
             cells[gold, predicted] += times
             missed[gold] -= times
             spurious[predicted] -= times

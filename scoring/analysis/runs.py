@@ -1,12 +1,17 @@
 """Treats several runs as one, by summing their counts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
 
 from scoring.evaluation.counts import Counts, require_comparable
 from scoring.evaluation.metrics import Metrics
+from scoring.format import Average
 
 #: The counts of one run, or of several that are to be summed.
 Runs = Counts | Sequence[Counts]
+#: One run's gold, predicted and correct items. They go by the label's name, since each run has its own indices.
+LabelCounts = Mapping[str, Sequence[int]]
 
 
 def comparable_runs(runs: Runs) -> list[Counts]:
@@ -17,14 +22,37 @@ def comparable_runs(runs: Runs) -> list[Counts]:
 
 
 def overall(runs: Runs, criterion: str | None = None) -> Metrics:
-    """Return the metrics of the runs' summed counts."""
+    """Return the metrics of the runs' summed counts. See `pooled_metrics` for a macro average."""
     all_runs = comparable_runs(runs)
-    # By name, since each run numbers its labels in its own way.
-    totals: dict[str, list[int]] = {}
+    by_run = []
     for counts in all_runs:
-        for index, (gold, predicted, correct) in counts.totals(criterion).items():
-            total = totals.setdefault(counts.label_name(index), [0, 0, 0])
+        by_run.append({counts.label_name(index): total for index, total in counts.totals(criterion).items()})
+    return pooled_metrics(by_run, all_runs[0].average)
+
+
+def pooled_metrics(runs: Sequence[LabelCounts], average: Average) -> Metrics:
+    """Return the metrics of these runs together, from each label's summed counts.
+
+    A macro average is taken over each run's own labels, and then over the runs. So a label that is not in the gold
+    lowers only the share of the run that predicted it.
+    """
+    totals: dict[str, list[int]] = {}
+    for by_label in runs:
+        for label, (gold, predicted, correct) in by_label.items():
+            total = totals.setdefault(label, [0, 0, 0])
             total[0] += gold
             total[1] += predicted
             total[2] += correct
-    return Metrics.over(totals.values(), all_runs[0].average)
+    together = Metrics.over(totals.values(), average)
+    have_same_labels = all(len(by_label) == len(totals) for by_label in runs)
+    if average == "micro" or have_same_labels:
+        return together
+    shares = []
+    for by_label in runs:
+        shares.append(Metrics.over([totals[label] for label in by_label], average))
+    return replace(
+        together,
+        precision=fmean(share.precision for share in shares),
+        recall=fmean(share.recall for share in shares),
+        f1=fmean(share.f1 for share in shares),
+    )

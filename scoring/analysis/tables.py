@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from scoring.analysis.runs import Runs, comparable_runs, overall
+from scoring.analysis.runs import LabelCounts, Runs, comparable_runs, overall, pooled_metrics
 from scoring.evaluation.counts import Counts
 from scoring.evaluation.metrics import Metrics
 from scoring.evaluation.results import METRIC_COLUMNS, Rows
@@ -97,7 +97,7 @@ def breakdowns(runs: Runs) -> list[Table]:
     tables = []
     for breakdown in wanted:
         if breakdown.density:
-            tables.append(_table_by_density(all_runs, breakdown))
+            tables.append(table_by_density(all_runs, breakdown))
         else:
             tables.append(_table_by_facets(all_runs, breakdown))
     if len(set(first.datasets)) > 1:
@@ -130,18 +130,19 @@ def _table_by_facets(runs: list[Counts], breakdown: Breakdown) -> Table:
     return _finish_table(runs, breakdown, breakdown.by, rows, units_by_group.total())
 
 
-def _table_by_density(runs: list[Counts], breakdown: Breakdown) -> Table:
+def table_by_density(runs: list[Counts], breakdown: Breakdown, further_facets: Keys = ()) -> Table:
     """Return a table that splits each value of the first facet by how many of its units a document's gold has.
 
     The row ("Drug", "2") is about the Drug labels in documents with two Drug events. The row for 0 holds what was
-    predicted where the gold has no such unit, so that the rows still add up.
+    predicted where the gold has no such unit, so that the rows still add up. `further_facets` split each row again.
     """
     facet = breakdown.by[0]
     gold_units = _count_gold_units(runs[0], breakdown)
 
     def row_keys(document: int, facets: dict[str, str]) -> Keys:
         group = facets[facet]
-        return group, _density(gold_units.get((document, group), 0))
+        keys = (group, _density(gold_units.get((document, group), 0)))
+        return keys + tuple([facets[name] for name in further_facets])
 
     documents: Counter[Keys] = Counter()
     units: Counter[Keys] = Counter()
@@ -149,11 +150,11 @@ def _table_by_density(runs: list[Counts], breakdown: Breakdown) -> Table:
         documents[group, _density(number)] += 1
         units[group, _density(number)] += number
     metrics_by_row = _metrics_by_row(runs, breakdown, row_keys)
-    for group, _ in metrics_by_row:
+    for group, *_ in metrics_by_row:
         documents_with_units = sum(documents[group, density] for density in _DENSITIES[1:])
         documents[group, "0"] = len(runs[0].documents) - documents_with_units
-    rows = [Row(keys, metrics, documents[keys], units[keys]) for keys, metrics in metrics_by_row.items()]
-    return _finish_table(runs, breakdown, (facet, "density"), rows, units.total())
+    rows = [Row(keys, metrics, documents[keys[:2]], units[keys[:2]]) for keys, metrics in metrics_by_row.items()]
+    return _finish_table(runs, breakdown, (facet, "density", *further_facets), rows, units.total())
 
 
 def _density(units: int) -> str:
@@ -194,17 +195,20 @@ def _metrics_by_row(
     runs: list[Counts], breakdown: Breakdown, row_keys: Callable[[int, dict[str, str]], Keys]
 ) -> dict[Keys, Metrics]:
     """Sum the runs' counts into rows. `row_keys` names the row for a document's index and a label's facets."""
-    # Within a row the labels stay apart, for a macro average.
-    rows: dict[Keys, dict[str, list[int]]] = {}
+    # Within a row the runs and the labels stay apart, for a macro average.
+    rows: dict[Keys, list[LabelCounts]] = {}
     for counts in runs:
+        rows_of_run: dict[Keys, dict[str, list[int]]] = {}
         for document, label, gold, predicted, correct in counts.rows(breakdown.criterion):
             keys = row_keys(document, counts.facets[label])
-            by_label = rows.setdefault(keys, {})
+            by_label = rows_of_run.setdefault(keys, {})
             total = by_label.setdefault(counts.labels[label], [0, 0, 0])
             total[0] += gold
             total[1] += predicted
             total[2] += correct
-    return {keys: Metrics.over(by_label.values(), runs[0].average) for keys, by_label in rows.items()}
+        for keys, by_label in rows_of_run.items():
+            rows.setdefault(keys, []).append(by_label)
+    return {keys: pooled_metrics(by_run, runs[0].average) for keys, by_run in rows.items()}
 
 
 def _finish_table(runs: list[Counts], breakdown: Breakdown, columns: Keys, rows: list[Row], total_units: int) -> Table:

@@ -54,6 +54,8 @@ class Evidence:
     shuffle: list[int] | None = None
     #: Whether someone who knows the run could work out gold answers from the statistics.
     statistics_reveal_gold: bool = False
+    #: By slice column, the value of each of `documents`, as in `Gold.slices`.
+    slices: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of_counts(cls, counts: Counts) -> "Evidence":
@@ -241,6 +243,7 @@ class Evidence:
             totals=self.totals if is_whole else {},
             groups=self.groups and picked(self.groups),
             shuffle=self.shuffle and picked(self.shuffle),
+            slices={column: picked(values) for column, values in self.slices.items()},
         )
 
     def nameless_order(self) -> list[int]:
@@ -253,13 +256,13 @@ class Evidence:
     def without_names(self) -> "Evidence":
         """Return a copy whose documents have numbers for names. Scores and p-values stay the same.
 
-        See `reveals_gold` before publishing it.
+        It has no slices, which could tell a document too. See `reveals_gold` before publishing it.
         """
         ordered = self.select(self.nameless_order())
         numbers = [str(number) for number in range(1, len(self.documents) + 1)]
         counts = ordered.counts and replace(ordered.counts, documents=numbers)
         groups = ordered.groups and number_in_order(ordered.groups)
-        return replace(ordered, documents=numbers, counts=counts, groups=groups, shuffle=None)
+        return replace(ordered, documents=numbers, counts=counts, groups=groups, shuffle=None, slices={})
 
 
 def number_in_order(keys: Iterable[object]) -> list[int]:

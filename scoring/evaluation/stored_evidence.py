@@ -65,6 +65,7 @@ _STORED_FIELDS = (
     "groups",
     "shuffle",
     "statistics_reveal_gold",
+    "slices",
 )
 
 

@@ -83,7 +83,7 @@ class Gold:
             if not problems.errors:
                 recorder.add(document, predicted)
         problems.raise_errors()
-        return Score.of(recorder.evidence(), problems.as_list())
+        return Score.of(replace(recorder.evidence(), slices=self.slices), problems.as_list())
 
     def score_itself(self) -> Score:
         """Score the gold as if it were a run, which also gives the corpus's counts by label."""
@@ -95,7 +95,7 @@ class Gold:
             if isinstance(predicted, tuple):
                 copies[id(document.gold)] = predicted
             recorder.add(document, predicted)
-        return Score.of(recorder.evidence(), self.problems)
+        return Score.of(replace(recorder.evidence(), slices=self.slices), self.problems)
 
     def align(self, run: Source, document: str, limits: Limits | None = None) -> Alignment:
         """Return one document, named as in `Counts.documents`, with what the run got right and wrong in it."""
