@@ -32,6 +32,11 @@ class Task(SetupItem):
         LAST = "last", "Its last run"
         CHOSEN = "chosen", "The run that it chooses, or else its last"
 
+    class Test(models.TextChoices):
+        AUTO = "auto", "Automatic: bootstrap, or randomization with few documents"
+        BOOTSTRAP = "bootstrap", "Bootstrap"
+        RANDOMIZATION = "randomization", "Randomization"
+
     class MeanOver(models.TextChoices):
         NOTHING = "", "Nothing: score all documents together"
         DOCUMENTS = "documents", "Documents"
@@ -89,6 +94,19 @@ class Task(SetupItem):
         "list only teams above the mean",
         default=False,
         help_text="The others count in the mean, median and spread. Older editions follow with the next correction.",
+    )
+    test = models.CharField(
+        "significance test",
+        max_length=15,
+        choices=Test,
+        default=Test.AUTO,
+        blank=True,
+        help_text="Where the results’ p-values come from. Intervals always come from the bootstrap.",
+    )
+    majority_vote = models.PositiveSmallIntegerField(
+        default=0,
+        blank=True,
+        help_text="How many top teams vote in an unranked row of the final results: 3 to 25, or 0 for no such row.",
     )
     # Set by the app that holds runs and results, so that the timeline's rules need not look into it.
     first_run_at = models.DateTimeField(null=True, editable=False)

@@ -9,8 +9,8 @@ from typing import Any
 
 from django.db import connection, models, transaction
 
-# Tables that a restored site fills anew: sessions, the queue's messages, and what running machines report.
-SKIPPED_LABELS = ("sessions.", "django_q.", "challenge.heartbeat", "submissions.inbox")
+# Tables that a restored site fills anew: sessions, the queue's messages, what running machines report, and bundles.
+SKIPPED_LABELS = ("sessions.", "django_q.", "challenge.heartbeat", "submissions.inbox", "submissions.storedbundle")
 BATCH_SIZE = 200
 
 

@@ -7,7 +7,7 @@ from submissions.models.note_files import NoteFile
 from submissions.models.outside import Judge, Judging, OutsideResult
 from submissions.models.papers import Paper
 from submissions.models.rescoring import Rescore, RescoreItem
-from submissions.models.results import Edition
+from submissions.models.results import Edition, StoredBundle
 from submissions.models.runs import Run
 
 __all__ = [
@@ -25,5 +25,6 @@ __all__ = [
     "RescoreItem",
     "Run",
     "ScoreImport",
+    "StoredBundle",
     "TurnedAway",
 ]

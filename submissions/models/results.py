@@ -15,7 +15,7 @@ class EditionQuerySet(models.QuerySet["Edition"]):
 
     def without_details(self) -> "EditionQuerySet":
         """Defer the large columns, each of which only one page needs."""
-        return self.defer("tests", "differences", "analysis", "counts")
+        return self.defer("tests", "differences", "pair_tests", "analysis", "counts")
 
     def without_content(self) -> "EditionQuerySet":
         """Defer all that a build stores, the leaderboard too."""
@@ -72,6 +72,7 @@ class Edition(Job):
     board = models.JSONField(default=dict, help_text="The runs with their names, scores and ranks.")
     tests = models.JSONField(default=dict, help_text="By track: the pairs of teams, and the distribution of ranks.")
     differences = models.JSONField(default=dict, help_text="For every two runs, their interval and p.")
+    pair_tests = models.BinaryField(default=bytes, help_text="The tests of every two runs, as numpy arrays.")
     analysis = models.JSONField(default=dict, help_text="The top teams' breakdowns, and the corpus tables.")
     counts = models.BinaryField(default=bytes, help_text="A zip of per-document counts without names.")
     pseudonyms = models.JSONField(default=dict, help_text="By team: those that later editions brought.")
@@ -92,3 +93,14 @@ class Edition(Job):
 
     def __str__(self) -> str:
         return f"{self.task}, edition {self.number or 'in preparation'}"
+
+
+class StoredBundle(models.Model):
+    """A published edition's bundle, kept from its first download on. It can be made again, so backups leave it out."""
+
+    edition = models.OneToOneField(Edition, models.CASCADE, primary_key=True, related_name="+")
+    made_from = models.CharField(max_length=64, help_text="A hash of the edition's build, and of what is hidden in it.")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Bundle of {self.edition}"

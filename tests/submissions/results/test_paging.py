@@ -10,19 +10,19 @@ from submissions.presenters.results.sheets import Sheet
 
 def test_a_long_table_has_pages_and_downloads_whole(finished, monkeypatch):
     monkeypatch.setattr(paging, "MOST_ROWS", 2)
-    first = finished.page("runs/").text
+    first = finished.page("systems/").text
     assert "Beech" in first
     assert "Cherry" not in first
-    assert 'href="?page-runs-all=2#page-runs-all"' in first
+    assert 'href="?page-systems-all=2#page-systems-all"' in first
 
-    second = finished.page("runs/?page-runs-all=2").text
+    second = finished.page("systems/?page-systems-all=2").text
     assert "Rows 3–3 of 3" in second
     assert "Cherry" in second
     assert "Beech" not in second
 
-    whole = finished.page("runs/?page-runs-all=2&download=runs-all.csv").text
+    whole = finished.page("systems/?page-systems-all=2&download=systems-all.csv").text
     assert all(team in whole for team in ("Ash", "Beech", "Cherry"))
-    assert "Rows 1–2 of 3" in finished.page("runs/?page-runs-all=nonsense").text
+    assert "Rows 1–2 of 3" in finished.page("systems/?page-systems-all=nonsense").text
 
 
 def test_rows_of_long_texts_make_shorter_pages():
