@@ -14,7 +14,9 @@ RUNS_WITH_LABEL = {
 
 def macro_counts(first_label):
     rows = "".join(f"{at},{'abc'[at % 3]}\n" for at in range(1, 12))
-    return scoring.score("labels", GOLD, {"t.csv": f"id,label\n0,{first_label}\n{rows}"}, {"average": "macro"}).counts
+    return scoring.score(
+        "labels", GOLD, {"t.csv": f"id,label\n0,{first_label}\n{rows}"}, options={"average": "macro"}
+    ).counts
 
 
 def test_a_stray_label_lowers_only_its_own_runs_share_of_a_pooled_macro_average():
