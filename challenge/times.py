@@ -1,7 +1,7 @@
 """Local times and offsets in a challenge's zone."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from challenge.refusals import Invalid
@@ -51,6 +51,17 @@ def shifted(start: datetime, offset: str, zone: ZoneInfo) -> datetime:
     except OverflowError:
         raise Invalid(f"The offset “{offset}” leads outside the calendar. Use a smaller one.") from None
     return instant
+
+
+def day_around(instant: datetime, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    """Return when the zone's day that holds the instant begins, and when the next does, in UTC.
+
+    When the clocks change, the day has 23 or 25 hours. If they skip midnight, it begins as they change.
+    """
+    day = instant.astimezone(zone).date()
+    start = datetime.combine(day, time(), zone)
+    end = datetime.combine(day + timedelta(days=1), time(), zone)
+    return start.astimezone(UTC), end.astimezone(UTC)
 
 
 def in_words(instant: datetime, zone: ZoneInfo) -> str:

@@ -113,10 +113,8 @@ class TaskAdmin(SetupItemAdmin):
         ("Measure", {"fields": ["rank_by", "mean_over"]}),
         (OUTSIDE_MEASURES, {"fields": ["outside_measures"]}),
         ("Window", {"fields": ["opens", "due", "results"]}),
-        (
-            "Rules",
-            {"fields": ["max_runs", "feedback", "practice", "unofficial_runs", "above_mean_only", "secret_labels"]},
-        ),
+        ("Runs", {"fields": ["max_runs", "max_runs_per_day", "ranked_run"]}),
+        ("Rules", {"fields": ["feedback", "practice", "unofficial_runs", "above_mean_only", "secret_labels"]}),
     ]
 
     @admin.display

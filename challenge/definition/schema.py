@@ -132,6 +132,8 @@ class TaskTable(Titled):
     due: str
     results: str | None = None
     max_runs: Count = 3
+    max_runs_per_day: Count | None = None
+    ranked_run: Literal["best", "last", "chosen"] = "best"
     feedback: Literal["blind", "live"] = "blind"
     practice: bool = False
     options: dict[str, str | bool | int | FiniteFloat | list[str]] = {}

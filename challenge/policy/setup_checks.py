@@ -46,6 +46,16 @@ def _name_clashes(release: Release) -> Iterator[str]:
         taken.add(attachment.name.casefold())
 
 
+def limit_warnings(tasks: Sequence[Task]) -> Iterator[str]:
+    """Yield a warning for each daily limit that can never apply, as when `max_runs` was left at its default."""
+    for task in tasks:
+        if task.max_runs_per_day and task.max_runs_per_day >= task.max_runs:
+            yield (
+                f"Task “{task.name}” allows {task.max_runs_per_day} runs a day, but only {task.max_runs} in all. "
+                "For a development phase, raise the runs per team (max_runs)."
+            )
+
+
 def release_warnings(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[str]:
     """Yield a warning for each release that gives a little away, or holds less than it seems to."""
     yield from partial_leaks(tasks, releases)

@@ -26,6 +26,7 @@ class TaskFacts:
     scoring: tuple[object, ...]
     versions: frozenset[int]
     max_runs: int
+    ranked_run: str
     mode: tuple[object, ...]
     has_runs: bool
     scores_out: bool
@@ -42,6 +43,7 @@ class TaskFacts:
             scoring=(basis, task.scoring_options, task.rank_by, task.outside_ranking),
             versions=frozenset(dataset.version.pk for dataset in datasets),
             max_runs=task.max_runs,
+            ranked_run=task.ranked_run,
             mode=(task.feedback, task.practice),
             has_runs=task.first_run_at is not None,
             scores_out=blind_scores_are_out(task, now),
@@ -111,5 +113,7 @@ def _forbidden_by_runs(before: TaskFacts, after: TaskFacts, rescored: bool) -> I
         )
     if after.max_runs < before.max_runs:
         yield f"Task “{name}” has runs, so its limit of {before.max_runs} cannot be lowered."
+    if after.ranked_run != before.ranked_run:
+        yield f"Task “{name}” has runs, so teams go on ranking by their {before.ranked_run} run, as they were told."
     if after.mode != before.mode:
         yield f"Task “{name}” has runs, so it cannot switch between blind and live, or official and practice."

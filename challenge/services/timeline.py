@@ -13,7 +13,7 @@ from challenge.models import Challenge, Milestone, Release, Task, User
 from challenge.policy.leaks import feedback_leaks
 from challenge.policy.other_challenges import leaks_across_challenges
 from challenge.policy.release_faults import release_faults, stored_faults
-from challenge.policy.setup_checks import release_warnings, setup_faults
+from challenge.policy.setup_checks import limit_warnings, release_warnings, setup_faults
 from challenge.policy.task_edits import TaskFacts, forbidden_edits
 from challenge.refusals import Invalid
 from challenge.services.attachment_checks import check_attachments
@@ -164,7 +164,7 @@ def _check_setup(
         raise Invalid(*faults)
 
     check_attachments(challenge, tasks)
-    warnings = [*release_warnings(tasks, releases), *feedback_leaks(tasks)]
+    warnings = [*release_warnings(tasks, releases), *feedback_leaks(tasks), *limit_warnings(tasks)]
     for fault in release_faults(tasks, releases, challenge):
         if fault.key not in faults_before:
             faults.append(fault.text)

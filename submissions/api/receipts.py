@@ -31,6 +31,7 @@ class RunSerializer(Serializer):
     status = serializers.ChoiceField(Run.Status.values)
     status_reason = serializers.CharField(help_text="An organizer's reason, if one changed the status.")
     slot = serializers.IntegerField(allow_null=True, help_text="Null if it uses none of the team's runs.")
+    chosen = serializers.BooleanField(help_text="Your team marked it as the run that it ranks by.")
     track = serializers.SerializerMethodField()
     received_at = serializers.DateTimeField(help_text="When its last byte arrived.")
     uploaded_by = serializers.CharField()

@@ -1,4 +1,4 @@
-"""The API's routes for checking, submitting, describing, withdrawing and downloading runs."""
+"""The API's routes for checking, submitting, describing, choosing, withdrawing and downloading runs."""
 
 from functools import cached_property
 
@@ -30,6 +30,7 @@ from submissions.presenters.runs import visible_run
 from submissions.presenters.tickets import RECEIPT, SETTLING, Ticket, waiting_json
 from submissions.services import runs as services
 from submissions.services.checks import check_only
+from submissions.services.chosen_runs import set_chosen
 from submissions.services.receipts import Receipt
 
 MULTIPART = "multipart/form-data"
@@ -108,7 +109,8 @@ class Runs(RunRoute):
     def post(self, request: Request, slug: str, name: str) -> Response:
         """It counts if its last byte arrives before your deadline, and it is safe to send again.
 
-        A failed check is 400 with `problems` and takes no slot. With every slot used, the answer is 409 `run_limit`.
+        A failed check is 400 with `problems` and takes no slot. With every slot used, the answer is 409 `run_limit`,
+        and with the day's runs used, 409 `daily_limit`.
         A late run is kept but not counted: 403 `late`, with the receipt's fields.
         """
         _ = request.data  # Read before the clock, for servers that hand over a body that is still arriving.
@@ -185,6 +187,24 @@ class Withdraw(RunRoute):
     def cannot_wait(self) -> bool:
         """Let a valid withdrawal past the rate limit: a team with no free slot must withdraw before it can upload."""
         return bool(policy.can_withdraw(self.person, self.run, self.now))
+
+
+class Choose(RunRoute):
+    @extend_schema("choose_run", summary="Rank by this run", request=None, responses=RunSerializer)
+    def post(self, request: Request, slug: str, name: str, pk: int) -> Response:
+        """Until the deadline, where `ranked_run` is `chosen`. It replaces your team's earlier choice in its track."""
+        set_chosen(self.user, self.run, self.now, chosen=True)
+        return self.respond(RunSerializer, self.run)
+
+    @extend_schema("unchoose_run", summary="Take the choice back", responses={200: RunSerializer})
+    def delete(self, request: Request, slug: str, name: str, pk: int) -> Response:
+        """Without a chosen run, your team ranks by its last."""
+        set_chosen(self.user, self.run, self.now, chosen=False)
+        return self.respond(RunSerializer, self.run)
+
+    def cannot_wait(self) -> bool:
+        """Let a valid choice past the rate limit, since waiting could make it late."""
+        return bool(policy.can_choose(self.person, self.run, self.now))
 
 
 class RunFile(RunRoute):

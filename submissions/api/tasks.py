@@ -28,6 +28,14 @@ class TaskSerializer(Serializer):
     is_open = serializers.BooleanField()
     max_runs = serializers.IntegerField(source="task.max_runs")
     slots_used = serializers.IntegerField()
+    max_runs_per_day = serializers.IntegerField(source="task.max_runs_per_day", allow_null=True)
+    runs_today = serializers.IntegerField(allow_null=True, help_text="Null without a daily limit or an open window.")
+    next_free_run_at = serializers.DateTimeField(
+        source="next_free_run",
+        allow_null=True,
+        help_text="When the next day begins, if today's runs are used and that is before your deadline.",
+    )
+    ranked_run = serializers.ChoiceField(Task.RankedRun.values, source="task.ranked_run")
     can_submit = VerdictSerializer()
     can_see_results = VerdictSerializer(source="results_are_public")
     page = serializers.CharField(source="task.get_absolute_url")

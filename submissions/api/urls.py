@@ -15,6 +15,7 @@ inside_a_challenge = [
     path("tasks/<slug:name>/runs/<int:pk>/", runs.OneRun.as_view(), name="api-run"),
     path("tasks/<slug:name>/runs/<int:pk>/file/", runs.RunFile.as_view(), name="api-run-file"),
     path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.Withdraw.as_view(), name="api-withdraw"),
+    path("tasks/<slug:name>/runs/<int:pk>/choose/", runs.Choose.as_view(), name="api-choose"),
     *results.urlpatterns,
     *judging.urlpatterns,
     *score_imports.urlpatterns,

@@ -91,4 +91,6 @@ class EditionInputs:
             facts += (sorted(self.task.ranking_weights.items()),)
         for measure in self.task.shown_outside_measures:
             facts += ((measure.name, measure.title, measure.higher_is_better),)
+        if self.task.ranked_run != Task.RankedRun.BEST:
+            facts += (self.task.ranked_run, [scored.run.pk for scored in self.scored if scored.run.chosen])
         return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -1,6 +1,7 @@
 """Which runs are in a task's results, and how their teams rank."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -23,7 +24,7 @@ class ScoredRun(NamedTuple):
 
 
 class TeamRank(NamedTuple):
-    """A team's rank in a track, with the best run that earned it."""
+    """A team's rank in a track, with the run that earned it."""
 
     rank: int
     run: Run
@@ -60,31 +61,50 @@ def scored_runs(task: Task, evaluations: Mapping[int, Evaluation] | None = None)
 
 
 def rank_teams(scored: Iterable[ScoredRun], track: str) -> list[TeamRank]:
-    """Rank the teams of one track by their best runs. Tied teams are in the order of their public names."""
-    best_runs = _best_runs(scored, track)
-    scores = {team: best.scores.main for team, best in best_runs.items()}
+    """Rank the teams of one track, each by one run. Tied teams are in the order of their public names."""
+    ranked_runs = _ranked_runs(scored, track)
+    scores = {team: ranked.scores.main for team, ranked in ranked_runs.items()}
     values = [score.value for score in scores.values()]
     ranking = []
     for team in sorted(scores, key=lambda team: (-scores[team].merit, team.public_name.casefold())):
-        best = best_runs[team]
+        ranked = ranked_runs[team]
         score = scores[team]
         assert score.value is not None
         rank = rank_of(score.value, values, score.measure.higher_is_better)
-        ranking.append(TeamRank(rank, best.run, best.evaluation, score))
+        ranking.append(TeamRank(rank, ranked.run, ranked.evaluation, score))
     return ranking
 
 
-def _best_runs(scored: Iterable[ScoredRun], track: str) -> dict[Team, ScoredRun]:
-    """Return each team's best run in the track. Of equal runs it is the first. An undefined score does not count."""
-    best_runs: dict[Team, ScoredRun] = {}
+def _ranked_runs(scored: Iterable[ScoredRun], track: str) -> dict[Team, ScoredRun]:
+    """Return the run that each team ranks by in the track. A team is left out if that run's score is undefined."""
+    runs_by_team = defaultdict(list)
     for candidate in scored:
-        team = candidate.run.team
-        score = candidate.scores.main
-        if team is None or candidate.track != track or score.value is None:
-            continue
-        if team not in best_runs or score.merit > best_runs[team].scores.main.merit:
-            best_runs[team] = candidate
-    return best_runs
+        if candidate.run.team is not None and candidate.track == track:
+            runs_by_team[candidate.run.team].append(candidate)
+    ranked_runs = {}
+    for team, candidates in runs_by_team.items():
+        ranked = _ranked_run(candidates)
+        if ranked.scores.main.value is not None:
+            ranked_runs[team] = ranked
+    return ranked_runs
+
+
+def _ranked_run(candidates: list[ScoredRun]) -> ScoredRun:
+    """Apply the task's `ranked_run` to a team's runs, which come oldest first. Of equal runs the first is the best."""
+    if candidates[0].run.task.ranked_run == Task.RankedRun.BEST:
+        return max(candidates, key=lambda candidate: candidate.scores.main.merit)
+    by_run = {candidate.run: candidate for candidate in candidates}
+    return by_run[chosen_or_last(list(by_run))]
+
+
+def chosen_or_last(runs: Sequence[Run]) -> Run:
+    """Return the run that its team chose, or else the last. They are its counted runs in a track, oldest first.
+
+    No score has a say, so a team that chooses none gains nothing from scores that it could not see. A track has two
+    chosen runs only if one has moved there, and then the later ranks.
+    """
+    chosen = [run for run in runs if run.chosen]
+    return (chosen or runs)[-1]
 
 
 def rank_task(task: Task, evaluations: Mapping[int, Evaluation] | None = None) -> dict[str, list[TeamRank]]:

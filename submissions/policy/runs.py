@@ -10,6 +10,7 @@ from challenge.policy.teams import in_approved_team
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 from submissions.models import Run
+from submissions.policy.daily_limit import is_within_daily_limit
 from submissions.policy.results import can_see_breakdowns, can_see_own_scores, results_are_public
 from submissions.policy.slots import free_slots, limit_reached
 
@@ -49,9 +50,14 @@ def can_submit(person: Person, task: Task, now: datetime) -> Verdict:
     if not verdict:
         return verdict
     assert person.team is not None
-    if not free_slots(task, person.team):
+    return has_run_left(task, person.team, now)
+
+
+def has_run_left(task: Task, team: Team, arrival: datetime) -> Verdict:
+    """Whether the team has a free slot, and has not used up the day of the arrival."""
+    if not free_slots(task, team):
         return limit_reached(task)
-    return ALLOWED
+    return is_within_daily_limit(task, team, arrival)
 
 
 def owns(person: Person, run: Run) -> bool:
@@ -89,6 +95,17 @@ def can_withdraw(person: Person, run: Run, now: datetime) -> Verdict:
         return Verdict("not_your_run", "Only its team can withdraw a run.")
     if run.status != Run.Status.COUNTED:
         return Verdict("not_counted", "Only a counted run can be withdrawn.")
+    return can_upload_on_time(person, run.task, now)
+
+
+def can_choose(person: Person, run: Run, now: datetime) -> Verdict:
+    """Whether the person may mark the run as the one that their team ranks by, or take that mark away."""
+    if not owns(person, run):
+        return Verdict("not_your_run", "Only its team can choose a run.")
+    if run.task.ranked_run != Task.RankedRun.CHOSEN:
+        return Verdict("no_choice", f"There is nothing to choose: a team ranks by its {run.task.ranked_run} run here.")
+    if run.status != Run.Status.COUNTED:
+        return Verdict("not_counted", "Only a counted run can be chosen.")
     return can_upload_on_time(person, run.task, now)
 
 

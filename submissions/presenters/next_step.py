@@ -147,7 +147,7 @@ def _review_runs(official_tasks: list[Progress]) -> Step | None:
     else:
         title = f"No counted run for “{progress.task}”"
     if progress.can_submit:
-        text = "You can send more until the deadline; your best run ranks."
+        text = f"You can send more until the deadline; your {progress.task.ranked_run} run ranks."
     else:
         text = progress.can_submit.reason
     return Step(title, text, "See your runs", progress.task.get_absolute_url())

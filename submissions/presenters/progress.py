@@ -8,6 +8,7 @@ from challenge.policy.tasks import deadline, is_open, is_over
 from challenge.policy.users import Person
 from challenge.refusals import Verdict
 from submissions.models import Run
+from submissions.policy.daily_limit import DAILY_LIMIT, count_runs_that_day, next_day_in_window
 from submissions.policy.results import results_are_public
 from submissions.policy.runs import can_submit, takes_unofficial_runs
 
@@ -28,20 +29,34 @@ class Progress:
     results_are_public: Verdict
     #: The team's runs that have a receipt, oldest first.
     runs: list[Run]
+    #: How much of the daily limit the team has used. None without such a limit, or outside the window.
+    runs_today: int | None
+    #: When the next day begins, while only the daily limit keeps the team from submitting. None if that is too late.
+    next_free_run: datetime | None
 
     @classmethod
     def of(cls, person: Person, task: Task, now: datetime) -> "Progress":
         team = person.team
         team_deadline = deadline(task, team)
+        team_is_open = is_open(task, team, now)
+        may_submit = can_submit(person, task, now)
+        runs_today = None
+        if team and team_is_open and task.max_runs_per_day:
+            runs_today = count_runs_that_day(task, team, now)
+        next_free_run = None
+        if may_submit.code == DAILY_LIMIT:
+            next_free_run = next_day_in_window(task, team, now)
         return cls(
             task=task,
             deadline=team_deadline,
-            is_open=is_open(task, team, now),
+            is_open=team_is_open,
             is_over=is_over(task, team_deadline, now),
-            can_submit=can_submit(person, task, now),
+            can_submit=may_submit,
             takes_unofficial_runs=takes_unofficial_runs(task, now),
             results_are_public=results_are_public(task, now),
             runs=_runs_so_far(task, team, now),
+            runs_today=runs_today,
+            next_free_run=next_free_run,
         )
 
     @property
@@ -69,7 +84,8 @@ def _runs_so_far(task: Task, team: Team | None, now: datetime) -> list[Run]:
         return []
     if now < task.opens.at and not task.first_run_at:
         return []  # Saves a query for each task that has not opened.
-    runs = list(Run.objects.with_receipt().with_related().filter(task=task, team=team, received_at__lte=now))
+    so_far = Run.objects.with_receipt().with_related().filter(task=task, team=team, received_at__lte=now)
+    runs = list(so_far.defer("problems"))
     for run in runs:
         run.task = task  # With its challenge, which each run's link would otherwise fetch again.
     return runs

@@ -9,6 +9,7 @@ from challenge.models import Extension
 from challenge.services.audit import record
 from challenge.services.locks import lock_team
 from submissions.models import Run
+from submissions.policy.daily_limit import is_within_daily_limit
 from submissions.policy.runs import is_on_time
 from submissions.policy.slots import counted_run_with_same_file
 from submissions.services.evaluations import queue_scoring
@@ -40,6 +41,9 @@ def _count_or_withdraw(run: Run, now: datetime) -> None:
     if counted_run_with_same_file(run):
         run.status = Status.WITHDRAWN
         run.status_reason = "The same file was sent again, and counts."
+    elif not is_within_daily_limit(run.task, team, run.received_at):
+        run.status = Status.WITHDRAWN
+        run.status_reason = "The deadline was moved, but the team had used all its runs for that day."
     elif take_slot(run):
         run.status_reason = "The deadline was moved."
     else:

@@ -11,6 +11,7 @@ from challenge.services.files import discard_file
 from challenge.services.locks import lock_team
 from submissions.models import Run
 from submissions.policy.answers_seen import ANSWERS_SEEN
+from submissions.policy.daily_limit import is_within_daily_limit
 from submissions.policy.runs import is_on_time, takes_unofficial_runs
 from submissions.services.evaluations import queue_scoring
 from submissions.services.receipts import Receipt, earlier_receipt, mail_receipt
@@ -58,7 +59,7 @@ def _set_status(run: Run, team: Team, check: scoring.Check) -> None:
         run.status = Status.LATE
         run.status_reason = ANSWERS_SEEN
     elif is_on_time(run.task, team, run.received_at):
-        if not take_slot(run):
+        if not is_within_daily_limit(run.task, team, run.received_at) or not take_slot(run):
             run.status = Status.OVER_LIMIT
     elif takes_unofficial_runs(run.task, run.received_at):
         run.status = Status.UNOFFICIAL

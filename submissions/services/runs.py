@@ -17,7 +17,7 @@ from challenge.services.locks import lock_team
 from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.policy.answers_seen import had_seen_answers
-from submissions.policy.slots import free_slots, limit_reached, withdrawing_frees_slot
+from submissions.policy.slots import withdrawing_frees_slot
 from submissions.services.checks import check_file
 from submissions.services.receipts import Receipt, earlier_receipt, mail_receipt
 from submissions.services.run_status import decide_status
@@ -48,8 +48,8 @@ def submit_as(person: Person, task: Task, upload: Upload, arrival: datetime, las
     if first_receipt := earlier_receipt(task, team, sha256, arrival):
         return _noting_other_declaration(first_receipt, upload)
     _require_description(task.challenge, upload.description)
-    if on_time and not after_answers and not free_slots(task, team):
-        raise _over_limit(task)
+    if on_time and not after_answers:
+        _require_run_left(task, team, arrival)
 
     run = store_upload(person.user, task, team, upload, arrival)
     run.after_answers = after_answers
@@ -57,7 +57,8 @@ def submit_as(person: Person, task: Task, upload: Upload, arrival: datetime, las
     check = check_file(task, upload.file_name, upload.content, team)
     receipt = decide_status(run, check, arrival)
     if receipt.run.status == Status.OVER_LIMIT:  # Another upload took the last slot meanwhile.
-        raise _over_limit(task)
+        _require_run_left(receipt.run.task, team, arrival)
+        raise Conflict("run_limit", "Your team had no run left for this upload, but has one now. Send it again.")
     return _noting_other_declaration(receipt, upload)
 
 
@@ -83,9 +84,10 @@ def _require_description(challenge: Challenge, description: str) -> None:
         raise Invalid("This challenge asks you to describe each run's system. Add a description.")
 
 
-def _over_limit(task: Task) -> Conflict:
-    verdict = limit_reached(task)
-    return Conflict(verdict.code, verdict.reason)
+def _require_run_left(task: Task, team: Team, arrival: datetime) -> None:
+    verdict = policy.has_run_left(task, team, arrival)
+    if not verdict:
+        raise Conflict(verdict.code, verdict.reason)
 
 
 @transaction.atomic

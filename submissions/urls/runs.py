@@ -11,6 +11,7 @@ inside_a_challenge = [
     path("tasks/<slug:name>/uploads/<str:ticket>/", tasks.upload, name="upload"),
     path("tasks/<slug:name>/runs/<int:pk>/", runs.receipt, name="run"),
     path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.withdraw, name="withdraw"),
+    path("tasks/<slug:name>/runs/<int:pk>/choose/", runs.choose, name="choose"),
     path("tasks/<slug:name>/runs/<int:pk>/file/", runs.file, name="run-file"),
 ]
 urlpatterns = [path("challenges/<slug:slug>/", include(inside_a_challenge))]

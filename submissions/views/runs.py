@@ -1,4 +1,4 @@
-"""A run's receipt, its withdrawal and its file."""
+"""A run's receipt, its withdrawal, its choice and its file."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -18,6 +18,7 @@ from submissions.presenters.problems import group_problems
 from submissions.presenters.progress import Progress
 from submissions.presenters.runs import track_label, visible_run, was_rescored_since_publication
 from submissions.services import runs as services
+from submissions.services.chosen_runs import set_chosen
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -50,6 +51,7 @@ def receipt(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponse
         "can_read": can_read,
         "groups": group_problems(run.problems) if can_read else [],
         "can_withdraw": policy.can_withdraw(person, run, now),
+        "can_choose": policy.can_choose(person, run, now),
         "can_describe": policy.can_describe(person, run),
         "form": form,
     }
@@ -76,6 +78,26 @@ def withdraw(request: HttpRequest, slug: str, name: str, pk: int) -> HttpRespons
     else:
         about_slot = "Its slot is free for another upload."
     messages.success(request, f"“{run.label}” is withdrawn. {about_slot}")
+    return redirect(run.task)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def choose(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponse:
+    """Make the run the one that its team ranks by, or take that back. A GET leads back to the button."""
+    person = person_in(request, slug)
+    run = visible_run(person, name, pk)
+    if request.method != "POST":
+        messages.warning(request, "Your choice is not saved yet. If you still want it, press the button again.")
+        return redirect(run)
+    try:
+        set_chosen(signed_in(request), run, now_of(request), chosen="take_back" not in request.POST)
+    except Refusal as refusal:
+        return render_refusal(request, person, refusal, "The choice cannot be changed")
+    if run.chosen:
+        messages.success(request, f"Your team ranks by “{run.label}”, also if it sends more runs.")
+    else:
+        messages.success(request, f"“{run.label}” is no longer chosen.")
     return redirect(run.task)
 
 

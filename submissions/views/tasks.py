@@ -19,13 +19,13 @@ from challenge.views.rendering import render_page
 from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.policy.results import can_see_own_scores
-from submissions.policy.tracks import track_of
 from submissions.presenters.forms import RunForm
 from submissions.presenters.overview import next_change
 from submissions.presenters.problems import group_problems
 from submissions.presenters.progress import Progress
 from submissions.presenters.runs import visible_run
 from submissions.presenters.tasks import expected_files, inputs_for, validate_command
+from submissions.presenters.team_runs import TeamRuns
 from submissions.presenters.tickets import RECEIPT, SETTLING, Ticket, is_from_script, waiting_page
 from submissions.services.checks import check_only
 from submissions.services.receipts import Receipt
@@ -161,11 +161,14 @@ def _render_task(
     changes_at = [task.opens.at, progress.deadline]
     if task.results:
         changes_at.append(task.results.at)
+    if progress.next_free_run:
+        changes_at.append(progress.next_free_run)
+    show_scores = bool(can_see_own_scores(person, task, now))
     context = {
         "task": task,
         "progress": progress,
-        "runs": [(run, track_of(run, challenge)) for run in progress.runs],
-        "show_scores": can_see_own_scores(person, task, now),
+        "team_runs": TeamRuns.of(task, progress.runs, request.GET.get("page"), show_scores=show_scores),
+        "show_scores": show_scores,
         "can_upload": can_upload,
         "form": form,
         "outcome": outcome,

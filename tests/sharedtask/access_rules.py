@@ -82,7 +82,7 @@ PAGES = [
 
 # Routes that only act. Exactly these people succeed, with a request that is otherwise good.
 ACTIONS = [
-    (only("during", {"owner"}), "withdraw api-withdraw"),
+    (only("during", {"owner"}), "withdraw api-withdraw choose api-choose"),
     (until("during", {"stranger", "foreign organizer"}), "api-teams"),  # Registration closes with the last task.
     (until("during", SIGNED), "api-invite"),  # Each to their own team.
     (always({"owner"}), "api-cancel-invitation api-member api-hand-over"),

@@ -92,7 +92,7 @@ class Scene:
         self.markers["invitation"] = [invitation.token]
         self.token = invitation.token
         self.ticket = ticket_of(run)
-        challenge.tasks.filter(pk=run.task_id).update(outside_measures=[{"name": "judged"}])
+        challenge.tasks.filter(pk=run.task_id).update(outside_measures=[{"name": "judged"}], ranked_run="chosen")
         self.rows = {
             "runs": run,
             "gold": dataset.version,

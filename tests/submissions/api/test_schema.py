@@ -55,7 +55,7 @@ class Scene:
         self.rows = {"runs": run, "invitations": self.invitation, "members": team.members.get(user=member)}
         self.rows["resources"] = team.resources.get()
         measures = [{"name": "rating", "imported": True}, {"name": "judged"}]
-        world.challenge.tasks.filter(name="practice").update(outside_measures=measures)
+        world.challenge.tasks.filter(name="practice").update(outside_measures=measures, ranked_run="chosen")
         self.ratings = f"run,rating\n{run.pk},4\n".encode()
         table = named(self.ratings)
         self.rows["gold"] = run.task.datasets.get().version
