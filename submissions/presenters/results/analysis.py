@@ -62,7 +62,7 @@ def _top_teams_sections(context: ResultsContext, track: str, how_many: int) -> l
     if len(teams) > 1:
         subject = f"top {len(teams)} teams"
     if len(teams) > 1 and board.has_counts:
-        hints.append("Their best runs’ counts are added up, so a gold item counts once for each team.")
+        hints.append("Their ranked runs’ counts are added up, so a gold item counts once for each team.")
     about = Section("about", "", lead=f"The {subject}: {_team_names(teams)}.", hints=hints)
     analysis = analysis_by_task[board.task]
     measures = _measure_sections(board, teams, analysis)

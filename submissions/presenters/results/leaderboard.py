@@ -28,7 +28,7 @@ NO_TEAMS = "No team has a scored run here."
 
 
 def leaderboard_page(context: ResultsContext) -> Page:
-    """Show each team's best run and the baselines, track by track. All tracks also download as one table."""
+    """Show each team's ranked run and the baselines, track by track. All tracks also download as one table."""
     board = context.board
     sections = []
     rows_of_all_tracks = []
@@ -45,7 +45,8 @@ def _leaderboard_section(context: ResultsContext, track: Track) -> Section:
     blocks: list[Block] = []
     if rows:
         name = f"leaderboard-{track.name}"
-        sheet = ranking_sheet(context, name, context.table_title("Each team’s best run", track), rows)
+        table_title = context.table_title(f"Each team’s {board.task.ranked_run} run", track)
+        sheet = ranking_sheet(context, name, table_title, rows)
         blocks.append(sheet)
         if any(row.interval for row in rows):
             figure_title = f"{sentence_case(board.metric)} with its 95% interval"
@@ -66,7 +67,7 @@ def all_runs_page(context: ResultsContext) -> Page:
             continue
         table_title = context.table_title("All runs", track)
         sheet = ranking_sheet(context, f"runs-{track.name}", table_title, track.rows, run_is_minor=False)
-        sheet.note = f"Only a team’s best run has a rank. {_note_on_measures(board)}".strip()
+        sheet.note = f"Only a team’s {board.task.ranked_run} run has a rank. {_note_on_measures(board)}".strip()
         sections.append(Section(track.name, title, [sheet], hints=[_undefined_scores(board, track)]))
     if _has_measures_not_in_ranking(board):
         runs = [NamedScores(str(row), row.scores) for row in board.listed_rows.values()]

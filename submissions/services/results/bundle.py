@@ -41,7 +41,7 @@ To recompute every figure in results.json from them, install sharedtask and run:
 def _is_bundled(row: BoardRow) -> bool:
     """Whether the bundle has this run.
 
-    The best run of a team that is not listed is in it, without a name, since the mean and the ranks rest on it.
+    The ranked run of a team that is not listed is in it, without a name, since the mean and the ranks rest on it.
     """
     return row.listed or row.rank is not None
 
@@ -96,6 +96,8 @@ def _manifest(board: Board) -> dict[str, Any]:
     }
     for name in ("metric", "signature", "gold", "method", "repetitions", "seed"):
         manifest[name] = board.stored[name]
+    if board.task.ranked_run != Task.RankedRun.BEST:
+        manifest["ranked_run"] = board.task.ranked_run
     manifest["runs"] = [_run_figures(row, version) for row in board.all_rows if _is_bundled(row)]
     manifest["tracks"] = {track.name: _track_figures(board, track) for track in board.tracks if track.teams}
     manifest["differences"] = _listed_differences(board)

@@ -79,7 +79,8 @@ def test_a_used_day_is_refused_until_midnight_and_withdrawing_buys_no_score(live
     refusal = post_run(live, 12)
     assert (refusal.status_code, refusal.json()["code"]) == (409, "daily_limit")
     assert "Sun 2 May 2027, 00:00 EDT" in refusal.json()["detail"]
-    assert post_run(live, 10).status_code == 200  # A repeat still gets its receipt.
+    with Run.objects.first().file.open() as same_bytes:  # A repeat still gets its receipt.
+        assert api_of(live.lead("Ash")).post(live.api("tasks/main/runs/"), {"file": same_bytes}).status_code == 200
     task = live.route("", live.lead("Ash")).json()
     assert (task["max_runs_per_day"], task["runs_today"], task["next_free_run_at"]) == (2, 2, "2027-05-02T04:00:00Z")
     assert "2 of 2 today Next free run: Sun 2 May 2027, 00:00 EDT" in words(task_page(live))
@@ -151,7 +152,8 @@ def test_the_chosen_run_ranks_and_otherwise_the_last(blind, tmp_path, mailoutbox
     assert beech.post(url).json()["code"] == "closed"
     assert blind.ranks() == [(1, "Ash", 0.5), (2, "Beech", 0.3)]
     assert sum("chosen" in mail.subject for mail in mailoutbox) == 4
-    assert not re.findall(r".{30}\bbest runs?\b", blind.everything_public())
+    leaderboard = blind.page().text + blind.page("runs/").text
+    assert "chosen run" in leaderboard and "best run" not in leaderboard
     bundle = tmp_path / "bundle.zip"
     bundle.write_bytes(blind.page("bundle.zip").content)
     assert json.loads(unzipped(bundle.read_bytes())["results.json"])["ranked_run"] == "chosen"
