@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from scoring import Limits
 from sharedtask import environment as env
 from sharedtask.home import home_folder, last_served_url, secret_key
+from sharedtask.providers import sign_in_providers
 
 MB = 1024 * 1024
 # Keep numpy to one thread, before it loads: the workers already share out the cores, and its idle threads spin.
@@ -62,6 +63,9 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.mfa",
+    # These two are there even without a provider, so that every site has the same tables and restores any backup.
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "rest_framework",
     "drf_spectacular",
     "django_q",
@@ -152,7 +156,11 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*", "password2*"]
 # Without a mail server nobody could follow a link, so nobody has to.
 ACCOUNT_EMAIL_VERIFICATION = "optional" if MAIL_FOLDER else "mandatory"
 ACCOUNT_CHANGE_EMAIL = True
-ACCOUNT_FORMS = {"add_email": "challenge.views.change_address.ChangeAddressForm"}
+ACCOUNT_FORMS = {
+    "add_email": "challenge.views.change_address.ChangeAddressForm",
+    "reset_password_from_key": "challenge.views.providers.NewPasswordForm",
+}
+ACCOUNT_SIGNUP_FORM_CLASS = "challenge.views.profile_form.ProfileForm"
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_SESSION_REMEMBER = True
@@ -166,6 +174,9 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password": f"{_PER_IP}/m/ip,5/m/key",
     "reset_password_from_key": f"{_PER_IP}/m/ip",
 }
+SOCIALACCOUNT_ADAPTER = "challenge.views.providers.ProviderAdapter"
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": sign_in_providers()}}
+SOCIALACCOUNT_AUTO_SIGNUP = False  # Someone who has an account must be told to connect it, and not get a second.
 MFA_TOTP_ISSUER = SITE_NAME
 MFA_TOTP_TOLERANCE = 1
 MFA_ALLOW_UNVERIFIED_EMAIL = MAIL_FOLDER is not None

@@ -14,6 +14,6 @@ urlpatterns = [
     path("", include("submissions.urls.results")),
     path("api/v1/", include("challenge.api.urls")),
     path("api/v1/", include("submissions.api.urls")),
-    path("accounts/", include("allauth.urls")),
+    path("accounts/", include("challenge.account_urls")),
     path("admin/", site.urls),
 ]

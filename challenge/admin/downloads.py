@@ -11,6 +11,7 @@ from challenge.admin.forms import PlainForm
 from challenge.admin.lists import column, related_filter, sortable
 from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Agreement, Challenge, Download
+from challenge.presenters.files import csv_response
 from challenge.services.access_report import access_report
 
 
@@ -26,7 +27,7 @@ class ExportForm(PlainForm):
 class DownloadAdmin(ScopedAdmin):
     route = "downloads"
     introduction = "Every download of a release. Organizers' downloads of datasets and runs are in the audit log."
-    challenge_path = "team__challenge"
+    challenge_path = "package__release__challenge"
     list_display = [
         sortable("at", "When"),
         sortable("user__email", "Account"),
@@ -54,8 +55,4 @@ class DownloadAdmin(ScopedAdmin):
     )
     def export(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
         report = access_report(request.actor, challenge, request["agreement"], request.now)
-        disposition = f'attachment; filename="{challenge.slug}-access.csv"'
-        # The byte order mark makes spreadsheets read names as UTF-8.
-        return HttpResponse(
-            report.encode("utf-8-sig"), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
-        )
+        return csv_response(report, f"{challenge.slug}-access.csv")

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import Count, Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from challenge.admin.base import Button, ScopedAdmin, dangerous_last
 from challenge.admin.forms import EmailForm, PlainForm, ReasonForm, ToldReasonForm
@@ -14,10 +14,11 @@ from challenge.admin.lists import choice_filter, column, sortable, status_column
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url
 from challenge.models import Challenge, Membership, Team
-from challenge.policy.agreements import holds
+from challenge.policy.agreements import signature_state
 from challenge.policy.users import Person
+from challenge.presenters.files import csv_response
 from challenge.presenters.requests import now_of, signed_in
-from challenge.services import teams
+from challenge.services import rosters, teams
 from challenge.services.account_admin import account_of, verify_account
 
 Status = Team.Status
@@ -49,6 +50,15 @@ class DetailsForm(PlainForm):
         self.initial = {"affiliation": self.row.affiliation, "pseudonym": self.row.pseudonym}
 
 
+class ExportForm(PlainForm):
+    rows = forms.ChoiceField(
+        label="A row for each",
+        choices=[("teams", "Team, with its lead and its answers"), ("members", "Present or former member")],
+        initial="teams",
+        widget=forms.RadioSelect,
+    )
+
+
 class TeamAdmin(ScopedAdmin):
     route = "teams"
     introduction = "Participants create their teams and invite members themselves. A team gets data once approved."
@@ -71,20 +81,27 @@ class TeamAdmin(ScopedAdmin):
         return super().get_queryset(request).annotate(size=size)
 
     def row_context(self, request: HttpRequest, row: Team) -> dict[str, Any]:
-        """Each present or former member, with whether they hold each agreement."""
+        """Each present or former member, with whether they hold each agreement, and the team's answers."""
         agreements = list(row.challenge.agreements.all())
         members = []
         for member in row.memberships.select_related("user"):
             person = Person(member.user, row.challenge)
-            states = {agreement: holds(person, agreement) for agreement in agreements}
+            states = {}
+            for agreement in agreements:
+                states[agreement] = signature_state(person.signatures, agreement, member.user_id)
             members.append((member, states))
-        return {"members": members}
+        answers = {}
+        for question in row.challenge.registration_questions.all():
+            answers[question] = rosters.answer_text(row.answers.get(question.name, ""))
+        return {"members": members, "answers": answers}
 
     def buttons(self, challenge: Challenge | None, row: Any = None) -> list[Button]:
         buttons = super().buttons(challenge, row)
         if row is not None and row.status == Status.APPROVED and row.challenge.status != Challenge.Status.ARCHIVED:
             url = admin_url("extension-grant", challenge)
             buttons.insert(0, Button("Extend", f"{url}?team={row.pk}"))
+        if row is None:
+            buttons.append(Button("Registration questions", admin_url("registrationquestion-list", challenge)))
         return dangerous_last(buttons)
 
     @admin.action(description="Approve selected teams")
@@ -157,6 +174,14 @@ class TeamAdmin(ScopedAdmin):
             request.actor, team, request.now, affiliation=request["affiliation"], pseudonym=request["pseudonym"]
         )
         return "Saved."
+
+    @operation(
+        "Export as CSV", "The file holds names and addresses. The export is logged.", form=ExportForm, on_list=True
+    )
+    def export(self, request: OperationRequest, challenge: Challenge) -> HttpResponse:
+        rows = request["rows"]
+        write = rosters.export_teams if rows == "teams" else rosters.export_members
+        return csv_response(write(request.actor, challenge, request.now), f"{challenge.slug}-{rows}.csv")
 
     @operation(
         "Verify an account",

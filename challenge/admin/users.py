@@ -30,12 +30,13 @@ class UserAdmin(ScopedAdmin):
     list_display = [
         sortable("email", "Email address"),
         sortable("name", "Name"),
+        sortable("affiliation", "Affiliation"),
         column("verified", "Verified"),
         sortable("is_active", "Active"),
         sortable("is_superuser", "Administrator"),
         sortable("date_joined", "Signed up"),
     ]
-    search_fields = ["email", "name"]
+    search_fields = ["email", "name", "affiliation"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         """The accounts, each with `verified`: whether its present email address is."""

@@ -8,11 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import ApiView, SignedInView
-from challenge.api.serializers import Serializer
+from challenge.api.serializers import Serializer, Text
 from challenge.models import Challenge
 from challenge.policy.announcements import posted_announcements
 from challenge.policy.challenges import visible_challenges
 from challenge.presenters.timeline import calendar_response
+from challenge.services.users import update_profile
 
 
 class ChallengeSerializer(Serializer):
@@ -37,8 +38,15 @@ class MembershipSerializer(Serializer):
     is_lead = serializers.BooleanField()
 
 
+class ProfileSerializer(Serializer):
+    name = Text(max_length=150, required=False, allow_blank=True)
+    affiliation = Text(max_length=200, required=False, allow_blank=True)
+
+
 class AccountSerializer(Serializer):
     email = serializers.CharField()
+    name = serializers.CharField()
+    affiliation = serializers.CharField()
     teams = MembershipSerializer(many=True)
 
 
@@ -48,7 +56,22 @@ class Account(SignedInView):
     def get(self, request: Request) -> Response:
         """A quick way to try a token."""
         teams = self.user.memberships.filter(left_at=None).select_related("team", "challenge")
-        return self.respond(AccountSerializer, {"email": self.user.email, "teams": teams})
+        return self.respond(AccountSerializer, {"email": self.user.email, "teams": teams} | self._profile())
+
+    @extend_schema(
+        "change_account",
+        summary="Change your name or affiliation",
+        request=ProfileSerializer,
+        responses=AccountSerializer,
+    )
+    def patch(self, request: Request) -> Response:
+        """A field that you leave out keeps its value."""
+        profile = self._profile() | self.changes(ProfileSerializer)
+        update_profile(self.user, self.now, **profile)
+        return self.get(request)
+
+    def _profile(self) -> dict[str, str]:
+        return {"name": self.user.name, "affiliation": self.user.affiliation}
 
 
 @extend_schema(tags=["Challenges"])

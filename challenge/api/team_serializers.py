@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from challenge.api.questions import AnswersField
 from challenge.api.serializers import Serializer, Text, VerdictSerializer
 from challenge.models import Invitation, Membership, Team
 from challenge.policy import teams as policy
@@ -15,6 +16,7 @@ from challenge.services import teams as services
 class NewTeamSerializer(Serializer):
     name = Text(max_length=services.NAME_LENGTH, help_text="It appears in the published results.")
     affiliation = Text(max_length=200, required=False, allow_blank=True)
+    answers = AnswersField(required=False, help_text="To the registration questions, by name. In a form, as JSON text.")
 
 
 class TeamDetailsSerializer(Serializer):
@@ -25,6 +27,7 @@ class TeamDetailsSerializer(Serializer):
         allow_blank=True,
         help_text="Public results show this instead of the team's name.",
     )
+    answers = AnswersField(required=False, help_text="A question that you leave out keeps its answer.")
 
 
 class NewInvitationSerializer(Serializer):
@@ -58,6 +61,8 @@ class OfferedInvitationSerializer(InvitationLinkSerializer):
 class MemberSerializer(Serializer):
     id = serializers.IntegerField()
     email = serializers.CharField(source="user.email")
+    name = serializers.CharField(source="user.name")
+    affiliation = serializers.CharField(source="user.affiliation")
     is_lead = serializers.BooleanField()
     joined_at = serializers.DateTimeField()
     agreements = serializers.SerializerMethodField(help_text="By agreement: `held`, or a code such as `unsigned`.")
@@ -76,6 +81,7 @@ class TeamSerializer(Serializer):
     name = serializers.CharField()
     affiliation = serializers.CharField()
     pseudonym = serializers.CharField()
+    answers = serializers.DictField(help_text="By registration question: text, or a list of choices.")
     status = serializers.ChoiceField(Team.Status.values)
     status_reason = serializers.CharField()
     members = MemberSerializer(many=True)

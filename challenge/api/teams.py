@@ -1,5 +1,7 @@
 """Routes for teams, their members and invitations."""
 
+from typing import Any
+
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -7,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import SignedInView
+from challenge.api.questions import answers_as_form_data, require_valid
 from challenge.api.team_serializers import (
     InvitationLinkSerializer,
     NewInvitationSerializer,
@@ -18,6 +21,7 @@ from challenge.api.team_serializers import (
 from challenge.models import Invitation, Membership, Team
 from challenge.policy import teams as policy
 from challenge.policy.users import Person
+from challenge.presenters.questions import RegistrationForm, answers_from
 from challenge.refusals import Refusal
 from challenge.services import teams as services
 
@@ -54,6 +58,11 @@ class Teams(TeamRoute):
     def post(self, request: Request, slug: str) -> Response:
         """You become its lead. Its `status` is `pending` where the organizers approve teams."""
         body = self.body(NewTeamSerializer)
+        policy.can_create_team(self.person, self.now).require()  # Before any complaint about the answers.
+        questions = self.person.challenge.registration_questions.all()
+        form = RegistrationForm(questions, answers_as_form_data(questions, body.get("answers", {})))
+        require_valid(form)
+        body["answers"] = answers_from(form)
         services.create_team(self.user, self.person.challenge, now=self.now, **body)
         return self.respond_with_team(201)
 
@@ -66,10 +75,20 @@ class OwnTeam(TeamRoute):
     @extend_schema("change_team", summary="Change its details", request=TeamDetailsSerializer, responses=TeamSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         """For the lead. A field that you leave out keeps its value."""
-        details = {"affiliation": self.team.affiliation, "pseudonym": self.team.pseudonym}
+        details: dict[str, Any] = {"affiliation": self.team.affiliation, "pseudonym": self.team.pseudonym}
         details.update(self.changes(TeamDetailsSerializer))
+        if "answers" in details:
+            details["answers"] = self._changed_answers(details["answers"])
         services.update_team(self.user, self.team, self.now, **details)
         return self.respond_with_team()
+
+    def _changed_answers(self, sent: dict[str, list[str]]) -> dict[str, Any]:
+        """Return the team's answers, with those that were sent in place of the stored ones."""
+        questions = self.person.challenge.registration_questions.all()
+        data = answers_as_form_data(questions, sent)
+        form = RegistrationForm(questions.filter(name__in=sent), data)
+        require_valid(form)
+        return form.answers_over(self.team.answers)
 
 
 class Leave(TeamRoute):

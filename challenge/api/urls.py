@@ -2,12 +2,15 @@
 
 from django.urls import include, path
 
-from challenge.api import agreements, challenges, docs, releases, resources, teams
+from challenge.api import agreements, challenges, docs, registration, releases, resources, teams
 
 inside_a_challenge = [
     path("announcements/", challenges.Announcements.as_view(), name="api-announcements"),
     path("calendar.ics", challenges.Calendar.as_view(), name="api-calendar"),
     path("teams/", teams.Teams.as_view(), name="api-teams"),
+    path("teams.csv", registration.TeamsCsv.as_view(), name="api-teams-csv"),
+    path("members.csv", registration.MembersCsv.as_view(), name="api-members-csv"),
+    path("registration-questions/", registration.RegistrationQuestions.as_view(), name="api-registration-questions"),
     path("team/", teams.OwnTeam.as_view(), name="api-team"),
     path("team/invitations/", teams.SentInvitations.as_view(), name="api-invite"),
     path("team/invitations/<int:pk>/", teams.SentInvitation.as_view(), name="api-cancel-invitation"),

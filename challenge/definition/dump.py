@@ -34,6 +34,9 @@ def dump(challenge: Challenge, folder: Path) -> Path:
     data["releases"] = {item.name: _release_table(item, folder) for item in challenge.releases.all()}
     data["tasks"] = {item.name: _task_table(item) for item in challenge.tasks.all()}
     data["questions"] = {item.name: _table(item, schema.QuestionTable) for item in challenge.questions.all()}
+    data["registration_questions"] = {
+        item.name: _table(item, schema.RegistrationQuestionTable) for item in challenge.registration_questions.all()
+    }
     if challenge.resources_due:
         data["tracks"] = {"resources_due": challenge.resources_due.name}
     without_empty_sections = {key: value for key, value in data.items() if value != {}}
@@ -70,7 +73,7 @@ def _names(items: Iterable[SetupItem]) -> list[str]:
 
 
 def _agreement_table(agreement: Agreement) -> dict[str, Any]:
-    table = _table(agreement, schema.AgreementTable, {"title", "evidence"})
+    table = _table(agreement, schema.AgreementTable, {"title", "evidence", "destroy_by"})
     table["text"] = agreement.current.text
     return table
 

@@ -105,13 +105,15 @@ def _save(
         milestones = _load_milestones(definition, challenge, now)
         _link_milestones(definition, challenge, milestones)
         challenge.save()
-        agreements = _load_agreements(definition, challenge, folder, now)
+        agreements = _load_agreements(definition, challenge, milestones, folder, now)
         datasets = _load_datasets(definition, challenge, agreements, versions, now)
         for release in _load_releases(definition, challenge, agreements, datasets, milestones, now):
             _load_attachments(release, definition.releases[release.name].attachments, folder)
         _load_tasks(definition, challenge, datasets, milestones)
         for name, question in definition.questions.items():
             challenge.questions.update_or_create(name=name, defaults=question.model_dump())
+        for name, question in definition.registration_questions.items():
+            challenge.registration_questions.update_or_create(name=name, defaults=question.model_dump())
         _remove_unnamed(definition, challenge)
         delete_unused_files(challenge)
     edit.warnings += deadline_warnings
@@ -170,10 +172,16 @@ def _link_milestones(definition: Definition, challenge: Challenge, milestones: M
         challenge.resources_due = None
 
 
-def _load_agreements(definition: Definition, challenge: Challenge, folder: Path, now: datetime) -> dict[str, Agreement]:
+def _load_agreements(
+    definition: Definition, challenge: Challenge, milestones: Mapping[str, Milestone], folder: Path, now: datetime
+) -> dict[str, Agreement]:
     agreements = {}
     for name, table in definition.agreements.items():
         fields = table.model_dump(include={"title", "evidence"})
+        # A file that is silent does not undo an end that has come: that would hand the data out again by accident.
+        has_ended = challenge.agreements.filter(name=name, destroy_by__at__lte=now).exists()
+        if table.destroy_by or not has_ended:
+            fields["destroy_by"] = milestones.get(table.destroy_by or "")
         agreement, _ = challenge.agreements.update_or_create(name=name, defaults=fields)
         text = table.text or read_text(folder / table.text_file)
         set_text(agreement, text, now, sign_again=table.sign_again)
@@ -286,7 +294,7 @@ def _remove_unnamed(definition: Definition, challenge: Challenge) -> None:
     """Delete the set-up items that the definition no longer names, each kind before the kinds that it refers to."""
     # Milestones that are to go must not hold one another back.
     challenge.milestones.exclude(name__in=definition.milestones).update(base=None)
-    for section in ("questions", "tasks", "releases", "datasets", "agreements", "milestones"):
+    for section in ("registration_questions", "questions", "tasks", "releases", "datasets", "agreements", "milestones"):
         names = getattr(definition, section)
         unnamed = getattr(challenge, section).exclude(name__in=names)
         for item in unnamed:

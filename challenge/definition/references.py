@@ -43,6 +43,7 @@ def reference_faults(definition: Definition) -> Iterator[str]:
         if isinstance(when, Follows):
             yield from unknown(f"milestones.{name}", [when.base], "milestone")
     for name, agreement in definition.agreements.items():
+        yield from unknown(f"agreements.{name}", [agreement.destroy_by], "milestone")
         if bool(agreement.text) == bool(agreement.text_file):
             yield f"agreements.{name}: give either text or text_file."
     for name, dataset in definition.datasets.items():

@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 # The keys of `Definition` that go, as they are, to the `Challenge` fields of the same name.
 SETTINGS = {
     "description", "rules", "timezone", "status", "approve_teams", "max_team_size", "whole_team_signs",
-    "require_description", "reminder_hours",
+    "archive_offers_data", "require_description", "reminder_hours",
 }  # fmt: skip
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,50}$")]
 Title = Annotated[str, StringConstraints(max_length=200)]
@@ -70,11 +70,15 @@ class MilestoneTable(Titled):
 
 
 class AgreementTable(Titled):
-    """`[agreements.NAME]`. With `sign_again`, a new wording makes earlier signatures invalid."""
+    """`[agreements.NAME]`. With `sign_again`, a new wording makes earlier signatures invalid.
+
+    `destroy_by` names the milestone at which it ends.
+    """
 
     text: str = ""
     text_file: str = ""
     evidence: bool = False
+    destroy_by: str | None = None
     sign_again: bool = True
 
 
@@ -152,6 +156,12 @@ class QuestionTable(Titled):
     multiple: bool = False
 
 
+class RegistrationQuestionTable(QuestionTable):
+    """`[registration_questions.NAME]`, which each new team is asked."""
+
+    required: bool = False
+
+
 class TracksTable(Table):
     """`[tracks]`, which ranks a public and a private track. `resources_due` names the cut-off's milestone."""
 
@@ -179,6 +189,7 @@ class Definition(Titled):
     registration_closes: str | None = None
     max_team_size: Count | None = None
     whole_team_signs: bool = False
+    archive_offers_data: bool = False
     require_description: bool = False
     reminder_hours: Annotated[int, Field(ge=0, le=32000)] = 4
     milestones: dict[Name, Annotated[MilestoneTable, BeforeValidator(_as_milestone_table)]] = {}
@@ -187,4 +198,5 @@ class Definition(Titled):
     releases: dict[Name, ReleaseTable] = {}
     tasks: dict[Name, TaskTable] = {}
     questions: dict[Name, QuestionTable] = {}
+    registration_questions: dict[Name, RegistrationQuestionTable] = {}
     tracks: TracksTable | None = None

@@ -2,7 +2,7 @@
 
 import os
 
-from challenge.models import Challenge
+from challenge.models import Challenge, RegistrationQuestion
 from challenge.refusals import ALLOWED, Verdict
 
 
@@ -29,6 +29,16 @@ def can_rename_what_runs_name(challenge: Challenge) -> Verdict:
     """Whether datasets and questions may be renamed. Runs refer to them by name."""
     if challenge.tasks.exclude(first_run_at=None).exists():
         return Verdict("has_runs", "Runs refer to this name, so it stays. You can change the title.")
+    return ALLOWED
+
+
+def can_rename_what_teams_answered(question: RegistrationQuestion) -> Verdict:
+    """Whether a registration question may be renamed. Teams' answers refer to it by name."""
+    for answers in question.challenge.teams.values_list("answers", flat=True):
+        if question.name in answers:
+            return Verdict(
+                "has_answers", "Teams' answers refer to this name, so it stays. You can reword the question."
+            )
     return ALLOWED
 
 

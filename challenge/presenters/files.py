@@ -93,3 +93,9 @@ def _read_chunks(content: BinaryIO, length: int) -> Iterator[bytes]:
         while length and (chunk := content.read(min(CHUNK_BYTES, length))):
             length -= len(chunk)
             yield chunk
+
+
+def csv_response(text: str, file_name: str) -> HttpResponse:
+    """Send a table as a download. Its byte order mark makes spreadsheets read names as UTF-8."""
+    headers = {"Content-Disposition": f'attachment; filename="{file_name}"'}
+    return HttpResponse(text.encode("utf-8-sig"), "text/csv; charset=utf-8", headers=headers)

@@ -1,18 +1,16 @@
 """The report that a data owner asks for: who signed what, and who has had which data."""
 
-import csv
 import hashlib
-import io
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from challenge.models import Agreement, AuditEntry, Challenge, Download, Signature, User
 from challenge.policy.challenges import can_organize
 from challenge.policy.users import Person
 from challenge.services.audit import record
-from scoring.spreadsheets import guard_cell
+from challenge.services.csv_reports import csv_text
 
 COLUMNS = [
     "time_utc", "event", "account", "name", "team", "agreement", "agreement_version", "status", "decided_by",
@@ -47,26 +45,12 @@ def access_report(actor: User, challenge: Challenge, agreement: Agreement | None
         *_download_events(challenge, agreement),
         *_fetch_events(challenge, agreement),
     ]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, COLUMNS)
-    writer.writeheader()
-    for event in sorted(events, key=_place_in_time):
-        writer.writerow({column: _cell(value) for column, value in event.items()})
     record(challenge, actor, "access exported", agreement.name if agreement else "all agreements", now)
-    return text.getvalue()
+    return csv_text(COLUMNS, sorted(events, key=_place_in_time))
 
 
 def _place_in_time(event: Event) -> tuple[datetime, int]:
     return event["time_utc"], ORDER_IN_AN_INSTANT.get(event["event"], 0)
-
-
-def _cell(value: object) -> str:
-    """Write a value for the CSV: times in UTC, None as nothing, and text so that no spreadsheet runs it."""
-    if value is None:
-        return ""
-    if isinstance(value, datetime):
-        return f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-    return guard_cell(str(value))
 
 
 def _person(row: AuditEntry | Download) -> Event:

@@ -4,6 +4,7 @@ import secrets
 import unicodedata
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 
@@ -57,14 +58,25 @@ def _lock_as_lead(actor: User, challenge: Challenge, team: Team) -> None:
 
 
 @transaction.atomic
-def create_team(user: User, challenge: Challenge, name: str, now: datetime, affiliation: str = "") -> Team:
-    """Create a team with the user as its lead. If it needs approval, the organizers are mailed."""
+def create_team(
+    user: User,
+    challenge: Challenge,
+    name: str,
+    now: datetime,
+    affiliation: str = "",
+    answers: dict[str, Any] | None = None,
+) -> Team:
+    """Create a team with the user as its lead. If it needs approval, the organizers are mailed.
+
+    `answers` are to the registration questions, as their form has checked them.
+    """
     person = lock_as(user, challenge)
     policy.can_create_team(person, now).require()
     team = Team.objects.create(
         challenge=challenge,
         name=_clean_name(challenge, name),
         affiliation=affiliation,
+        answers=answers or {},
         status=Team.Status.PENDING if policy.needs_approval(person) else Team.Status.APPROVED,
         created_at=now,
     )
@@ -77,8 +89,10 @@ def create_team(user: User, challenge: Challenge, name: str, now: datetime, affi
 
 
 @transaction.atomic
-def update_team(actor: User, team: Team, now: datetime, *, affiliation: str, pseudonym: str) -> None:
-    """Set the team's affiliation and pseudonym. A blank pseudonym removes it."""
+def update_team(
+    actor: User, team: Team, now: datetime, *, affiliation: str, pseudonym: str, answers: dict[str, Any] | None = None
+) -> None:
+    """Set the team's affiliation and pseudonym, and its answers if they are given. A blank pseudonym removes it."""
     _lock_as_lead(actor, team.challenge, team)
     team.affiliation = affiliation
     if pseudonym.strip():
@@ -86,6 +100,9 @@ def update_team(actor: User, team: Team, now: datetime, *, affiliation: str, pse
     else:
         team.pseudonym = ""
     team.save(update_fields=["affiliation", "pseudonym"])
+    if answers is not None:
+        team.answers = answers
+        team.save(update_fields=["answers"])
     record(team.challenge, actor, "team details changed", team, now)
 
 

@@ -57,3 +57,14 @@ def replace_unconfirmed_email(user: User, email: str, now: datetime) -> EmailAdd
     EmailAddress.objects.filter(user=user).delete()
     record(None, user, "address changed", f"{former_email} to {email}", now, about=user)
     return EmailAddress.objects.create(user=user, email=email, primary=True)
+
+
+@transaction.atomic
+def update_profile(user: User, now: datetime, *, name: str, affiliation: str) -> None:
+    """Set the user's own name and affiliation. Records of what they did keep the name that they had then."""
+    if (name, affiliation) == (user.name, user.affiliation):
+        return
+    user.name = name
+    user.affiliation = affiliation
+    user.save(update_fields=["name", "affiliation"])
+    record(None, user, "name or affiliation changed", user, now)

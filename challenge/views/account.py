@@ -1,4 +1,4 @@
-"""A person's own account page: their teams and API tokens."""
+"""A person's own account page: their name, teams and API tokens."""
 
 from django import forms
 from django.contrib import messages
@@ -10,6 +10,8 @@ from django.views.decorators.http import require_http_methods
 from challenge.presenters.forms import Form, form_status, post_data, posted_id
 from challenge.presenters.requests import now_of, signed_in
 from challenge.services.tokens import create_token, revoke_token
+from challenge.services.users import update_profile
+from challenge.views.profile_form import ProfileForm
 
 
 class TokenForm(Form):
@@ -19,7 +21,7 @@ class TokenForm(Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
-    """Show the account, and on a POST create or revoke a token."""
+    """Show the account, and on a POST save the name and affiliation, or create or revoke a token."""
     user = signed_in(request)
     now = now_of(request)
     if "revoke" in request.POST:
@@ -27,18 +29,25 @@ def account(request: HttpRequest) -> HttpResponse:
         revoke_token(token, now)
         messages.success(request, f"The token “{token}” no longer works.")
         return redirect("account")
-    form = TokenForm(post_data(request))
+    initial = {"name": user.name, "affiliation": user.affiliation}
+    profile = ProfileForm(post_data(request, "profile"), initial=initial, auto_id="profile_%s")
+    if profile.is_valid():
+        update_profile(user, now, **profile.cleaned_data)
+        messages.success(request, "Saved.")
+        return redirect("account")
+    form = TokenForm(None if profile.is_bound else post_data(request))
     new_token = None
     if form.is_valid():
         # No redirect, since the token would have to be stored somewhere on the way.
         new_token = create_token(user, form.cleaned_data["name"], now)
         form = TokenForm()
     context = {
+        "profile": profile,
         "form": form,
         "new_token": new_token,
         "tokens": user.tokens.filter(revoked_at=None),
         "memberships": user.memberships.filter(left_at=None).select_related("team", "challenge"),
     }
-    response = render(request, "challenge/account.html", context, status=form_status(form))
+    response = render(request, "challenge/account.html", context, status=form_status(form, profile))
     response["Cache-Control"] = "private, no-store"
     return response

@@ -31,9 +31,10 @@ def render_refusal(request: HttpRequest, person: Person, refusal: Refusal | Verd
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    """The context processor that gives every template the site's name, its URL and the state of its mail."""
+    """The context processor that gives every template the site's name, its URL, and what it has set up."""
     return {
         "site_name": settings.SITE_NAME,
         "site_url": settings.SITE_URL,
         "no_mail_server": settings.MAIL_FOLDER is not None,
+        "has_providers": bool(settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"]),
     }

@@ -15,13 +15,14 @@ from challenge.policy import teams as policy
 from challenge.policy.agreements import signature_state
 from challenge.policy.users import Person
 from challenge.presenters.forms import Form, form_status, post_data, posted_id
+from challenge.presenters.questions import RegistrationForm, answers_from, initial_answers
 from challenge.presenters.requests import now_of, person_in, signed_in
 from challenge.refusals import Refusal, Verdict
 from challenge.services import teams as services
 from challenge.views.rendering import render_page
 
 
-class TeamForm(Form):
+class TeamForm(RegistrationForm):
     name = forms.CharField(label="Team name", max_length=80, help_text="It appears in the published results.")
     affiliation = forms.CharField(max_length=200, required=False)
 
@@ -30,7 +31,7 @@ class InvitationForm(Form):
     email = forms.EmailField(label="Their email address")
 
 
-class DetailsForm(Form):
+class DetailsForm(RegistrationForm):
     affiliation = forms.CharField(max_length=200, required=False)
     pseudonym = forms.CharField(
         max_length=80,
@@ -53,10 +54,14 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
 def _new_team_page(request: HttpRequest, person: Person, now: datetime) -> HttpResponse:
     if "rejoin" in request.POST:
         return _rejoin(request, person, now)
-    form = TeamForm(post_data(request))
+    user = signed_in(request)
+    questions = person.challenge.registration_questions.all()
+    form = TeamForm(questions, post_data(request), initial={"affiliation": user.affiliation})
     if form.is_valid():
+        name = form.cleaned_data["name"]
+        affiliation = form.cleaned_data["affiliation"]
         with form.showing_refusals("name"):
-            team = services.create_team(signed_in(request), person.challenge, now=now, **form.cleaned_data)
+            team = services.create_team(user, person.challenge, name, now, affiliation, answers_from(form))
             messages.success(request, f"You lead team “{team}”. Invite the others under “Team”.")
             return redirect(person.challenge)
     context = {
@@ -82,8 +87,9 @@ def _own_team_page(request: HttpRequest, person: Person, team: Team, now: dateti
     user = signed_in(request)
     back_to_page = redirect("team", person.challenge.slug)
     invite_form = InvitationForm(post_data(request, "invite"))
-    initial = {"affiliation": team.affiliation, "pseudonym": team.pseudonym}
-    details_form = DetailsForm(post_data(request, "details"), initial=initial)
+    initial = {"affiliation": team.affiliation, "pseudonym": team.pseudonym} | initial_answers(team.answers)
+    questions = person.challenge.registration_questions.all()
+    details_form = DetailsForm(questions, post_data(request, "details"), initial=initial)
     if invite_form.is_valid():
         with invite_form.showing_refusals("email"):
             invitation = services.invite(user, team, invite_form.cleaned_data["email"], now, mail_again=True)
@@ -91,7 +97,14 @@ def _own_team_page(request: HttpRequest, person: Person, team: Team, now: dateti
             return back_to_page
     elif details_form.is_valid():
         with details_form.showing_refusals():
-            services.update_team(user, team, now, **details_form.cleaned_data)
+            services.update_team(
+                user,
+                team,
+                now,
+                affiliation=details_form.cleaned_data["affiliation"],
+                pseudonym=details_form.cleaned_data["pseudonym"],
+                answers=details_form.answers_over(team.answers),
+            )
             messages.success(request, _saved_message(details_form))
             return back_to_page
     elif request.method == "POST" and not invite_form.is_bound and not details_form.is_bound:

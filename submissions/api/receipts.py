@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from challenge.api.questions import AnswersField
 from challenge.api.refusals import ProblemSerializer
 from challenge.api.serializers import Attachment, Serializer, Text, VerdictSerializer
 from submissions.models import Run
@@ -114,29 +115,6 @@ class CheckSerializer(Serializer):
     ok = serializers.BooleanField()
     documents = serializers.IntegerField(help_text="How many of the task's documents the run answers.")
     problems = ProblemSerializer(many=True, help_text="Warnings.")
-
-
-@extend_schema_field(
-    {
-        "type": "object",
-        "additionalProperties": {"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]},
-    }
-)
-class AnswersField(serializers.JSONField):
-    def to_internal_value(self, data: Any) -> Any:
-        """Return a list of texts for each question name. A single text becomes a list of one."""
-        try:
-            answers = super().to_internal_value(data)
-        except RecursionError:  # JSON that is nested too deeply.
-            answers = None
-        if not isinstance(answers, dict):
-            raise serializers.ValidationError('Send an object such as {"method": ["rules"]}.')
-        list_of_texts = serializers.ListField(child=Text(allow_blank=True))
-        validated = {}
-        for name, answer in answers.items():
-            texts = answer if isinstance(answer, list) else [answer]
-            validated[name] = list_of_texts.run_validation(texts)
-        return validated
 
 
 class DescriptionSerializer(Serializer):

@@ -7,7 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import ApiView
-from challenge.api.serializers import Serializer, SetupItemSerializer, VerdictSerializer
+from challenge.api.questions import QuestionSerializer
+from challenge.api.serializers import Serializer, VerdictSerializer
 from challenge.models import Task
 from submissions.presenters import tasks as task_presenters
 from submissions.presenters.progress import Progress
@@ -39,11 +40,6 @@ class TaskSerializer(Serializer):
     can_submit = VerdictSerializer()
     can_see_results = VerdictSerializer(source="results_are_public")
     page = serializers.CharField(source="task.get_absolute_url")
-
-
-class QuestionSerializer(SetupItemSerializer):
-    choices = serializers.ListField(child=serializers.CharField(), help_text="Empty if the answer is free text.")
-    multiple = serializers.BooleanField()
 
 
 class TaskDetailSerializer(TaskSerializer):

@@ -4,13 +4,11 @@ from typing import Any
 
 from django import forms
 
-from challenge.models import Challenge, Question, Resource
+from challenge.models import Challenge, Resource
 from challenge.policy.resources import counts_as_public
 from challenge.presenters.forms import Form
+from challenge.presenters.questions import QUESTION_PREFIX, answers_from, field_for, initial_answers
 from submissions.services.uploads import Upload
-
-# The field for an organizers' question is named with this and the question's name.
-QUESTION_PREFIX = "question-"
 
 
 class DescriptionForm(Form):
@@ -27,15 +25,12 @@ class DescriptionForm(Form):
         super().__init__(*args, **kwargs)
         self.fields["description"].required = challenge.require_description
         for question in challenge.questions.all():
-            self.fields[QUESTION_PREFIX + question.name] = _field_for(question)
+            self.fields[QUESTION_PREFIX + question.name] = field_for(question)
 
     @staticmethod
     def initial_from(description: str, answers: dict[str, Any]) -> dict[str, Any]:
         """Return the initial values that show a run's description and answers."""
-        initial = {"description": description}
-        for name, answer in answers.items():
-            initial[QUESTION_PREFIX + name] = answer
-        return initial
+        return {"description": description} | initial_answers(answers)
 
     @property
     def description_fields(self) -> list[forms.BoundField]:
@@ -44,30 +39,7 @@ class DescriptionForm(Form):
 
     @property
     def answers(self) -> dict[str, Any]:
-        return _answers_from(self)
-
-
-def _answers_from(form: forms.BaseForm) -> dict[str, Any]:
-    """Return a valid form's answers as a run stores them: by question name, text or a list of choices."""
-    answers = {}
-    for name, value in form.cleaned_data.items():
-        if not name.startswith(QUESTION_PREFIX) or not value:
-            continue
-        is_single_choice = type(form.fields[name]) is forms.ChoiceField
-        answers[name.removeprefix(QUESTION_PREFIX)] = [value] if is_single_choice else value
-    return answers
-
-
-def _field_for(question: Question) -> forms.Field:
-    """Return the field for a question: free text, checkboxes or radio buttons."""
-    choices = [(choice, choice) for choice in question.choices]
-    if not choices:
-        return forms.CharField(label=str(question), required=False, max_length=500)
-    if question.multiple:
-        return forms.MultipleChoiceField(
-            label=str(question), required=False, choices=choices, widget=forms.CheckboxSelectMultiple
-        )
-    return forms.ChoiceField(label=str(question), required=False, choices=choices, widget=forms.RadioSelect)
+        return answers_from(self)
 
 
 class ResourcesField(forms.ModelMultipleChoiceField):
@@ -114,7 +86,7 @@ def upload_from(form: forms.BaseForm) -> Upload:
         content=data["file"].file,
         name=data["name"],
         description=data["description"],
-        answers=_answers_from(form),
+        answers=answers_from(form),
         resources=data["resources"],
         private_resources=data["private_resources"],
     )

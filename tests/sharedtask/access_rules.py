@@ -37,6 +37,10 @@ PAGES = [
     (always(EVERYONE), "home healthz rules calendar agreement challenge task challenge-results"),
     (always(EVERYONE), "api-schema api-docs api-challenges api-challenge api-announcements api-calendar"),
     (always(EVERYONE), "api-agreements api-agreement api-releases api-tasks api-task"),
+    (always(EVERYONE), "api-registration-questions"),
+    (always(NOBODY), "api-teams-csv api-members-csv"),
+    (always(NOBODY), admin("team-export registrationquestion-list registrationquestion-add")),
+    (always(NOBODY), admin("registrationquestion registrationquestion-delete")),
     (always(SIGNED_IN), "account team invitation api-account api-invitations api-runs"),
     (always(PARTICIPANTS), "resources api-resources api-team"),
     (since("during", SIGNED), "sample"),
@@ -106,6 +110,8 @@ account_email_verification_sent account_change_password account_set_password acc
 account_confirm_login_code account_confirm_email account_reset_password_from_key_done account_reset_password_from_key
 account_reset_password_done mfa_index mfa_authenticate mfa_reauthenticate mfa_activate_totp mfa_deactivate_totp
 mfa_view_recovery_codes mfa_generate_recovery_codes mfa_download_recovery_codes
+openid_connect_login openid_connect_callback socialaccount_signup socialaccount_connections
+socialaccount_login_cancelled socialaccount_login_error
 """
 
 # Who may come across each planted marker, anywhere.

@@ -107,6 +107,7 @@ class Scene:
             "outbox": challenge.mails.first(),
             "timeline": challenge.milestones.first(),
             "questions": challenge.questions.get(),
+            "registration": challenge.registration_questions.create(name="invented"),
             "releases": challenge.releases.first(),
             "resources": resource,
             "roles": role,
@@ -142,6 +143,7 @@ class Scene:
             "edition": 1,
             "number": 1,
             "key": "no-such-key",
+            "provider_id": "no-such-provider",
             "uidb36": "1",
         }
         return reverse(route.name, kwargs={key: values[key] for key in route.arguments})

@@ -46,6 +46,7 @@ def filled(site, slug):
         "releases": challenge.releases.first(),
         "tasks": run.task,
         "questions": Question.objects.create(challenge=challenge, name=slug),
+        "registration": challenge.registration_questions.create(name=slug),
         "roles": challenge.roles.first(),
         "teams": team,
         "signatures": Signature.objects.last(),

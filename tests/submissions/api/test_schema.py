@@ -89,6 +89,7 @@ class Scene:
             "report_on_claim": {"outcome": "working"},
             "preview_import": {"file": named(self.ratings, "ratings.csv")},
             "create_team": {"name": "Another"},
+            "change_account": {"name": "Invented Name"},
             "change_team": {"affiliation": "Nowhere"},
             "invite": {"email": "new@example.org"},
             "sign": {"name": "Invented Name"},
