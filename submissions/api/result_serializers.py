@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.board import Board
 from submissions.services.results.rows import BoardRow
 
@@ -105,8 +106,15 @@ class EditionSerializer(serializers.Serializer[Any]):
 class ResultTableSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     title = serializers.CharField()
+    about = serializers.CharField(help_text="Its caption, which says which edition, runs and p it holds.")
     columns = serializers.ListField(child=serializers.CharField())
     rows = serializers.ListField(child=serializers.ListField(), help_text="Unrounded; an overall row comes last.")
+
+
+def table_fields(sheet: Sheet) -> dict[str, Any]:
+    """Return a table as `ResultTableSerializer` takes it."""
+    header, rows = sheet.records()
+    return {"name": sheet.name, "title": sheet.title, "about": sheet.caption, "columns": header, "rows": rows}
 
 
 class ResultTablesSerializer(serializers.Serializer[Any]):

@@ -20,6 +20,7 @@ from submissions.api.result_serializers import (
     SignificanceSerializer,
     measure_fields,
     standing_of,
+    table_fields,
 )
 from submissions.policy.results import results_are_public
 from submissions.policy.runs import can_see_run_breakdowns
@@ -33,7 +34,6 @@ from submissions.presenters.results.downloads import (
 )
 from submissions.presenters.results.runs import run_breakdowns_page
 from submissions.presenters.results.sections import Page
-from submissions.presenters.results.significance import significance_page
 from submissions.presenters.results.tabs import TABS
 from submissions.services.results.board import Board
 from submissions.services.results.publishing import publish_if_due
@@ -50,21 +50,19 @@ PAGE_PARAMETERS = [
     EDITION,
     OpenApiParameter("view", str, enum=list(VIEWS), description="The result page. By default `leaderboard`."),
     OpenApiParameter("run", str, description="For `analysis`: a run's `key`. By default the top teams together."),
-    OpenApiParameter("top", int, description="For `analysis`: how many top teams. By default 3."),
+    OpenApiParameter("top", int, description="How many top teams: 3 in `analysis` and 30 in `summary` by default."),
     OpenApiParameter("track", str, description="For `analysis`: whose top teams."),
+    OpenApiParameter("p", str, enum=["raw", "holm"], description="For `summary`: which p decides. By default raw."),
     OpenApiParameter("a", str, description="For `compare`: a run's `key`."),
     OpenApiParameter("b", str, description="For `compare`: another run's `key`."),
 ]
 TABLE = OpenApiParameter("table", str, description="A table's `name`, as `tables/` gives it.")
+EXCEL = OpenApiParameter("excel", bool, description="Begin with a byte order mark, which Excel needs to read UTF-8.")
 
 
 def _tables_of(page: Page) -> dict[str, Any]:
     """Return the page's tables as `ResultTablesSerializer` takes them."""
-    tables = []
-    for sheet in page.sheets:
-        header, rows = sheet.records()
-        tables.append({"name": sheet.name, "title": sheet.title, "columns": header, "rows": rows})
-    return {"tables": tables}
+    return {"tables": [table_fields(sheet) for sheet in page.sheets]}
 
 
 # The base of the routes that read one edition. It has no docstring, since the schema would show that for each of them.
@@ -153,7 +151,7 @@ class ResultsCsv(ResultsView):
     @extend_schema(
         "get_results_csv",
         summary="A table as CSV",
-        parameters=[*PAGE_PARAMETERS, TABLE],
+        parameters=[*PAGE_PARAMETERS, TABLE, EXCEL],
         responses={(200, "text/csv"): OpenApiResponse(OpenApiTypes.STR, "Unrounded numbers, in UTF-8.")},
     )
     def get(self, request: Request, slug: str, name: str) -> HttpResponse:
@@ -162,7 +160,7 @@ class ResultsCsv(ResultsView):
         sheets = [*page.extra_sheets, *page.sheets]
         default_name = sheets[0].name if sheets else ""
         sheet = sheet_named(page, request.query_params.get("table", default_name))
-        return csv_response(sheet, file_prefix(self.board) + sheet.name)
+        return csv_response(sheet, file_prefix(self.board), request.query_params)
 
 
 @extend_schema(tags=["Results"])
@@ -182,10 +180,9 @@ class ResultsTex(ResultsView):
         elif "view" in query:
             sheets = page.sheets
         else:
-            matrices = [sheet for sheet in significance_page(self.results).sheets if not sheet.folded]
+            matrices = [sheet for sheet in VIEWS["significance"].build(self.results).sheets if not sheet.folded]
             sheets = page.sheets + matrices
-        file_stem = sheets[0].name if len(sheets) == 1 else "results"
-        return latex_response(sheets, file_prefix(self.board) + file_stem)
+        return latex_response(sheets, file_prefix(self.board))
 
 
 @extend_schema(tags=["Results"])

@@ -57,13 +57,20 @@ def public_answer(run: Run, question: Question, *, pseudonymous: bool) -> str | 
 
     Choices are the organizers' words, so they are shown for every team.
     """
-    given = run.answers.get(question.name) or []
-    if not isinstance(given, list):
-        given = [given]
     if question.choices:
-        chosen = [choice for choice in question.choices if choice in given]
-        return ", ".join(chosen) or None
-    return _public_free_text(", ".join(map(str, given)), pseudonymous)
+        return ", ".join(public_choices(run, question)) or None
+    return _public_free_text(", ".join(map(str, _given_answers(run, question))), pseudonymous)
+
+
+def public_choices(run: Run, question: Question) -> list[str]:
+    """Return those of the question's choices that the run has as its answer."""
+    given = _given_answers(run, question)
+    return [choice for choice in question.choices if choice in given]
+
+
+def _given_answers(run: Run, question: Question) -> list[object]:
+    given = run.answers.get(question.name) or []
+    return given if isinstance(given, list) else [given]
 
 
 def _public_free_text(text: str, pseudonymous: bool) -> str | None:

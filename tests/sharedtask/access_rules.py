@@ -48,6 +48,8 @@ PAGES = [
     (always(TEAM), "run api-run"),
     (always({"owner"}), "run-file api-run-file upload api-upload"),
     (since("published", TEAM), "run-analysis api-run-analysis"),
+    (always(EVERYONE), "challenge-systems api-systems api-systems-csv api-systems-tex"),
+    (since("published", EVERYONE), "results-summary"),
     (since("published", {"owner"}), "run-errors run-note"),
     (since("published", EVERYONE), "results results-runs results-significance results-analysis results-compare"),
     (since("published", EVERYONE), "results-systems results-corpus results-bundle api-leaderboard api-significance"),

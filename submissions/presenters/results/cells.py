@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 #: Stands in a cell that has no value.
 ABSENT = "–"
+TICK = "✓"
+CROSS = "✗"
 
 
 def _format_score(value: float, decimals: int) -> str:
@@ -31,6 +33,10 @@ def _format_share(share: float) -> str:
     return f"{100 * share:.0f}"
 
 
+def _format_tick(holds: bool) -> str:
+    return TICK if holds else CROSS
+
+
 def format_interval(interval: Sequence[float], decimals: int) -> str:
     low, high = interval
     separator = " to " if low < 0 else "–"
@@ -50,6 +56,7 @@ _FORMATTERS: dict[str, Callable[[Any], str]] = {
     "decimal": "{:.2f}".format,
     "p": _format_p,
     "share": _format_share,
+    "tick": _format_tick,
 }
 #: The kinds that hold scores, which are written to as many decimals as their measure has.
 _SCORE_FORMATTERS: dict[str, Callable[[Any, int], str]] = {
@@ -100,7 +107,7 @@ def as_cell(value: Any) -> Cell:
 def cell_text(column: Column, cell: Cell) -> str:
     """Return the cell as people read it: rounded, and with its mark."""
     if cell.value is None:
-        return ABSENT
+        return "" if column.kind == "tick" else ABSENT
     if column.kind in _SCORE_FORMATTERS:
         return _SCORE_FORMATTERS[column.kind](cell.value, column.decimals) + cell.mark
     return _FORMATTERS[column.kind](cell.value) + cell.mark

@@ -4,17 +4,20 @@ import csv
 import io
 from collections.abc import Sequence
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 from django.utils.http import content_disposition_header
 
 from scoring.spreadsheets import guard_cell
 from submissions.policy.results import can_download_bundle
+from submissions.presenters.results import scopes
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.latex import as_latex
 from submissions.presenters.results.sections import Page
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.board import Board
 from submissions.services.results.bundle import build_bundle
+
+CAPTION_KEY = "about"
 
 
 def file_prefix(board: Board) -> str:
@@ -32,18 +35,41 @@ def sheet_named(page: Page, name: str) -> Sheet:
     return sheets[name]
 
 
-def csv_response(sheet: Sheet, file_stem: str) -> HttpResponse:
-    """Send a table with unrounded numbers. What a team has typed stays text, and never runs as a formula."""
+def as_csv(sheet: Sheet, *, for_excel: bool = False) -> bytes:
+    """Return a table with unrounded numbers. What a team has typed stays text, and never runs as a formula.
+
+    The caption is in a last column, in the first row, so that the header stays first and no column moves. Excel reads
+    UTF-8 only after a byte order mark, which other programs would take for a part of the first column's name.
+    """
     header, rows = sheet.records()
+    caption_key = CAPTION_KEY
+    while caption_key in header:  # A class or a question may have that name.
+        caption_key += "_"
     text = io.StringIO()
     writer = csv.writer(text)
-    for row in [header, *rows]:
-        writer.writerow([guard_cell(value) for value in row])
-    return _attachment(text.getvalue(), "text/csv; charset=utf-8", f"{file_stem}.csv")
+    writer.writerow([guard_cell(key) for key in [*header, caption_key]])
+    caption = sheet.caption
+    for row in rows:
+        writer.writerow([guard_cell(value) for value in [*row, caption]])
+        caption = ""
+    return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
 
 
-def latex_response(sheets: Sequence[Sheet], file_stem: str) -> HttpResponse:
-    return _attachment(as_latex(sheets), "application/x-tex; charset=utf-8", f"{file_stem}.tex")
+def csv_response(sheet: Sheet, file_prefix: str, query: QueryDict) -> HttpResponse:
+    """Send a table as CSV, in the form for Excel if the query string has `excel=1`."""
+    asked = query.get("excel", "").lower()
+    content = as_csv(sheet, for_excel=asked not in ("", "0", "false"))
+    return attachment(content, "text/csv; charset=utf-8", f"{file_prefix}{sheet.file_stem}.csv")
+
+
+def latex_response(sheets: Sequence[Sheet], file_prefix: str) -> HttpResponse:
+    """Send tables as one LaTeX file. The name of a file with several says what any of them holds."""
+    if len(sheets) == 1:
+        stem = sheets[0].file_stem
+    else:
+        facts = dict.fromkeys(fact for sheet in sheets for fact in sheet.scope)
+        stem = scopes.file_stem("results", list(facts))
+    return attachment(as_latex(sheets, file_prefix), "application/x-tex; charset=utf-8", f"{file_prefix}{stem}.tex")
 
 
 def bundle_response(context: ResultsContext) -> HttpResponse:
@@ -52,9 +78,9 @@ def bundle_response(context: ResultsContext) -> HttpResponse:
     if board.edition is None:
         raise Http404("No run was scored, so there is no bundle.")
     can_download_bundle(context.person, board.edition, context.now).require()
-    return _attachment(build_bundle(board), "application/zip", f"{file_prefix(board)}bundle.zip")
+    return attachment(build_bundle(board), "application/zip", f"{file_prefix(board)}bundle.zip")
 
 
-def _attachment(content: str | bytes, media_type: str, file_name: str) -> HttpResponse:
+def attachment(content: str | bytes, media_type: str, file_name: str) -> HttpResponse:
     disposition = str(content_disposition_header(as_attachment=True, filename=file_name))
     return HttpResponse(content, content_type=media_type, headers={"Content-Disposition": disposition})

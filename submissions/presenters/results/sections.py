@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 
 from challenge.refusals import Invalid
+from submissions.presenters.results import scopes
 from submissions.presenters.results.sheets import Sheet
 
 
@@ -18,6 +19,18 @@ class Figure:
     title: str
     #: Makes its plotly description. Only a page calls this, so a download never pays for it.
     draw: Callable[[], dict[str, Any]]
+    #: Which edition, runs and p it holds.
+    scope: Sequence[scopes.Scope] = ()
+
+    @property
+    def file_stem(self) -> str:
+        """Its part of a download's name."""
+        return scopes.file_stem(self.name, self.scope)
+
+    @property
+    def caption(self) -> str:
+        """All that a reader needs to know of it, away from its page."""
+        return scopes.caption(f"{self.title}.", self.scope)
 
     @property
     def data_id(self) -> str:
@@ -51,6 +64,12 @@ class Page:
     def _blocks(self) -> Iterator[Block]:
         for section in self.sections:
             yield from section.blocks
+
+    def describe(self, *facts: scopes.Scope) -> None:
+        """Say of every table and figure what it holds, before what each says of itself."""
+        for block in [*self._blocks(), *self.extra_sheets]:
+            own = [fact for fact in block.scope if fact not in facts]
+            block.scope = [*facts, *own]
 
     @property
     def sheets(self) -> list[Sheet]:

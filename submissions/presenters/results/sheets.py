@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils.safestring import SafeString, mark_safe
 
+from submissions.presenters.results import scopes
 from submissions.presenters.results.cells import Column, as_cell, cell_text, column_groups
 
 
@@ -28,6 +29,18 @@ class Sheet:
     folded: bool = False
     #: A page only offers it as a download.
     download_only: bool = False
+    #: Which edition, runs and p it holds.
+    scope: Sequence[scopes.Scope] = ()
+
+    @property
+    def file_stem(self) -> str:
+        """Its part of a download's name."""
+        return scopes.file_stem(self.name, self.scope)
+
+    @property
+    def caption(self) -> str:
+        """All that a reader needs to know of it, away from its page."""
+        return scopes.caption(f"{self.title}. {self.note}", self.scope)
 
     @property
     def all_rows(self) -> list[Sequence[Any]]:
@@ -106,6 +119,8 @@ def _css_class(column: Column) -> str:
     names = []
     if column.is_number:
         names.append("number")
+    if column.kind == "tick":
+        names.append("tick")
     if column.minor:
         names.append("minor")
     return " ".join(names) or column.kind

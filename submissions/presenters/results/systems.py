@@ -5,6 +5,7 @@ from typing import Any
 from challenge.models import Question
 from submissions.models import Run
 from submissions.policy.disclosure import public_answer, public_description
+from submissions.presenters.results.answer_groups import answer_sections
 from submissions.presenters.results.cells import Column
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.leaderboard import NO_TEAMS
@@ -15,7 +16,7 @@ from submissions.services.results.rows import BoardRow, Track
 
 
 def systems_page(context: ResultsContext) -> Page:
-    """Show each best run's answers and description.
+    """Show each ranked run's answers and description, and the scores grouped by those answers.
 
     They are read as they are now, not from the edition, since teams may complete them after the results.
     """
@@ -28,6 +29,8 @@ def systems_page(context: ResultsContext) -> Page:
             sections.append(Section(track.name, title, [_systems_sheet(context, track, questions)]))
         else:
             sections.append(Section(track.name, title, lead=NO_TEAMS))
+    for track in board.tracks:
+        sections += answer_sections(context, track, questions)
     return Page(sections)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from submissions.policy.results import can_see_breakdowns
+from submissions.presenters.results import scopes
 from submissions.presenters.results.analysis import analysis_page
 from submissions.presenters.results.comparison import comparison_page
 from submissions.presenters.results.context import ResultsContext
@@ -11,6 +12,7 @@ from submissions.presenters.results.corpus import corpus_page
 from submissions.presenters.results.leaderboard import all_runs_page, leaderboard_page
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.significance import significance_page
+from submissions.presenters.results.summary import summary_page
 from submissions.presenters.results.systems import systems_page
 
 
@@ -20,6 +22,8 @@ class Tab(NamedTuple):
     make_page: Callable[[ResultsContext], Page]
     #: Whether it has figures by label, which are held while the task is open.
     by_label: bool = False
+    #: Whether it shows the run that each team ranks by. Other tabs say for themselves which runs they show.
+    has_one_run_per_team: bool = False
 
     def build(self, context: ResultsContext) -> Page:
         """Return the tab's page, or one that says why it is held."""
@@ -27,7 +31,11 @@ class Tab(NamedTuple):
             verdict = can_see_breakdowns(context.person, context.board.task, context.now)
             if not verdict:
                 return Page([Section("held", self.title, lead=verdict.reason)])
-        return self.make_page(context)
+        page = self.make_page(context)
+        if self.has_one_run_per_team:
+            page.describe(scopes.of_ranked_runs(context.board))
+        page.describe(scopes.of_edition(context.board))
+        return page
 
     @property
     def is_default(self) -> bool:
@@ -40,11 +48,12 @@ class Tab(NamedTuple):
 
 
 TABS = [
-    Tab("leaderboard", "Leaderboard", leaderboard_page),
+    Tab("leaderboard", "Leaderboard", leaderboard_page, has_one_run_per_team=True),
     Tab("runs", "All runs", all_runs_page),
-    Tab("significance", "Significance", significance_page),
+    Tab("significance", "Significance", significance_page, has_one_run_per_team=True),
+    Tab("summary", "Summary", summary_page, has_one_run_per_team=True),
     Tab("analysis", "Analysis", analysis_page, by_label=True),
     Tab("compare", "Compare", comparison_page, by_label=True),
-    Tab("systems", "Systems", systems_page),
+    Tab("systems", "Systems", systems_page, has_one_run_per_team=True),
     Tab("corpus", "Corpus", corpus_page, by_label=True),
 ]

@@ -99,7 +99,8 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
             continue
         tops = [_top_of_track(context, track) for track in context.board.tracks if track.teams]
         tasks.append({"task": task, "board": context.board, "tops": tops})
-    return render_results(request, "results/overview.html", person, {"tasks": tasks})
+    has_editions = any("board" in item and item["board"].number for item in tasks)
+    return render_results(request, "results/overview.html", person, {"has_editions": has_editions, "tasks": tasks})
 
 
 def _top_of_track(context: ResultsContext, track: Track) -> dict[str, Any]:

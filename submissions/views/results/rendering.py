@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 
 from challenge.models import Task
@@ -34,7 +34,7 @@ def page_or_download(
 ) -> HttpResponse:
     """Render the page, or send one of its tables for `?download=TABLE.csv` or `?download=TABLE.tex`."""
     if page.is_valid and "download" in request.GET:
-        return _download(page, request.GET["download"], file_prefix)
+        return _download(page, request.GET, file_prefix)
     # A table's link keeps the visitor's choices. The template adds the table's name.
     query = request.GET.copy()
     query.pop("download", None)
@@ -44,12 +44,12 @@ def page_or_download(
     return render_results(request, template, person, variables, 200 if page.is_valid else 400)
 
 
-def _download(page: Page, asked_file: str, file_prefix: str) -> HttpResponse:
-    name, _, extension = asked_file.rpartition(".")
+def _download(page: Page, query: QueryDict, file_prefix: str) -> HttpResponse:
+    name, _, extension = query["download"].rpartition(".")
     if extension == "csv":
-        response = csv_response(sheet_named(page, name), file_prefix + name)
+        response = csv_response(sheet_named(page, name), file_prefix, query)
     elif extension == "tex":
-        response = latex_response([sheet_named(page, name)], file_prefix + name)
+        response = latex_response([sheet_named(page, name)], file_prefix)
     else:
         raise Http404("Tables download as csv or tex.")
     response["Cache-Control"] = NEVER_STORE

@@ -15,7 +15,7 @@ from tests.world import World, client_of, lead_of, named, work
 
 NOTES = 20
 NOTE_TEXT = "Invented zebrafinch note"
-PAGES = ["", "runs/", "significance/", "analysis/", "compare/", "systems/", "corpus/"]
+PAGES = ["", "runs/", "significance/", "summary/", "analysis/", "compare/", "systems/", "corpus/"]
 DEFINITION = """
 format_version = 1
 slug = "tiny"
@@ -157,6 +157,8 @@ class Contest(World):
         for view in PAGES:
             choice = f"?view={view.strip('/') or 'leaderboard'}&{query}"
             responses += [self.route(f"tables/{choice}"), self.route(f"results.tex{choice}")]
+        if not edition:
+            responses += [client_of(None).get(url) for url in (self.url("results/systems/"), self.api("systems.tex"))]
         assert {response.status_code for response in responses} == {200}
         bundle = unzipped(self.page(f"{prefix}bundle.zip").content)
         return "\n".join([*(response.text for response in responses), *bundle, *bundle.values()])

@@ -47,7 +47,7 @@ def test_listing_only_teams_above_the_mean_covers_older_editions(contest, tmp_pa
     assert contest.route("leaderboard/?edition=1").json()["summary"]["all"]["teams"] == 4
     assert contest.page("editions/1/analysis/?run=3").status_code == 400
     top_teams = [contest.route(f"tables/?view=analysis&edition={number}").json()["tables"] for number in (1, 2)]
-    assert top_teams[0] == top_teams[1]
+    assert [table["rows"] for table in top_teams[0]] == [table["rows"] for table in top_teams[1]]
     counts = [name for name in recomputed_bundle(contest, 1, tmp_path) if name.startswith("counts/")]
     assert len(counts) == 4  # Each team's best run, on which the mean rests.
 
