@@ -3,6 +3,7 @@
 import pytest
 
 import scoring
+from scoring.contract import zipped
 
 GOLD = {"t.csv": "id,text,label\n" + "".join(f"{at},Note {at},{'abc'[at % 3]}\n" for at in range(12))}
 RUNS_WITH_LABEL = {
@@ -14,9 +15,8 @@ RUNS_WITH_LABEL = {
 
 def macro_counts(first_label):
     rows = "".join(f"{at},{'abc'[at % 3]}\n" for at in range(1, 12))
-    return scoring.score(
-        "labels", GOLD, {"t.csv": f"id,label\n0,{first_label}\n{rows}"}, options={"average": "macro"}
-    ).counts
+    run = zipped({"t.csv": f"id,label\n0,{first_label}\n{rows}"})
+    return scoring.score("labels", zipped(GOLD), run, average="macro").counts
 
 
 def test_a_stray_label_lowers_only_its_own_runs_share_of_a_pooled_macro_average():
@@ -31,8 +31,10 @@ def test_a_stray_label_lowers_only_its_own_runs_share_of_a_pooled_macro_average(
 @pytest.mark.parametrize("format", RUNS_WITH_LABEL)
 def test_the_check_refuses_a_label_past_the_limit(format):
     gold, name, template = RUNS_WITH_LABEL[format]
-    texts = scoring.load_texts(format, gold)
-    assert texts.check({name: template.format("x" * 1000)}).ok
-    [error] = [each for each in texts.check({name: template.format("x" * 1001)}).problems if each.severity == "error"]
+    texts = scoring.load_texts(format, zipped(gold))
+    assert texts.check(zipped({name: template.format("x" * 1000)})).ok
+    [error] = [
+        each for each in texts.check(zipped({name: template.format("x" * 1001)})).problems if each.severity == "error"
+    ]
     assert error.kind == "long-label"
     assert "the limit is 1,000" in error.message and len(error.message) < 300
