@@ -19,6 +19,7 @@ from challenge.admin.scope import admin_url
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge, Task
+from challenge.policy.rankings import FEWEST_TASKS
 from scoring.formats import task_formats
 
 OUTSIDE_MEASURES = "Outside measures: your own scorer, or human judgments"
@@ -126,4 +127,6 @@ class TaskAdmin(SetupItemAdmin):
         if row is not None:
             url = reverse("publishing", args=[row.challenge.slug, row.name])
             buttons.insert(0, Button("Publish results", url))
+        elif challenge is not None and challenge.tasks.count() >= FEWEST_TASKS:
+            buttons.append(Button("Combined rankings", admin_url("ranking-list", challenge)))
         return buttons

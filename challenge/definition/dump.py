@@ -10,6 +10,7 @@ import tomli_w
 from django.utils.text import get_valid_filename
 
 from challenge.definition import schema
+from challenge.definition.rankings import ranking_table
 from challenge.models import Agreement, Challenge, Dataset, Milestone, Release, Task
 from challenge.models.setup_items import SetupItem
 from challenge.policy.samples import SAMPLE_NOTE, holds_sample_data
@@ -33,6 +34,7 @@ def dump(challenge: Challenge, folder: Path) -> Path:
         data["datasets"][dataset.name] = _dataset_table(dataset, data_path)
     data["releases"] = {item.name: _release_table(item, folder) for item in challenge.releases.all()}
     data["tasks"] = {item.name: _task_table(item) for item in challenge.tasks.all()}
+    data["rankings"] = {item.name: ranking_table(item) for item in challenge.rankings.all()}
     data["questions"] = {item.name: _table(item, schema.QuestionTable) for item in challenge.questions.all()}
     data["registration_questions"] = {
         item.name: _table(item, schema.RegistrationQuestionTable) for item in challenge.registration_questions.all()

@@ -12,6 +12,7 @@ from django.db import transaction
 import scoring
 from challenge.definition.data_files import as_attachment, as_one_file
 from challenge.definition.deadlines import check_deadlines
+from challenge.definition.rankings import load_rankings
 from challenge.definition.reading import read_definition, read_text
 from challenge.definition.references import Follows, parse_when, reference_faults
 from challenge.definition.schema import SETTINGS, DeclarationKeys, Definition
@@ -110,6 +111,7 @@ def _save(
         for release in _load_releases(definition, challenge, agreements, datasets, milestones, now):
             _load_attachments(release, definition.releases[release.name].attachments, folder)
         _load_tasks(definition, challenge, datasets, milestones)
+        load_rankings(definition, challenge)
         for name, question in definition.questions.items():
             challenge.questions.update_or_create(name=name, defaults=question.model_dump())
         for name, question in definition.registration_questions.items():
@@ -294,7 +296,16 @@ def _remove_unnamed(definition: Definition, challenge: Challenge) -> None:
     """Delete the set-up items that the definition no longer names, each kind before the kinds that it refers to."""
     # Milestones that are to go must not hold one another back.
     challenge.milestones.exclude(name__in=definition.milestones).update(base=None)
-    for section in ("registration_questions", "questions", "tasks", "releases", "datasets", "agreements", "milestones"):
+    for section in (
+        "registration_questions",
+        "questions",
+        "rankings",
+        "tasks",
+        "releases",
+        "datasets",
+        "agreements",
+        "milestones",
+    ):
         names = getattr(definition, section)
         unnamed = getattr(challenge, section).exclude(name__in=names)
         for item in unnamed:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
+from challenge.definition.rankings import weight_faults
 from challenge.definition.reading import suggestion
 from challenge.definition.schema import Definition
 from challenge.models.challenges import validate_timezone
@@ -55,6 +56,9 @@ def reference_faults(definition: Definition) -> Iterator[str]:
     for name, task in definition.tasks.items():
         yield from unknown(f"tasks.{name}", task.datasets, "dataset")
         yield from unknown(f"tasks.{name}", [task.opens, task.due, task.results], "milestone")
+    for name, ranking in definition.rankings.items():
+        yield from unknown(f"rankings.{name}", ranking.tasks, "task")
+        yield from weight_faults(ranking, f"rankings.{name}")
 
 
 def parse_when(when: datetime | str, names: Mapping[str, object]) -> datetime | Follows:

@@ -23,6 +23,7 @@ Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,50}$")]
 Title = Annotated[str, StringConstraints(max_length=200)]
 Label = Annotated[str, StringConstraints(max_length=80)]
 Count = Annotated[int, Field(ge=1, le=32000)]
+Weight = Annotated[FiniteFloat, Field(gt=0, le=1_000_000_000)]
 
 
 def _clean_when(value: object) -> object:
@@ -149,6 +150,14 @@ class TaskTable(Titled):
     above_mean_only: bool = False
 
 
+class RankingTable(Titled):
+    """`[rankings.NAME]`. `weights` are by task, where a missing one is 1, or a list in the order of `tasks`."""
+
+    tasks: list[str]
+    weights: dict[str, Weight] | list[Weight] = {}
+    by: Literal["mean", "mean-rank"] = "mean"
+
+
 class QuestionTable(Titled):
     """`[questions.NAME]`, whose title is the question."""
 
@@ -197,6 +206,7 @@ class Definition(Titled):
     datasets: dict[Name, DatasetTable] = {}
     releases: dict[Name, ReleaseTable] = {}
     tasks: dict[Name, TaskTable] = {}
+    rankings: dict[Name, RankingTable] = {}
     questions: dict[Name, QuestionTable] = {}
     registration_questions: dict[Name, RegistrationQuestionTable] = {}
     tracks: TracksTable | None = None

@@ -1,6 +1,6 @@
 """When a challenge's set-up may be edited, and which of its items may be deleted."""
 
-from challenge.models import Agreement, Challenge, Dataset, Download, Milestone, Release
+from challenge.models import Agreement, Challenge, Dataset, Download, Milestone, Release, Task
 from challenge.models.setup_items import SetupItem
 from challenge.policy.releases import PURGED
 from challenge.refusals import ALLOWED, Verdict
@@ -43,6 +43,8 @@ def _dependent_items(item: SetupItem) -> list[SetupItem]:
         return [*item.datasets.all(), *item.releases.all()]
     if isinstance(item, Dataset):
         return [*item.releases.all(), *item.tasks.all()]
+    if isinstance(item, Task):
+        return [*item.challenge.rankings.filter(ranked_tasks__task=item)]
     if isinstance(item, Milestone):
         tasks = []
         for task in item.challenge.tasks.all():

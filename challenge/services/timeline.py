@@ -12,6 +12,7 @@ from django.db.models import F
 from challenge.models import Challenge, Milestone, Release, Task, User
 from challenge.policy.leaks import feedback_leaks
 from challenge.policy.other_challenges import leaks_across_challenges
+from challenge.policy.rankings import ranking_faults, ranking_warnings
 from challenge.policy.release_faults import release_faults, stored_faults
 from challenge.policy.setup_checks import limit_warnings, release_warnings, setup_faults
 from challenge.policy.task_edits import TaskFacts, forbidden_edits
@@ -160,11 +161,18 @@ def _check_setup(
     A release's fault that was there before the edit is only a warning, so that a stored challenge can be mended.
     """
     faults = list(setup_faults(tasks, releases, challenge))
+    if not faults:
+        faults = list(ranking_faults(challenge))
     if faults:
         raise Invalid(*faults)
 
     check_attachments(challenge, tasks)
-    warnings = [*release_warnings(tasks, releases), *feedback_leaks(tasks), *limit_warnings(tasks)]
+    warnings = [
+        *release_warnings(tasks, releases),
+        *feedback_leaks(tasks),
+        *ranking_warnings(challenge),
+        *limit_warnings(tasks),
+    ]
     for fault in release_faults(tasks, releases, challenge):
         if fault.key not in faults_before:
             faults.append(fault.text)

@@ -9,6 +9,7 @@ from challenge.admin import (
     extensions,
     mail,
     new_challenges,
+    rankings,
     registration,
     releases,
     resources,
@@ -90,6 +91,7 @@ site.register(models.Mail, mail.MailAdmin)
 site.register(models.Milestone, timeline.MilestoneAdmin)
 site.register(models.Question, questions.QuestionAdmin)
 site.register(models.RegistrationQuestion, registration.RegistrationQuestionAdmin)
+site.register(models.Ranking, rankings.RankingAdmin)
 site.register(models.Release, releases.ReleaseAdmin)
 site.register(models.Resource, resources.ResourceAdmin)
 site.register(models.Role, roles.RoleAdmin)

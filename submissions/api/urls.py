@@ -3,7 +3,7 @@
 from django.urls import include, path, re_path
 
 from challenge.api.unknown import unknown_route
-from submissions.api import judging, overview, results, runs, score_imports, systems, tasks
+from submissions.api import judging, overview, rankings, results, runs, score_imports, systems, tasks
 
 inside_a_challenge = [
     path("", overview.Overview.as_view(), name="api-challenge"),
@@ -17,6 +17,7 @@ inside_a_challenge = [
     path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.Withdraw.as_view(), name="api-withdraw"),
     path("tasks/<slug:name>/runs/<int:pk>/choose/", runs.Choose.as_view(), name="api-choose"),
     *results.urlpatterns,
+    *rankings.urlpatterns,
     *systems.urlpatterns,
     *judging.urlpatterns,
     *score_imports.urlpatterns,

@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from submissions.presenters.results.tabs import TABS, Tab
 from submissions.services.results.viewing import EDITION_PATTERN
-from submissions.views.results import pages, publishing, runs, systems
+from submissions.views.results import combined, pages, publishing, runs, systems
 
 
 def _tab_path(tab: Tab) -> URLPattern:
@@ -24,5 +24,6 @@ inside_a_task: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("challenges/<slug:slug>/tasks/<slug:name>/", include(inside_a_task)),
     path("challenges/<slug:slug>/results/", pages.overview, name="challenge-results"),
+    path("challenges/<slug:slug>/rankings/<slug:name>/", combined.ranking_page, name="ranking"),
     path("challenges/<slug:slug>/results/systems/", systems.challenge_systems, name="challenge-systems"),
 ]

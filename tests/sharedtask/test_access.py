@@ -93,7 +93,10 @@ class Scene:
         self.token = invitation.token
         self.ticket = ticket_of(run)
         challenge.tasks.filter(pk=run.task_id).update(outside_measures=[{"name": "judged"}], ranked_run="chosen")
+        ranking = challenge.rankings.create(name="overall")
+        ranking.ranked_tasks.create(task=run.task)  # No other task gets an edition.
         self.rows = {
+            "rankings": ranking,
             "runs": run,
             "gold": dataset.version,
             "claims": claim_run(world.organizer, run.task, now, host="invented", scorer_version="")[0],
@@ -135,7 +138,9 @@ class Scene:
         values = {
             "slug": self.world.slug,
             "name": named_part
-            and {"tasks": "concepts", "agreements": "dua", "releases": "concept-gold"}[named_part[1]],
+            and {"tasks": "concepts", "rankings": "overall", "agreements": "dua", "releases": "concept-gold"}[
+                named_part[1]
+            ],
             "pk": row and self.rows[row[1]].pk,
             "token": self.token,
             "ticket": self.ticket,

@@ -45,6 +45,7 @@ def filled(site, slug):
         "jobs": challenge.dataset_jobs.create(actor=world.organizer, title=slug, arguments={}, created_at=now),
         "releases": challenge.releases.first(),
         "tasks": run.task,
+        "rankings": challenge.rankings.create(name=slug),
         "questions": Question.objects.create(challenge=challenge, name=slug),
         "registration": challenge.registration_questions.create(name=slug),
         "roles": challenge.roles.first(),

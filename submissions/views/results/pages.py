@@ -16,6 +16,7 @@ from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.tabs import TABS, Tab
 from submissions.services.results.rows import Track
 from submissions.views.results.cache import View, cached_for_the_public
+from submissions.views.results.combined import ranking_summaries
 from submissions.views.results.rendering import NEVER_STORE, page_or_download, render_results, task_or_404
 
 TEAMS_IN_OVERVIEW = 10
@@ -100,7 +101,9 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         tops = [_top_of_track(context, track) for track in context.board.tracks if track.teams]
         tasks.append({"task": task, "board": context.board, "tops": tops})
     has_editions = any("board" in item and item["board"].number for item in tasks)
-    return render_results(request, "results/overview.html", person, {"has_editions": has_editions, "tasks": tasks})
+    rankings = ranking_summaries(person.challenge, now_of(request))
+    variables = {"has_editions": has_editions, "rankings": rankings, "tasks": tasks}
+    return render_results(request, "results/overview.html", person, variables)
 
 
 def _top_of_track(context: ResultsContext, track: Track) -> dict[str, Any]:

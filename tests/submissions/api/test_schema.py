@@ -13,7 +13,7 @@ from tests.world import api_of, lead_of, named, ticket_of, work
 # The requests below are well formed, so the only right reasons to refuse one are who asks and what they may see.
 REFUSALS = {401, 403, 404}
 # A live task has no published edition for these to read.
-NEED_AN_EDITION = {"get_results_bundle"}
+NEED_AN_EDITION = {"get_ranking", "get_results_bundle"}
 
 
 def with_nulls(node):
@@ -50,7 +50,7 @@ class Scene:
         work()
         self.ticket = ticket_of(run)
         # The name that follows each of these words in a path.
-        self.names = {"agreements": "dua", "releases": "training-1", "tasks": "practice"}
+        self.names = {"rankings": "overall", "agreements": "dua", "releases": "training-1", "tasks": "practice"}
         # The row whose id follows each of these words in a path.
         self.rows = {"runs": run, "invitations": self.invitation, "members": team.members.get(user=member)}
         self.rows["resources"] = team.resources.get()
@@ -66,6 +66,7 @@ class Scene:
         """Leave the live task for one whose results are published."""
         self.world.go("test-data")
         self.names["tasks"] = "concepts"
+        self.world.challenge.rankings.create(name="overall").ranked_tasks.create(task=self.world.task("concepts"))
         self.rows["runs"] = self.world.submit(self.team, "concepts")
         self.world.go("results")
         work()
