@@ -124,7 +124,7 @@ class JobKind(Generic[J]):
         job.held_until = now
         job.error = ""
         job.save(update_fields=["work", "attempts", "held_until", "error"])
-        self._wake(job.pk)
+        self.wake(job.pk)
 
     def run(self, pk: int) -> None:
         """Do one job, unless it is not due or another worker has it. A failure is stored on the row, not raised."""
@@ -176,7 +176,7 @@ class JobKind(Generic[J]):
         if waiting_messages > 1:
             return  # Behind a backlog, more messages would only repeat those that are waiting.
         for pk in due.values_list("pk", flat=True)[:RECOVERED_AT_ONCE]:
-            self._wake(pk)
+            self.wake(pk)
 
     def _retry_or_fail(self, jobs: QuerySet[J], cause: str, retry_at: datetime) -> None:
         """Mark those of the running jobs that have had all their tries as failed, and queue the others again."""
@@ -184,7 +184,8 @@ class JobKind(Generic[J]):
         # `jobs` selects running jobs, so it no longer includes those that have just failed.
         jobs.update(work=Job.Work.QUEUED, held_until=retry_at, error=cause)
 
-    def _wake(self, pk: int) -> None:
+    def wake(self, pk: int) -> None:
+        """Send a worker the message that a queued job waits."""
         # `cluster` becomes the stored message's key, and `group` stays with the task once it has been read.
         options = {
             "cluster": self.lane.value,

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.core.mail import EmailMessage
+from django.db import transaction
 from django.template.loader import render_to_string
 
 from challenge.models import Challenge, Mail, Membership, Team, User
@@ -45,20 +46,22 @@ def queue_mail(
         return 0
     text = render_to_string(f"mail/{template}.txt", {"challenge": challenge, "site": settings.SITE_URL, **context})
     subject, _, body = text.strip().partition("\n")
-    for email in sorted(recipients):
-        queue_text(challenge, key, email, f"[{challenge.slug}] {subject}", body.strip() + "\n", now, secret=secret)
+    queue_text(challenge, key, recipients, f"[{challenge.slug}] {subject}", body.strip() + "\n", now, secret=secret)
     return len(recipients)
 
 
+@transaction.atomic(savepoint=False)
 def queue_text(
-    challenge: Challenge | None, key: str, to: str, subject: str, body: str, now: datetime, *, secret: bool = False
+    challenge: Challenge | None, key: str, to: set[str], subject: str, body: str, now: datetime, *, secret: bool = False
 ) -> None:
-    """Queue one finished mail for one email address, unless that address already has a mail with this key."""
+    """Queue a finished mail for each of these email addresses that has no mail with this key yet."""
     one_line = " ".join(subject.split())[:255]
     fields = {"challenge": challenge, "subject": one_line, "body": body, "secret": secret, "created_at": now}
-    mail, created = Mail.objects.get_or_create(key=key, to=to, defaults=fields)
-    if created:
-        SENDING.enqueue(mail, now)
+    mails = [Mail(key=key, to=email, work=Mail.Work.QUEUED, held_until=now, **fields) for email in sorted(to)]
+    Mail.objects.bulk_create(mails, ignore_conflicts=True)
+    for pk, email in Mail.objects.filter(key=key).order_by("pk").values_list("pk", "to"):
+        if email in to:
+            SENDING.wake(pk)
 
 
 def team_emails(team: Team) -> list[str]:

@@ -41,7 +41,7 @@ class AccountAdapter(DefaultAccountAdapter):
         message = self.render_mail(template_prefix, email, {"email": email, **context, **links, "current_site": site})
         with transaction.atomic():
             key = new_occasion("account")
-            queue_text(None, key, email, message.subject, message.body, timezone.now(), secret=True)
+            queue_text(None, key, {email}, message.subject, message.body, timezone.now(), secret=True)
         if settings.MAIL_FOLDER and request is not None:
             notice = NO_MAIL_SERVER.format(email=email)
             if template_prefix.endswith("_signup"):

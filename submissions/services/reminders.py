@@ -23,7 +23,7 @@ def send_timed_mail(now: datetime) -> None:
             continue
         tasks = list(challenge.tasks.with_related().filter(practice=False))
         memberships = Membership.objects.filter(challenge=challenge, left_at=None, team__status=Team.Status.APPROVED)
-        members = list(memberships.select_related("team", "user"))
+        members = list(memberships.select_related("team", "user").only("team__created_at", "user__email"))
         for release in challenge.releases.with_related().filter(retracted_at=None, at__at__lte=now):
             _announce_release(release, tasks, members, now)
         for task in tasks:
