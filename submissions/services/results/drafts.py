@@ -20,6 +20,7 @@ from challenge.services.lanes import Lane
 from challenge.services.locks import lock_as_organizer, lock_challenge
 from submissions.models import Edition, Evaluation, Inbox, Run
 from submissions.policy.editions import EditionInputs, runs_awaiting_score
+from submissions.policy.ranking import eligible_runs
 from submissions.policy.results import results_are_due
 from submissions.policy.scorers import mixes_scorers
 from submissions.services.results.content import build_content
@@ -89,9 +90,31 @@ def prepare_editions(now: datetime) -> None:
         if signs_hash == task.last_signs_hash:
             continue
         try:
-            _prepare(task, now, signs_hash)
+            if not _follow_live_scoring(task, now):
+                _prepare(task, now, signs_hash)
         except Exception:
             logger.exception("The results of task %s could not be prepared; the others go on.", task.pk)
+
+
+def _follow_live_scoring(task: Task, now: datetime) -> bool:
+    """Have a live task's first draft built again if it lacks a score, and return whether a build is now under way.
+
+    That is all there is to do in a rush. Unlike `_prepare`, it does not read every run while uploads wait for the lock.
+    """
+    if not task.is_live:
+        return False
+    draft = task.editions.without_content().first()
+    if draft is None or draft.number is not None or draft.work == Job.Work.FAILED or mixes_scorers(task):
+        return False
+    if draft.work not in UNDER_WAY:
+        scored = eligible_runs(task).exclude(evaluation=None)
+        if not scored.exclude(evaluation__in=draft.evaluations.values("pk")).exists():
+            return False
+        with transaction.atomic():
+            BUILDING.enqueue(draft, now)
+    if results_are_due(task, now):
+        _report_failures(task, draft, None, now)
+    return True
 
 
 def _prepare(task: Task, now: datetime, signs_hash: str = "") -> None:
