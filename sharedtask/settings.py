@@ -229,7 +229,7 @@ ROUND_SECONDS = env.seconds("ROUND_SECONDS", 2)  # The pause between two sweeps.
 SCORER_SECONDS = env.number("SCORER_SECONDS", 60)
 SCORER_MEMORY_BYTES = env.number("SCORER_MEMORY_BYTES", 2048 * MB)
 SCORER_KEEP_SECONDS = env.seconds("SCORER_KEEP_SECONDS", 60)
-SCORERS_YIELD = True  # They run at a low priority.
+BACKGROUND_NICENESS = env.number("BACKGROUND_NICENESS", 8, minimum=0)
 JOB_SECONDS = max(env.number("JOB_SECONDS", 600), SCORER_SECONDS + 30)
 JOB_LEASE_SECONDS = env.seconds("JOB_LEASE_SECONDS", 15)
 WORKER_SILENCE_SECONDS = env.seconds("WORKER_SILENCE_SECONDS", 30)

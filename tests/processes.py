@@ -27,7 +27,18 @@ import psutil
 
 ROOT = Path(__file__).parents[1]
 # Only these are inherited, so that no test meets the mail server or the bucket of whoever runs it.
-INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "PGHOST", "PGPORT", "PGUSER", "PGPASSWORD")
+INHERITED = (
+    "PATH",
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "TMPDIR",
+    "PGHOST",
+    "PGPORT",
+    "PGUSER",
+    "PGPASSWORD",
+    "BACKGROUND_NICENESS",
+)
 
 # These servers speak plain HTTP, and httpx would spend 40 ms on loading certificates for each client.
 NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

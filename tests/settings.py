@@ -11,6 +11,7 @@ gc.set_threshold(50_000, 20, 50)  # At its default, the collector takes a sixth 
 _home = tempfile.mkdtemp(prefix="sharedtask-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ["BACKGROUND_NICENESS"] = "0"  # A test waits for the background, here and in the sites that it starts.
 # No test may meet the mail server or the bucket of whoever runs it.
 with patch.dict(os.environ, SHAREDTASK_HOME=_home, EMAIL_URL="", S3_BUCKET="", SITE_URL="", ALLOWED_HOSTS=""):
     from sharedtask.settings import *  # noqa: F403
@@ -22,4 +23,3 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-SCORERS_YIELD = False  # A test waits for them.

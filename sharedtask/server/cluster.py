@@ -21,12 +21,15 @@ from django_q.worker import worker as run_worker
 from challenge.services.lanes import Lane
 from sharedtask.server.broker import SweepingBroker
 from sharedtask.server.child import ChildControl
+from sharedtask.server.priority import lower_priority
 from sharedtask.server.process import SiteProcess
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.1
 IDLE = -1  # A worker's timer. While it works, the timer is positive.
 RECYCLED = -2  # Its timer after it has retired in good order.
+# The other lanes keep their priority, since a live leaderboard must keep up with whatever is scored.
+YIELDING_LANES = (Lane.MAIN, Lane.MAIL)
 
 
 class Worker(SiteProcess):
@@ -36,6 +39,11 @@ class Worker(SiteProcess):
         self.lane = lane
         self.timer = multiprocessing.Value("f", IDLE)
         super().__init__(run_worker, tasks, results, self.timer, Conf.TIMEOUT)
+
+    def run(self) -> None:
+        if self.lane in YIELDING_LANES:
+            lower_priority()
+        super().run()
 
 
 class Cluster(Sentinel):

@@ -1,6 +1,7 @@
 """The settler: the process that works through the inbox in the order of arrival, one upload of a team at a time."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from challenge.outages import outage_behind
 from challenge.services.last_download import note_last_download
 from sharedtask.server.child import ChildControl
 from sharedtask.server.lanes import Lane
+from sharedtask.server.priority import lower_priority
 from sharedtask.server.settling import Player, tell_sender
 from sharedtask.server.waiting_room import announce_outage
 from sharedtask.server.web import SERVING_LOCK
@@ -50,6 +52,8 @@ def open_inbox() -> None:
 
 def run_settler(control: ChildControl) -> None:
     """The main function of the settler's process. If several servers share a home, one settles and the others wait."""
+    lower_priority()
+    sys.setswitchinterval(0.001)  # A thread that holds SQLite's write lock waits this long for another, at each query.
     with ExitStack() as stack:
         while not control.stopping:
             control.heartbeat.beat()

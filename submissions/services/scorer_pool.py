@@ -76,8 +76,7 @@ class ScorerPool:
                 return self._run_in(used_scorer, data, request, seconds, cpu_seconds)
             except OutOfMemory:
                 pass  # Earlier work may have left it too little, which is not this run's fault.
-        niceness = self.niceness if settings.SCORERS_YIELD else 0
-        return self._run_in(ScorerProcess(niceness), data, request, seconds, cpu_seconds)
+        return self._run_in(ScorerProcess(self.niceness), data, request, seconds, cpu_seconds)
 
     def try_out(self, data: TaskData, cpu_seconds: float) -> None:
         """Have a new scorer read the gold and score it against itself. Raise `JobFailure` if it passes a limit."""
@@ -167,5 +166,5 @@ def _has_room(scorer: ScorerProcess) -> bool:
 
 # No process serves both, so the gold is not even in the memory of one that checks. Pages come before checks, and
 # checks before scoring: at a deadline, people wait for receipts and nobody waits for scores.
-CHECKERS = ScorerPool("load_texts", "check", niceness=4)
-SCORERS = ScorerPool("load_gold", "score", niceness=12)
+CHECKERS = ScorerPool("load_texts", "check", niceness=settings.BACKGROUND_NICENESS // 2)
+SCORERS = ScorerPool("load_gold", "score", niceness=settings.BACKGROUND_NICENESS)
