@@ -20,7 +20,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.processes import Home
+from tests.processes import Home, wait_for
 from tests.sharedtask.operations.seed import Stage, receipt
 
 TARGET_SECONDS = 10
@@ -60,6 +60,14 @@ def reading_lags(home: Home) -> Iterator[list[float]]:
         finally:
             done.set()
         reading.result()
+
+
+def await_every_score_shown(home: Home) -> None:
+    def lacks_none() -> bool:
+        time.sleep(0.5)
+        return read_lag(home) == 0
+
+    wait_for(lacks_none, "the leaderboard to have every score", GIVE_UP_SECONDS)
 
 
 def describe_lags(lags: list[float]) -> str:

@@ -30,7 +30,7 @@ import live_leaderboard
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from sharedtask.client.submit import FIRST_WAIT, LONGEST_WAIT
+from sharedtask.client.submit import pause_before_asking
 from tests.processes import Home, wait_for
 from tests.sharedtask.operations.seed import API, PAGES, Stage, in_seconds, sha256
 
@@ -57,6 +57,7 @@ class Upload(NamedTuple):
     status: int  # Of the last answer.
     run_id: int | None
     sha256: str
+    times_asked: int  # After its outcome.
 
 
 def connect(server):
@@ -64,10 +65,10 @@ def connect(server):
 
 
 def http_request(connection, path, headers=None, body=None):
-    """Send a GET, or a POST if there is a body. Return the status and the response's body."""
+    """Send a GET, or a POST if there is a body. Return the response and its body."""
     connection.request("POST" if body else "GET", path, body, headers or {})
     response = connection.getresponse()
-    return response.status, response.read()
+    return response, response.read()
 
 
 def percentile(seconds, percent):
@@ -96,10 +97,11 @@ def cpu_of(processes):
 def cpu_by_part(server):
     """The processor seconds that each part of the site has used so far."""
     settler = server.settler()
+    settling = sum(settler.cpu_times()[:2])
     parts = {
         "web processes": cpu_of(server.web_processes()),
-        "settler": cpu_of([settler]),
-        "checkers": cpu_of(settler.children()),
+        "settler": settling,
+        "checkers": cpu_of([settler, *settler.children()]) - settling,
     }
     return parts | {"workers and scorers": cpu_of(server.family()) - sum(parts.values())}
 
@@ -167,6 +169,8 @@ def rush(stage, server, options):
     live_leaderboard.make_live(stage.home)
     with live_leaderboard.reading_lags(stage.home) as lags:
         rush_met = play_rush(stage, server, options)
+        if options.await_scores:
+            live_leaderboard.await_every_score_shown(stage.home)
     lag_met = max(lags) <= live_leaderboard.TARGET_SECONDS
     report(lag_met, f"rush: the leaderboard's lag in {live_leaderboard.describe_lags(lags)}")
     return rush_met and lag_met
@@ -194,17 +198,17 @@ def play_rush(stage, server, options):
         signed_in = {"Authorization": f"Token {token}"}
         headers = signed_in | {"Content-Type": request.headers["Content-Type"], "Prefer": "respond-async"}
         with connect(server) as connection:
-            status, body = http_request(connection, f"{API}tasks/events/runs/", headers, request.read())
+            response, body = http_request(connection, f"{API}tasks/events/runs/", headers, request.read())
             del content, request
             seconds = time.monotonic() - began - at
             answer_times.append(seconds)
-            was_acknowledged = status == 202 and json.loads(body)["sha256"] == digest
-            wait = FIRST_WAIT
-            while status == 202:
-                time.sleep(wait)
-                wait = min(2 * wait, LONGEST_WAIT)
-                status, body = http_request(connection, json.loads(body)["url"], signed_in)
-        return Upload(was_acknowledged, seconds, status, json.loads(body).get("id"), digest)
+            was_acknowledged = response.status == 202 and json.loads(body)["sha256"] == digest
+            times_asked = 0
+            while response.status == 202:
+                time.sleep(pause_before_asking(times_asked, response.getheader("Retry-After", "")))
+                response, body = http_request(connection, json.loads(body)["url"], signed_in)
+                times_asked += 1
+        return Upload(was_acknowledged, seconds, response.status, json.loads(body).get("id"), digest, times_asked)
 
     def browse(session):
         own_random = Random(session)
@@ -212,8 +216,8 @@ def play_rush(stage, server, options):
             while not rush_over.wait(own_random.uniform(0, 2 * READING_SECONDS)):
                 asked = time.monotonic()
                 path = own_random.choice([PAGES, f"{PAGES}tasks/events/", f"{PAGES}team/"])
-                status, _ = http_request(connection, path, {"Cookie": f"sessionid={session}"})
-                views.append((status, time.monotonic() - asked))
+                response, _ = http_request(connection, path, {"Cookie": f"sessionid={session}"})
+                views.append((response.status, time.monotonic() - asked))
 
     cpu_before = cpu_by_part(server)
     began = time.monotonic() + 1
@@ -236,6 +240,7 @@ def play_rush(stage, server, options):
             viewer.result()
     deadline = began + options.seconds
     print(f"       every sender had its outcome {time.monotonic() - deadline:.0f} s after the deadline", flush=True)
+    print(f"       a sender asked {statistics.fmean(upload.times_asked for upload in uploads):.1f} times on average")
     if options.await_scores:
         await_scores(stage)
         print(f"       all were scored {time.monotonic() - deadline:.0f} s after the deadline")
@@ -298,7 +303,7 @@ def leaderboard(stage, server, options):
         count = 0
         with connect(server) as connection:
             while time.monotonic() < until:
-                assert http_request(connection, path)[0] == 200
+                assert http_request(connection, path)[0].status == 200
                 count += 1
         return count
 

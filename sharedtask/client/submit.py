@@ -28,6 +28,7 @@ AT_ONCE = {"Prefer": "respond-async"}
 # The pauses between asking after an upload that waits, in seconds.
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 10.0
+LONGEST_RETRY_AFTER = 60.0
 
 
 def submit(connection: Connection, options: Namespace) -> int:
@@ -49,7 +50,7 @@ def submit(connection: Connection, options: Namespace) -> int:
             response, body = connection.with_retries(lambda: _send(connection, route, fields, name, content, size))
             if response.status_code == 202:
                 _show_ticket(body, options.json)
-                response, body = _wait_for_outcome(connection, body["url"])
+                response, body = _wait_for_outcome(connection, response, body["url"])
         except Refused as refusal:
             has_details = "problems" in refusal.body or "sha256" in refusal.body
             if not has_details and not options.json:
@@ -70,7 +71,17 @@ def _show_ticket(ticket: dict[str, Any], as_json: bool) -> None:
     show("Its time is fixed. Waiting for the check, which goes on even if you stop this command.")
 
 
-def _wait_for_outcome(connection: Connection, path: str) -> tuple[httpx.Response, dict[str, Any]]:
+def pause_before_asking(times_asked: int, retry_after: str) -> float:
+    """Return the seconds to wait before asking after an upload. They grow, and a site with a backlog may want more."""
+    own_pause = min(FIRST_WAIT * 2.0 ** min(times_asked, 10), LONGEST_WAIT)
+    if retry_after.isdecimal() and int(retry_after) > 1:
+        return max(own_pause, min(int(retry_after), LONGEST_RETRY_AFTER))
+    return own_pause
+
+
+def _wait_for_outcome(
+    connection: Connection, response: httpx.Response, path: str
+) -> tuple[httpx.Response, dict[str, Any]]:
     """Ask after an upload until it is settled. Return the response and its JSON, or raise its refusal."""
     url = connection.http.base_url.copy_with(path=path)  # Only a path, so the token goes to no other host.
 
@@ -78,13 +89,13 @@ def _wait_for_outcome(connection: Connection, path: str) -> tuple[httpx.Response
         response = connection.http.get(url)
         return response, connection.read_json(response)
 
-    wait = FIRST_WAIT
+    times_asked = 0
     while True:
-        time.sleep(wait)
+        time.sleep(pause_before_asking(times_asked, response.headers.get("Retry-After", "")))
         response, body = connection.with_retries(ask)
         if response.status_code != 202:
             return response, body
-        wait = min(2 * wait, LONGEST_WAIT)
+        times_asked += 1
 
 
 def _report_receipt(

@@ -67,7 +67,7 @@ class RequestParser(HTTPRequestParser):
             self._answer_at_once(self.body)  # The sender has asked first.
         if self.completed:
             self.last_byte_at = timezone.now()
-            if self.upload:
+            if self.upload and self.upload.kind == "upload":
                 self.last_download = last_download()
         return consumed
 
@@ -152,6 +152,11 @@ class Channel(HTTPChannel):
         protect_without_request(response)
         self.requests[0].response = response
         self.service()
+
+    def respond_and_close(self, response: HttpResponse) -> None:
+        """Answer a sender who will not be back for a while. Every open connection slows each pass over the sockets."""
+        self.requests[0].headers["CONNECTION"] = "close"
+        self.respond(response)
 
     def handle_close(self) -> None:
         if self.request is not None:

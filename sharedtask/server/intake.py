@@ -20,6 +20,7 @@ from challenge.outages import DISK_FULL
 from challenge.services.files import sha256_of
 from sharedtask.http.body_limits import too_much_at_once
 from sharedtask.http.error_pages import outage_response
+from sharedtask.server.backlog import Backlog
 from sharedtask.server.channel import ROSTER, Channel
 from sharedtask.server.lanes import Lane
 from sharedtask.server.redaction import redacted_body, redacted_environ
@@ -43,6 +44,7 @@ class Intake:
         self.to_pages = to_pages
         self.turned_away = TurnedAwayLog()
         self.waiting_room = WaitingRoom()
+        self.backlog = Backlog()
         self.arrivals = Lane("arrivals", THREADS)  # These never wait for the database.
         self.checks = Lane("checks", THREADS)
         self.look_ups = Lane("look-ups", 1)
@@ -141,7 +143,8 @@ class Intake:
         self.kept[arrival.team_id].append(arrival)
         if envelope.acknowledged:
             ticket = Ticket(arrival, upload.task_name, envelope.sha256)
-            channel.respond(_acknowledgement(request, ticket, upload.is_api))
+            pause = self.backlog.pause_for(arrival)
+            _answer_waiting(channel, _acknowledgement(request, ticket, upload.is_api, pause), pause)
         else:
             self.waiting_room.add(arrival, channel)
         return True
@@ -162,16 +165,26 @@ class Intake:
         with suppress(Http404):
             ticket = Ticket.read(upload.slug, upload.task_name, upload.ticket)
             if ticket.arrival.path(inbox.WAITING).exists():
-                channel.respond(waiting_json(ticket) if upload.is_api else waiting_page(ticket))
+                pause = self.backlog.pause_for(ticket.arrival)
+                waiting = waiting_json if upload.is_api else waiting_page
+                _answer_waiting(channel, waiting(ticket, pause), pause)
                 return
         self.to_pages(channel)
 
 
-def _acknowledgement(request: HttpRequest, ticket: Ticket, is_api: bool) -> HttpResponse:
+def _answer_waiting(channel: Channel, response: HttpResponse, pause: int) -> None:
+    """Answer a sender whose upload waits, and keep the connection only for one who will ask again at once."""
+    if pause > 1:
+        channel.respond_and_close(response)
+    else:
+        channel.respond(response)
+
+
+def _acknowledgement(request: HttpRequest, ticket: Ticket, is_api: bool, pause: int) -> HttpResponse:
     if is_api:
-        response = waiting_json(ticket)
+        response = waiting_json(ticket, pause)
         response["Preference-Applied"] = "respond-async"
         return response
     if is_from_script(request):
-        return waiting_page(ticket)
+        return waiting_page(ticket, pause)
     return HttpResponse(status=303, headers={"Location": ticket.url("upload")})

@@ -49,12 +49,14 @@
     return "Send it again; the same file never takes two slots.";
   }
 
-  // Ask after an upload until it is settled, less often as time passes. An outage only makes that take longer.
-  async function settled(url) {
+  // Ask after an upload until it is settled: less often as time passes, or while the site says that many wait ahead.
+  // An outage only makes that take longer.
+  async function settled(url, retryAfter) {
     for (let wait = 500; ; wait = Math.min(2 * wait, 10000)) {
-      await pause(wait);
+      await pause(Math.max(wait, retryAfter > 1 ? 1000 * retryAfter : 0));
       const response = await fetch(url, { headers: { "X-Requested-With": "XMLHttpRequest" } }).catch(() => null);
       if (response && response.status !== 202 && response.status < 500) return response;
+      retryAfter = response?.headers.get("Retry-After");
     }
   }
 
@@ -71,7 +73,7 @@
     delete form.dataset.touched;
     document.dispatchEvent(new Event("uploaded"));
 
-    const response = await settled(url);
+    const response = await settled(url, request.getResponseHeader("Retry-After"));
     if (response.status === 201) {
       const receipt = response.headers.get("Location");
       const hasMovedOn = "touched" in form.dataset || sent.querySelectorAll(":scope > :not([data-refused])").length > 1;

@@ -15,7 +15,6 @@ from submissions.services.inbox import Arrival
 # WSGI keys. The settler sets the first, and an upload's view leaves its `Receipt` under the second.
 SETTLING = "sharedtask.settling"
 RECEIPT = "sharedtask.receipt"
-ASK_AGAIN_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -56,20 +55,20 @@ def is_from_script(request: HttpRequest) -> bool:
     return request.headers.get("X-Requested-With") == "XMLHttpRequest"
 
 
-def waiting_json(ticket: Ticket) -> HttpResponse:
-    """The API's 202 for an upload that is safe and not settled yet."""
+def waiting_json(ticket: Ticket, pause: int = 1) -> HttpResponse:
+    """The API's 202 for an upload that is safe and not settled yet. Its sender is to ask again in `pause` seconds."""
     url = ticket.url("api-upload")
     received_at = ticket.arrival.at.isoformat().replace("+00:00", "Z")  # As a receipt has it.
     body = {"status": "waiting", "received_at": received_at, "sha256": ticket.sha256, "url": url}
-    return JsonResponse(body, status=202, headers={"Location": url, "Retry-After": ASK_AGAIN_SECONDS})
+    return JsonResponse(body, status=202, headers={"Location": url, "Retry-After": pause})
 
 
-def waiting_page(ticket: Ticket) -> HttpResponse:
+def waiting_page(ticket: Ticket, pause: int = 1) -> HttpResponse:
     """The page for an upload that is safe and not settled yet. It reloads itself, without a script."""
     context = {
         "ticket": ticket,
         "task_url": reverse("task", args=[ticket.arrival.slug, ticket.task_name]),
         "site_name": settings.SITE_NAME,
     }
-    headers = {"Location": ticket.url("upload"), "Refresh": 2 * ASK_AGAIN_SECONDS}
+    headers = {"Location": ticket.url("upload"), "Retry-After": pause, "Refresh": pause + 1}
     return HttpResponse(render_to_string("submissions/waiting.html", context), status=202, headers=headers)

@@ -122,13 +122,20 @@ def opened(arrival: Arrival) -> Iterator[tuple[Envelope, IO[bytes]]]:
         yield Envelope(**json.loads(file.readline())), file
 
 
+def names_in(folder: str) -> list[str]:
+    """Return the names of the files in one of the folders, oldest first."""
+    try:
+        return sorted(os.listdir(inbox_path(folder)))
+    except FileNotFoundError:
+        return []
+
+
 def arrivals_in(folder: str) -> list[Arrival]:
     """Return the arrivals that have a file in one of the folders, oldest first."""
     arrivals = []
-    with suppress(FileNotFoundError):
-        for name in sorted(os.listdir(inbox_path(folder))):
-            with suppress(ValueError):
-                arrivals.append(Arrival.named(name))
+    for name in names_in(folder):
+        with suppress(ValueError):
+            arrivals.append(Arrival.named(name))
     return arrivals
 
 
