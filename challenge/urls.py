@@ -2,10 +2,14 @@
 
 from django.urls import include, path
 
-from challenge.views import account, agreements, challenges, releases, resources, teams, timeline
+from challenge.views import account, agreements, challenges, inquiries, pages, releases, resources, teams, timeline
 
 inside_a_challenge = [
     path("rules/", challenges.rules, name="rules"),
+    path("logo", pages.logo, name="logo"),
+    path("pages/<slug:name>/", pages.page, name="page"),
+    path("pages/<slug:name>/<str:image>", pages.page_image, name="page-image"),
+    path("inquiries/", inquiries.inquiries, name="inquiries"),
     path("calendar.ics", timeline.calendar, name="calendar"),
     path("team/", teams.team, name="team"),
     path("invitations/<slug:token>/", teams.invitation, name="invitation"),

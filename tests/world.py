@@ -28,6 +28,7 @@ from tests.snapshots import build_once
 START = date(2027, 4, 22)
 BEFORE_START = datetime(2027, 4, 1, 12, tzinfo=UTC)
 PASSWORD = "invented-password"
+PNG = b"\x89PNG\r\n\x1a\n invented"
 PDF = b"%PDF-1.4 invented evidence"
 
 

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, reverse
 
 from challenge.admin.base import Button, ScopedAdmin
-from challenge.admin.fields import reason_field, zone_choices
+from challenge.admin.fields import LinesField, reason_field, zone_choices
 from challenge.admin.forms import PlainForm, ReasonForm
 from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.scope import admin_url, challenge_of
@@ -16,9 +16,20 @@ from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge
 from challenge.policy.setup_fields import can_change_slug
 from challenge.presenters import consequences
+from challenge.services.citations import clean_citation
+from challenge.services.images import MEDIA_TYPES, remove_logo, set_logo
+from challenge.services.setup_items import delete_unused_files
 from challenge.services.status import delete_draft, set_status
 
 Status = Challenge.Status
+CITATION_FIELDS = [
+    "citation_title",
+    "citation_authors",
+    "citation_venue",
+    "citation_year",
+    "citation_doi",
+    "citation_url",
+]
 
 
 class SettingsForm(SetupForm):
@@ -28,10 +39,32 @@ class SettingsForm(SetupForm):
         help_text="Every time is typed and shown in it. Changing it keeps the instants of dates; an offset in days can "
         "move by an hour with the new zone's clock changes, and you are then asked first.",
     )
+    new_logo = forms.FileField(
+        label="Logo",
+        required=False,
+        widget=forms.FileInput({"accept": ",".join(MEDIA_TYPES)}),
+        help_text="PNG, JPEG, GIF or WebP. It stands beside the title.",
+    )
+    no_logo = forms.BooleanField(label="Remove the present logo", required=False)
+    citation_authors = LinesField(
+        label="Authors", required=False, help_text="One on each line, as “Family, Given”. A group's name has no comma."
+    )
 
     def prepare(self) -> None:
         super().prepare()
         self.disable_unless(can_change_slug(self.challenge), "slug")
+        if self.challenge.logo_id is None:
+            del self.fields["no_logo"]
+        self.folded = [] if self.challenge.citation or self.is_bound else ["Citation"]
+
+    def write(self, request: OperationRequest) -> None:
+        clean_citation(self.instance)
+        super().write(request)
+        if upload := request["new_logo"]:
+            set_logo(self.instance, upload.name, upload.file)
+        elif self.cleaned_data.get("no_logo"):
+            remove_logo(self.instance)
+        delete_unused_files(self.challenge)
 
 
 class OpeningForm(PlainForm):
@@ -42,7 +75,8 @@ class ChallengeAdmin(SetupAdmin):
     route = "settings"
     form = SettingsForm
     fieldsets = [
-        (None, {"fields": ["title", "slug", "timezone", "description", "rules"]}),
+        (None, {"fields": ["title", "slug", "timezone", "description", "rules", "new_logo", "no_logo"]}),
+        ("Reaching the organizers", {"fields": ["contact", "take_inquiries"]}),
         (
             "Teams",
             {
@@ -56,6 +90,7 @@ class ChallengeAdmin(SetupAdmin):
             },
         ),
         ("Runs and tracks", {"fields": ["resources_due", "reminder_hours", "require_description"]}),
+        ("Citation", {"fields": CITATION_FIELDS}),
     ]
 
     def get_urls(self) -> list[URLPattern]:

@@ -31,6 +31,40 @@ class TextField(forms.CharField):
         return self.to_python(initial) != self.to_python(data)
 
 
+class LinesField(TextField):
+    """A list of texts, typed one on each line. Empty and repeated lines are dropped."""
+
+    def prepare_value(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return "\n".join(value)
+        return value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
+
+    def clean(self, value: Any) -> list[str]:
+        lines = [line.strip() for line in super().clean(value).splitlines()]
+        distinct = dict.fromkeys(lines)
+        return [line for line in distinct if line]
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    """Any number of files."""
+
+    widget = FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(file) for file in data or []]
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return bool(data)
+
+
 class _LocalTimeInput(forms.DateTimeInput):
     """The browser's picker for a date and time. It shows seconds only if there are any."""
 

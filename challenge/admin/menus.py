@@ -1,6 +1,6 @@
 """The admin's two rows of tabs: the groups of pages, and the pages of the open group."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from challenge.admin.scope import admin_url
@@ -8,6 +8,8 @@ from challenge.models import Challenge
 
 # By the group's label, its pages: each a label and the name of a URL.
 Menu = Mapping[str, Sequence[tuple[str, str]]]
+# By the name of a URL: whether a challenge uses that page, which has no tab until it does.
+Conditions = Mapping[str, Callable[[Challenge], bool]]
 REVIEWERS_MENU: Menu = {"Signatures": [("Signatures", "signature-list")]}
 
 
@@ -15,6 +17,15 @@ class Tab(NamedTuple):
     label: str
     url: str
     is_current: bool
+
+
+def without_unused(menu: Menu, shown_if: Conditions, challenge: Challenge) -> Menu:
+    """The menu without the pages that this challenge does not use."""
+    unused = {url_name for url_name, is_used in shown_if.items() if not is_used(challenge)}
+    shown = {}
+    for group, pages in menu.items():
+        shown[group] = [(label, url_name) for label, url_name in pages if url_name not in unused]
+    return shown
 
 
 def menu_tabs(menu: Menu, challenge: Challenge | None, path: str) -> tuple[list[Tab], list[Tab]]:

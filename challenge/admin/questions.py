@@ -1,31 +1,12 @@
 """The questions that are asked about the system behind each run."""
 
-from typing import Any
-
 from django.contrib import admin
 
-from challenge.admin.fields import TextField
+from challenge.admin.fields import LinesField
 from challenge.admin.lists import column
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Question
-
-
-class LinesField(TextField):
-    """A list of texts, typed one on each line. Empty and repeated lines are dropped."""
-
-    def prepare_value(self, value: Any) -> Any:
-        if isinstance(value, list):
-            return "\n".join(value)
-        return value
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return super().has_changed(self.prepare_value(initial), data)
-
-    def clean(self, value: Any) -> list[str]:
-        lines = [line.strip() for line in super().clean(value).splitlines()]
-        distinct = dict.fromkeys(lines)
-        return [line for line in distinct if line]
 
 
 class QuestionForm(SetupForm):

@@ -9,6 +9,7 @@ from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.urls import URLPattern
 
+from challenge.admin.fields import FilesField
 from challenge.admin.forms import ToldReasonForm
 from challenge.admin.lists import badge, column, time_text
 from challenge.admin.operations import OperationRequest, operation
@@ -32,23 +33,6 @@ KIND_LABELS = {
     ANSWERS: "answers (all of them)",
     "ann:entities": "ann:entities (only the entities, as input to a relation task)",
 }
-
-
-class FilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class FilesField(forms.FileField):
-    """Any number of files."""
-
-    widget = FilesInput
-
-    def clean(self, data: Any, initial: Any = None) -> list[Any]:
-        clean_one = super().clean
-        return [clean_one(file) for file in data or []]
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return bool(data)
 
 
 class ReleaseForm(SetupForm):

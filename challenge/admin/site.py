@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, URLResolver, include, path, reverse
 
-from challenge.admin.menus import REVIEWERS_MENU, Menu, menu_tabs
+from challenge.admin.menus import REVIEWERS_MENU, Conditions, Menu, menu_tabs, without_unused
 from challenge.admin.scope import View, scope_of, scoped
 from challenge.models import Challenge, Role
 from challenge.policy.challenges import managed_challenges
@@ -24,10 +24,11 @@ from challenge.services.files import erasing_rolled_back_files
 class OrganizerSite(AdminSite):
     """Django's admin with the challenge in every URL: /admin/challenges/SLUG/releases/."""
 
-    def __init__(self, challenge_menu: Menu, site_menu: Menu) -> None:
+    def __init__(self, challenge_menu: Menu, site_menu: Menu, shown_if: Conditions) -> None:
         super().__init__()
         self.challenge_menu = challenge_menu
         self.site_menu = site_menu
+        self.shown_if = shown_if
         self._challenge_pages: list[URLPattern] = []
         self._site_pages: list[URLPattern] = []
         self.disable_action("delete_selected")
@@ -104,5 +105,5 @@ class OrganizerSite(AdminSite):
         if challenge is None:
             return self.site_menu if signed_in(request).is_superuser else {}
         if Person.of(request.user, challenge).is_organizer:
-            return self.challenge_menu
+            return without_unused(self.challenge_menu, self.shown_if, challenge)
         return REVIEWERS_MENU

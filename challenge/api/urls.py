@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from challenge.api import agreements, challenges, docs, registration, releases, resources, teams
+from challenge.api import agreements, challenges, docs, inquiries, pages, registration, releases, resources, teams
 
 inside_a_challenge = [
     path("announcements/", challenges.Announcements.as_view(), name="api-announcements"),
@@ -27,6 +27,16 @@ inside_a_challenge = [
     path("releases/<slug:name>/download/", releases.Download.as_view(), name="api-download"),
     path("resources/", resources.Resources.as_view(), name="api-resources"),
     path("resources/<int:pk>/", resources.OneResource.as_view(), name="api-resource"),
+    path("pages/", pages.Pages.as_view(), name="api-pages"),
+    path("pages/<slug:name>/", pages.OnePage.as_view(), name="api-page"),
+    path("pages/<slug:name>/<str:image>", pages.Image.as_view(), name="api-page-image"),
+    path("answers/", inquiries.PublishedAnswers.as_view(), name="api-answers"),
+    path("inquiries/", inquiries.Inquiries.as_view(), name="api-inquiries"),
+    path("inquiries/<int:pk>/", inquiries.OneInquiry.as_view(), name="api-inquiry"),
+    path("inquiries/<int:pk>/withdraw/", inquiries.Withdraw.as_view(), name="api-withdraw-inquiry"),
+    path("inquiries/<int:pk>/answer/", inquiries.Answer.as_view(), name="api-answer-inquiry"),
+    path("inquiries/<int:pk>/publish/", inquiries.Publish.as_view(), name="api-publish-answer"),
+    path("inquiries/<int:pk>/unpublish/", inquiries.Unpublish.as_view(), name="api-unpublish-answer"),
 ]
 urlpatterns = [
     path("schema/", docs.Schema.as_view(), name="api-schema"),

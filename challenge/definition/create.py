@@ -56,6 +56,8 @@ def copy_of(
                 if isinstance(milestone.at, datetime):
                     milestone.at = milestone.at.replace(tzinfo=None) + days
         warnings = _lift_retractions(source, definition)
+        if definition.pages or definition.citation:
+            warnings.append("The pages and the citation are copied as they are. See that they still hold.")
         challenge, edit = _create(actor, definition, Path(folder), slug, title, now)
     edit.warnings += warnings
     return challenge, edit

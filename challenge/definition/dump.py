@@ -10,6 +10,7 @@ import tomli_w
 from django.utils.text import get_valid_filename
 
 from challenge.definition import schema
+from challenge.definition.pages import dump_pages
 from challenge.definition.rankings import ranking_table
 from challenge.models import Agreement, Challenge, Dataset, Milestone, Release, Task
 from challenge.models.setup_items import SetupItem
@@ -41,6 +42,7 @@ def dump(challenge: Challenge, folder: Path) -> Path:
     }
     if challenge.resources_due:
         data["tracks"] = {"resources_due": challenge.resources_due.name}
+    data |= dump_pages(challenge, folder)
     without_empty_sections = {key: value for key, value in data.items() if value != {}}
 
     folder.mkdir(parents=True, exist_ok=True)

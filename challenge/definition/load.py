@@ -12,6 +12,7 @@ from django.db import transaction
 import scoring
 from challenge.definition.data_files import as_attachment, as_one_file
 from challenge.definition.deadlines import check_deadlines
+from challenge.definition.pages import load_pages
 from challenge.definition.rankings import load_rankings
 from challenge.definition.reading import read_definition, read_text
 from challenge.definition.references import Follows, parse_when, reference_faults
@@ -116,6 +117,7 @@ def _save(
             challenge.questions.update_or_create(name=name, defaults=question.model_dump())
         for name, question in definition.registration_questions.items():
             challenge.registration_questions.update_or_create(name=name, defaults=question.model_dump())
+        load_pages(definition, challenge, folder)
         _remove_unnamed(definition, challenge)
         delete_unused_files(challenge)
     edit.warnings += deadline_warnings

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 
 from challenge.definition.rankings import weight_faults
 from challenge.definition.reading import suggestion
@@ -36,6 +37,11 @@ def reference_faults(definition: Definition) -> Iterator[str]:
         validate_timezone(definition.timezone)
     except ValidationError as error:
         yield f"timezone: {error.messages[0]}"
+    try:
+        if definition.contact:
+            validate_email(definition.contact)
+    except ValidationError:
+        yield "contact: write one email address, such as organizers@example.org."
     yield from unknown("registration", [definition.registration_opens, definition.registration_closes], "milestone")
     if definition.tracks:
         yield from unknown("tracks", [definition.tracks.resources_due], "milestone")

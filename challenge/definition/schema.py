@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 # The keys of `Definition` that go, as they are, to the `Challenge` fields of the same name.
 SETTINGS = {
     "description", "rules", "timezone", "status", "approve_teams", "max_team_size", "whole_team_signs",
-    "archive_offers_data", "require_description", "reminder_hours",
+    "archive_offers_data", "require_description", "reminder_hours", "contact", "take_inquiries",
 }  # fmt: skip
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,50}$")]
 Title = Annotated[str, StringConstraints(max_length=200)]
@@ -171,6 +171,26 @@ class RegistrationQuestionTable(QuestionTable):
     required: bool = False
 
 
+class PageTable(Titled):
+    """`[pages.NAME]`. `images` lists the files that the text shows, each by the last part of its path."""
+
+    text: str = ""
+    text_file: str = ""
+    audience: Literal["public", "participants"] = "public"
+    images: list[str] = []
+
+
+class CitationTable(Table):
+    """`[citation]`: the paper by which the challenge is cited. Each key goes to a `citation_` field of `Challenge`."""
+
+    title: Annotated[str, StringConstraints(max_length=300)]
+    authors: list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]]
+    venue: Annotated[str, StringConstraints(max_length=300)] = ""
+    year: int | None = None
+    doi: Title = ""
+    url: Annotated[str, StringConstraints(max_length=500)] = ""
+
+
 class TracksTable(Table):
     """`[tracks]`, which ranks a public and a private track. `resources_due` names the cut-off's milestone."""
 
@@ -191,6 +211,9 @@ class Definition(Titled):
     slug: Name
     description: str = ""
     rules: str = ""
+    contact: Annotated[str, StringConstraints(max_length=254)] = ""
+    take_inquiries: bool = False
+    logo: str = ""
     timezone: str = "UTC"
     status: Literal["draft", "public", "archived"] = "draft"
     approve_teams: bool = True
@@ -210,3 +233,5 @@ class Definition(Titled):
     questions: dict[Name, QuestionTable] = {}
     registration_questions: dict[Name, RegistrationQuestionTable] = {}
     tracks: TracksTable | None = None
+    pages: dict[Name, PageTable] = {}
+    citation: CitationTable | None = None

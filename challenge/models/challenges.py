@@ -125,6 +125,17 @@ class Challenge(models.Model):
         return self.resources_due_id is not None
 
     @property
+    def logo_url(self) -> str | None:
+        if self.logo_id is None:
+            return None
+        return reverse("logo", args=[self.slug])
+
+    @property
+    def is_taking_inquiries(self) -> bool:
+        """Whether teams can ask the organizers on the site, which ends when the challenge is archived."""
+        return self.take_inquiries and self.status != self.Status.ARCHIVED
+
+    @property
     def citation(self) -> Citation | None:
         """The paper by which the organizers want the challenge cited, if they have named one."""
         if not self.citation_title:

@@ -42,3 +42,8 @@ class Inquiry(models.Model):
 
     def __str__(self) -> str:
         return f"Inquiry {self.pk}"  # It goes into mail and the audit log, so it has none of the text.
+
+    @property
+    def as_published(self) -> "Inquiry | None":
+        """The inquiry itself while its answer is published. At other times its `published_` fields are not shown."""
+        return self if self.status == self.Status.PUBLISHED else None

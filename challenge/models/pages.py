@@ -22,6 +22,10 @@ class Page(SetupItem):
     def get_absolute_url(self) -> str:
         return reverse("page", args=[self.challenge.slug, self.name])
 
+    def image_urls(self) -> dict[str, str]:
+        """Return the URL of each of the page's images, by its name."""
+        return {image.name: image.get_absolute_url() for image in self.images.all()}
+
     @property
     def is_public(self) -> bool:
         return self.audience == Audience.PUBLIC

@@ -7,6 +7,7 @@ from challenge.policy.agreements import holds_all
 from challenge.policy.answers import INPUTS, carries_gold, revealed_tasks
 from challenge.policy.background import shows_background
 from challenge.policy.challenges import can_take_part
+from challenge.policy.contact import with_contact
 from challenge.policy.release_faults import is_empty
 from challenge.policy.tasks import deadline
 from challenge.policy.teams import in_approved_team
@@ -82,7 +83,7 @@ def _reveals_no_open_task(person: Person, release: Release, now: datetime) -> Ve
     whose = "your team" if held_until == deadline(last_task, person.team) else "your former team"
     outlook = f"It opens for you {person.challenge.local(held_until)}."
     if release.until and release.until.at <= held_until:
-        outlook = "It closes before that ends, so ask the organizers if you need it."
+        outlook = with_contact("It closes before that ends, so ask the organizers if you need it.", person.challenge)
     return Verdict("held", f"This {cause} “{last_task}”, to which {whose} can still submit. {outlook}")
 
 

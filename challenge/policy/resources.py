@@ -4,6 +4,7 @@ from datetime import datetime
 
 from challenge.models import Challenge, Resource
 from challenge.policy.challenges import can_take_part
+from challenge.policy.contact import with_contact
 from challenge.policy.teams import in_approved_team
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
@@ -54,5 +55,6 @@ def _is_the_teams_to_change(person: Person, resource: Resource, now: datetime) -
         return Verdict("proprietary", "The organizers have marked this resource, so only they can change it.")
     cut_off = person.challenge.resources_due
     if cut_off and resource.posted_at < cut_off.at <= now:
-        return Verdict("after_cut_off", "The public list is fixed since the cut-off. Ask the organizers to change it.")
+        reason = "The public list is fixed since the cut-off. Ask the organizers to change it."
+        return Verdict("after_cut_off", with_contact(reason, person.challenge))
     return ALLOWED

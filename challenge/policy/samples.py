@@ -4,9 +4,11 @@ from challenge.models import Dataset
 
 #: The change note of a dataset that came with a template.
 SAMPLE_NOTE = "Invented sample data."
-#: What the templates' descriptions, rules and agreements say of themselves and of their data, in lower case.
+SAMPLE_CONTACT = "organizers@example.org"
+#: What the templates' texts say of themselves and of their data, in lower case.
 SAMPLE_PHRASES = (
     "this text is a sample",
+    "a sample citation",
     "these rules are a sample",
     "this agreement is a sample",
     "are invented and describe no real person",

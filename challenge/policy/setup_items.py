@@ -1,6 +1,6 @@
 """When a challenge's set-up may be edited, and which of its items may be deleted."""
 
-from challenge.models import Agreement, Challenge, Dataset, Download, Milestone, Release, Task
+from challenge.models import Agreement, Challenge, Dataset, Download, Milestone, Page, Release, Task
 from challenge.models.setup_items import SetupItem
 from challenge.policy.releases import PURGED
 from challenge.refusals import ALLOWED, Verdict
@@ -11,6 +11,13 @@ def can_edit_setup(challenge: Challenge) -> Verdict:
     if challenge.purged_at:
         return PURGED
     return ALLOWED
+
+
+def can_edit_item(item: SetupItem) -> Verdict:
+    """Whether a set-up item may still change. A page always may, such as to link to the proceedings."""
+    if isinstance(item, Page):
+        return ALLOWED
+    return can_edit_setup(item.challenge)
 
 
 def can_delete(item: SetupItem) -> Verdict:
@@ -25,7 +32,7 @@ def can_delete(item: SetupItem) -> Verdict:
         return Verdict("downloaded", f"“{item}” has been downloaded, so it stays as a record of that.")
     if isinstance(item, Release) and Download.objects.filter(package__release=item).exists():
         return Verdict("downloaded", f"“{item}” has been downloaded, so it stays as a record. Retract it instead.")
-    return can_edit_setup(item.challenge)
+    return can_edit_item(item)
 
 
 def _dependents(item: SetupItem) -> list[str]:

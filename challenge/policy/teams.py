@@ -7,6 +7,7 @@ from django.db.models import F, QuerySet
 from challenge.models import AuditEntry, Challenge, Invitation, Task, Team
 from challenge.policy.answers import answer_downloads
 from challenge.policy.challenges import SIGN_IN, can_take_part
+from challenge.policy.contact import with_contact
 from challenge.policy.history import has_happened
 from challenge.policy.tasks import deadline, last_deadline
 from challenge.policy.users import Person, is_verified
@@ -31,7 +32,9 @@ def is_approved(team: Team) -> Verdict:
     if team.status == Team.Status.PENDING:
         return Verdict("team_pending", f"Team “{team}” awaits the organizers' approval. We will mail you.")
     cause = f"Team “{team}” was {team.status}: {team.status_reason.rstrip('.')}."
-    return Verdict(f"team_{team.status}", f"{cause} Ask the organizers if this seems wrong.")
+    return Verdict(
+        f"team_{team.status}", with_contact(f"{cause} Ask the organizers if this seems wrong.", team.challenge)
+    )
 
 
 def registration_is_open(person: Person, now: datetime) -> Verdict:

@@ -6,6 +6,7 @@ from datetime import datetime
 from challenge.models import Release, StoredFile
 from challenge.policy.agreements import needed_agreements
 from challenge.policy.change_notes import visible_change_notes
+from challenge.policy.contact import with_contact
 from challenge.policy.releases import can_download
 from challenge.policy.users import Person
 from challenge.refusals import Verdict
@@ -13,7 +14,7 @@ from challenge.services.packages import BUILD_ERRORS, package_of
 
 #: The kinds of file that are not named after an extension.
 KIND_WORDS = {"txt": "inputs", "answers": "answers", "ann:entities": ".ann (entities only)"}
-NOT_BUILT = Verdict("not_built", "The site cannot prepare this download now. Try again, or tell the organizers.")
+NOT_BUILT = "The site cannot prepare this download now. Try again, or tell the organizers."
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def offers(person: Person, now: datetime) -> list[Offer]:
         try:
             file = package_of(release).file
         except BUILD_ERRORS:
-            found.append(Offer(release, NOT_BUILT))
+            not_built = Verdict("not_built", with_contact(NOT_BUILT, person.challenge))
+            found.append(Offer(release, not_built))
             continue
         hashes = hashes_by_release.get(release.pk, set())
         downloaded = file.sha256 in hashes

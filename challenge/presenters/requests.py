@@ -1,5 +1,6 @@
 """What every view reads from a request: the time, the challenge and who is asking."""
 
+import re
 from datetime import datetime
 from ipaddress import ip_address
 from typing import cast
@@ -8,7 +9,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from challenge.models import User
+from challenge.models import Challenge, User
 from challenge.policy.challenges import visible_challenges
 from challenge.policy.users import Person
 
@@ -18,6 +19,8 @@ LAST_BYTE = "sharedtask.last_byte"
 # These two are set for an upload that has waited in the inbox, where no token is kept.
 LAST_DOWNLOAD = "sharedtask.last_download"
 TOKEN_DIGEST = "sharedtask.token_digest"
+# Contact addresses by the challenge's slug, for the page that says that the database is down.
+_contacts: dict[str, str] = {}
 
 
 def now_of(request: HttpRequest) -> datetime:
@@ -41,7 +44,15 @@ def ip_address_of(request: HttpRequest) -> str | None:
 def person_in(request: HttpRequest, slug: str) -> Person:
     """The caller as a person in the challenge `slug`. A draft is a 404 for those without a role in it."""
     challenge = get_object_or_404(visible_challenges(request.user), slug=slug)
+    if challenge.status != Challenge.Status.DRAFT:
+        _contacts[slug] = challenge.contact
     return Person.of(request.user, challenge)
+
+
+def last_known_contact(request: HttpRequest) -> str:
+    """The contact address of the challenge in the URL, as this process last read it, or "". No query is made."""
+    slug = re.search(r"/challenges/([\w-]+)/", request.path_info)
+    return _contacts.get(slug[1], "") if slug else ""
 
 
 def signed_in(request: HttpRequest) -> User:

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.template.loader import render_to_string
 
 from challenge.models import Challenge, Mail, Membership, Team, User
+from challenge.policy.contact import how_to_reach
 from challenge.services.jobs import JobKind
 from challenge.services.lanes import Lane
 from challenge.services.mail_server import LONGEST_SENDING_SECONDS, send_message
@@ -32,6 +33,8 @@ def queue_mail(
 ) -> int:
     """Render `mail/TEMPLATE.txt`, whose first line is the subject, and queue it for each email address in `to`.
 
+    It ends with the way to reach the organizers, if there is one.
+
     Return how many are queued. `key` names the occasion, and nobody gets two mails with the same key. A fixed one,
     such as "release:7", suits what the worker may find many times; whatever can happen again needs `new_occasion`.
 
@@ -46,7 +49,10 @@ def queue_mail(
         return 0
     text = render_to_string(f"mail/{template}.txt", {"challenge": challenge, "site": settings.SITE_URL, **context})
     subject, _, body = text.strip().partition("\n")
-    queue_text(challenge, key, recipients, f"[{challenge.slug}] {subject}", body.strip() + "\n", now, secret=secret)
+    body = body.strip() + "\n"
+    if contact := how_to_reach(challenge):
+        body += f"\n-- \n{contact}\n"
+    queue_text(challenge, key, recipients, f"[{challenge.slug}] {subject}", body, now, secret=secret)
     return len(recipients)
 
 
@@ -82,7 +88,11 @@ def staff_emails(challenge: Challenge, *roles: str) -> list[str]:
 
 def _send(mail: Mail) -> Callable[[], None]:
     """Hand a mail to the mail server, and return the step that follows once it is marked as sent."""
-    send_message(EmailMessage(mail.subject, mail.body, to=[mail.to]))
+    message = EmailMessage(mail.subject, mail.body, to=[mail.to])
+    # A reply would quote a secret mail's personal link.
+    if mail.challenge and mail.challenge.contact and not mail.secret:
+        message.reply_to = [mail.challenge.contact]
+    send_message(message)
 
     def erase_secret() -> None:
         Mail.objects.filter(pk=mail.pk, secret=True).update(body="")

@@ -15,7 +15,7 @@ from challenge.policy.answers import INPUTS, text_hashes
 from challenge.policy.leaks import background_leaks, feedback_leaks, partial_leaks
 from challenge.policy.other_challenges import leaks_across_challenges
 from challenge.policy.release_faults import content_faults, early_answers
-from challenge.policy.samples import holds_sample_data, sample_phrase
+from challenge.policy.samples import SAMPLE_CONTACT, holds_sample_data, sample_phrase
 from challenge.policy.setup_checks import content_warnings
 from challenge.policy.tasks import last_deadline
 from challenge.refusals import Invalid
@@ -68,6 +68,7 @@ def readiness(challenge: Challenge, now: datetime, reader: User | None = None) -
         "Every release holds what it promises": _check_contents(challenge, releases),
         "No test document stands in training data": _check_overlap(challenge, tasks, releases, reader, now),
         "No live or practice task scores a blind task's documents": _check_feedback(tasks),
+        "Teams can reach the organizers": _check_contact(challenge),
         "Mail goes out": _check_mail(challenge),
         "A worker is running": _check_worker(now),
     }
@@ -88,6 +89,11 @@ def _check_completeness(challenge: Challenge, tasks: Sequence[Task]) -> Iterator
     yield from _check_samples(challenge)
 
 
+def _check_contact(challenge: Challenge) -> Iterator[Finding]:
+    if not challenge.contact and not challenge.take_inquiries:
+        yield Finding("warning", "A team whose upload is late cannot reach you. Give a contact address in Settings.")
+
+
 def _check_samples(challenge: Challenge) -> Iterator[Finding]:
     """Find a template's data that is still in use, and its texts, which would call real notes invented."""
     datasets = [dataset for dataset in challenge.datasets.all() if holds_sample_data(dataset)]
@@ -101,6 +107,13 @@ def _check_samples(challenge: Challenge) -> Iterator[Finding]:
     for place, text in [("description", challenge.description), ("rules", challenge.rules)]:
         if phrase := sample_phrase(text):
             yield Finding("warning", f"The public reads “{phrase}” in the {place}. Write your own in Settings.")
+    pages = [page for page in challenge.pages.all() if sample_phrase(page.text)]
+    if pages:
+        yield Finding("warning", f"These pages still have their sample text: {_names(pages)}. Rewrite or delete them.")
+    if challenge.contact == SAMPLE_CONTACT:
+        yield Finding("warning", f"Nobody reads the sample contact address, {SAMPLE_CONTACT}. Give yours in Settings.")
+    if sample_phrase(challenge.citation_title):
+        yield Finding("warning", "The citation is still the sample. Write your own in Settings, or empty it.")
 
 
 def _names(items: Iterable[SetupItem]) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import ProtectedError, RestrictedError
 
-from challenge.models import Attachment, Challenge, Dataset, DatasetVersion, Package, StoredFile, User
+from challenge.models import Attachment, Challenge, Dataset, DatasetVersion, Package, PageImage, StoredFile, User
 from challenge.models.setup_items import SetupItem
 from challenge.policy.setup_items import can_delete
 from challenge.refusals import Conflict, required_reason
@@ -38,10 +38,17 @@ def remove_item(item: SetupItem) -> None:
 
 
 def delete_unused_files(challenge: Challenge) -> None:
-    """Delete the files of datasets, releases and attachments to which nothing refers any more."""
-    purposes = [StoredFile.Purpose.DATASET, StoredFile.Purpose.RELEASE, StoredFile.Purpose.ATTACHMENT]
+    """Delete the files of datasets, releases, attachments and images to which nothing refers any more."""
+    purposes = [
+        StoredFile.Purpose.DATASET,
+        StoredFile.Purpose.RELEASE,
+        StoredFile.Purpose.ATTACHMENT,
+        StoredFile.Purpose.IMAGE,
+    ]
     unused = challenge.files.filter(purpose__in=purposes, packaged_in=None)
     unused = unused.exclude(pk__in=DatasetVersion.objects.values("file"))
     unused = unused.exclude(pk__in=Package.objects.values("file"))
     unused = unused.exclude(pk__in=Attachment.objects.values("file"))
+    unused = unused.exclude(pk__in=PageImage.objects.values("file"))
+    unused = unused.exclude(pk__in=Challenge.objects.exclude(logo=None).values("logo"))
     delete_files(unused)

@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from challenge.long_reads import reading_unlocked
 from challenge.models import Challenge, User
 from challenge.models.setup_items import SetupItem
-from challenge.policy.setup_items import can_edit_setup
+from challenge.policy.setup_items import can_edit_item
 from challenge.refusals import Conflict
 from challenge.services.effects import Effects, Snapshot, take_effect
 from challenge.services.timeline import Edit, editing
@@ -43,7 +43,7 @@ def save_setup(
                 name = row.slug
             else:
                 name = row.name
-                can_edit_setup(challenge).require()
+                can_edit_item(row).require()
             before = Snapshot(challenge)
             write()
             edit.subject = "\n".join([name, *changes])

@@ -51,7 +51,7 @@ def delete_draft(actor: User, challenge: Challenge, now: datetime, reason: str) 
     try:
         for hook in BEFORE_DELETE:
             hook(challenge)
-        for items in (challenge.resources, challenge.tasks, challenge.releases, challenge.datasets):
+        for items in (challenge.pages, challenge.resources, challenge.tasks, challenge.releases, challenge.datasets):
             items.all().delete()
         delete_files(challenge.files.all())
         transaction.on_commit(lambda: erase_folder(challenge.storage_folder), robust=True)

@@ -4,27 +4,21 @@ from datetime import datetime
 
 from django import template
 from django.utils.html import format_html
-from django.utils.safestring import SafeString, mark_safe
-from markdown_it import MarkdownIt
+from django.utils.safestring import SafeString
 
+from challenge.markup import text_html
 from challenge.models import Challenge
+from challenge.policy import inquiries, pages
 
 register = template.Library()
-# No raw HTML, and no images, which would load from other hosts.
-_markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+register.filter(inquiries.uses_inquiries)
+register.filter(pages.readable_pages)
 
 
 @register.filter
 def markdown(text: str) -> SafeString:
     """Render Markdown as HTML. Headings start at the third level, below the page's own."""
-    tokens = _markdown.parse(text)
-    headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
-    levels = [int(heading.tag.removeprefix("h")) for heading in headings]
-    shift = 3 - min(levels, default=3)
-    for heading, level in zip(headings, levels, strict=True):
-        heading.tag = f"h{min(6, level + shift)}"
-    html = _markdown.renderer.render(tokens, _markdown.options, {})
-    return mark_safe(html.replace("<pre>", '<pre tabindex="0">'))
+    return text_html(text)
 
 
 @register.filter

@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 from django.views import defaults
 
 from challenge.outages import Outage, outage_behind
+from challenge.presenters.requests import last_known_contact
 
 TRY_AGAIN = (
     "Try again in a moment. If you were uploading a run, send the same file again: it never takes two slots. "
@@ -25,7 +26,7 @@ def error_response(request: HttpRequest, status: int, code: str, title: str, cur
 
 def outage_response(request: HttpRequest, outage: Outage) -> HttpResponse:
     """A 503 that names the part of the site that is down, and asks the client to try again."""
-    response = error_response(request, 503, outage.code, outage.cause, TRY_AGAIN)
+    response = error_response(request, 503, outage.code, outage.cause, _try_again(request))
     response["Retry-After"] = "5"
     return response
 
@@ -39,7 +40,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if outage:
         return outage_response(request, outage)
     if _is_for_api(request):
-        return error_response(request, 500, "server_error", "Something went wrong on our side.", TRY_AGAIN)
+        return error_response(request, 500, "server_error", "Something went wrong on our side.", _try_again(request))
     return defaults.server_error(request)
 
 
@@ -49,6 +50,12 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         cure = "If you run this site, check that ALLOWED_HOSTS names the address that you used."
         return error_response(request, 400, "bad_request", "This request could not be read.", cure)
     return defaults.bad_request(request, exception)
+
+
+def _try_again(request: HttpRequest) -> str:
+    if contact := last_known_contact(request):
+        return f"{TRY_AGAIN} Their address is {contact}."
+    return TRY_AGAIN
 
 
 def _is_for_api(request: HttpRequest) -> bool:

@@ -28,7 +28,8 @@ from sharedtask.http import Handler
 from sharedtask.http.error_pages import error_response
 
 # The names of URLs that take runs. A run is known by its SHA-256, and its arrival must not wait for the database.
-UNGUARDED_URLS = {"task"}
+# A preview changes nothing, and may be asked for again.
+UNGUARDED_URLS = {"admin:page-preview", "task"}
 ANSWER_SECONDS = 120
 WAIT_SECONDS = 10
 POLL_SECONDS = 0.1

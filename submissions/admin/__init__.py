@@ -7,8 +7,10 @@ from challenge.admin import (
     audit,
     downloads,
     extensions,
+    inquiries,
     mail,
     new_challenges,
+    pages,
     rankings,
     registration,
     releases,
@@ -20,6 +22,7 @@ from challenge.admin import (
     users,
 )
 from challenge.admin.site import OrganizerSite
+from challenge.policy.inquiries import uses_inquiries
 from submissions.admin import (
     archive,
     dashboard,
@@ -44,6 +47,7 @@ site = OrganizerSite(
             ("Releases", "release-list"),
             ("Tasks", "task-list"),
             ("Questions", "question-list"),
+            ("Pages", "page-list"),
             ("Settings", "challenge-settings"),
             ("Roles", "role-list"),
             ("Readiness", "readiness"),
@@ -53,6 +57,7 @@ site = OrganizerSite(
             ("Teams", "team-list"),
             ("Signatures", "signature-list"),
             ("Resources", "resource-list"),
+            ("Inquiries", "inquiry-list"),
             ("Announcements", "announcement-list"),
         ],
         "Runs": [
@@ -64,6 +69,7 @@ site = OrganizerSite(
         ],
         "Records": [("Audit log", "auditentry-list"), ("Downloads", "download-list"), ("Outbox", "mail-list")],
     },
+    shown_if={"inquiry-list": uses_inquiries},
     site_menu={
         "Challenges": [("Challenges", "index")],
         "Accounts": [("Accounts", "user-list")],
@@ -87,8 +93,10 @@ site.register(models.Challenge, archive.ChallengeAdmin)
 site.register(models.Dataset, datasets.DatasetAdmin)
 site.register(models.Download, downloads.DownloadAdmin)
 site.register(models.Extension, extensions.ExtensionAdmin)
+site.register(models.Inquiry, inquiries.InquiryAdmin)
 site.register(models.Mail, mail.MailAdmin)
 site.register(models.Milestone, timeline.MilestoneAdmin)
+site.register(models.Page, pages.PageAdmin)
 site.register(models.Question, questions.QuestionAdmin)
 site.register(models.RegistrationQuestion, registration.RegistrationQuestionAdmin)
 site.register(models.Ranking, rankings.RankingAdmin)

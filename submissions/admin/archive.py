@@ -9,6 +9,7 @@ from challenge.admin import challenges
 from challenge.admin.forms import ReasonForm
 from challenge.admin.operations import OperationRequest, operation
 from challenge.models import Challenge
+from challenge.models.pages import Audience
 from challenge.services.erasing import beyond_reach
 from submissions.policy.archive import count_challenges_with_same_texts, unfinished_tasks
 from submissions.services.archive import archive_challenge, has_more_to_erase, purge
@@ -44,6 +45,10 @@ class PurgeForm(ReasonForm):
                 f" So do other challenges on this site ({copies}), such as a copy of this one: ask the site's "
                 "administrator before you tell the data's owner that the notes are gone."
             )
+        if self.challenge.inquiries.exists():
+            self.fields["erase"].help_text += " Erasing removes the inquiries and their answers, published or not."
+        if self.challenge.pages.filter(audience=Audience.PARTICIPANTS).exists():
+            self.fields["erase"].help_text += " Erasing removes the pages for participants only; public ones stay."
         if remainder := beyond_reach():
             self.fields["erase"].help_text += f" Erasing will not reach everything. {' '.join(remainder)}"
 

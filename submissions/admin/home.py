@@ -10,7 +10,7 @@ from django.urls import reverse
 from challenge.admin.scope import admin_url, challenge_of
 from challenge.admin.site import OrganizerSite
 from challenge.admin.timeline_picture import picture
-from challenge.models import Challenge, Job, Signature, Task, Team
+from challenge.models import Challenge, Inquiry, Job, Signature, Task, Team
 from challenge.policy.release_faults import stored_faults
 from challenge.policy.tasks import is_over, last_deadline
 from challenge.policy.users import Person
@@ -68,6 +68,7 @@ def _to_dos(challenge: Challenge, now: datetime) -> list[ToDo]:
     """Return what waits for an organizer, leaving out the kinds of which there is none."""
     teams = challenge.teams.filter(status=Team.Status.PENDING)
     signatures = Signature.objects.filter(version__agreement__challenge=challenge, status=Signature.Status.PENDING)
+    inquiries = challenge.inquiries.filter(status=Inquiry.Status.WAITING)
     late_runs = admissible_late_runs(challenge)
     failed_runs = Run.objects.scorable().filter(task__challenge=challenge, work=Job.Work.FAILED)
     corrections = Rescore.objects.of(challenge).open()
@@ -81,6 +82,7 @@ def _to_dos(challenge: Challenge, now: datetime) -> list[ToDo]:
     to_dos = [
         ToDo("Teams to approve", teams.count(), list_url("team", "?status=pending")),
         ToDo("Signatures to review", signatures.count(), list_url("signature", "?status=pending")),
+        ToDo("Inquiries to answer", inquiries.count(), list_url("inquiry", "?status=waiting")),
         ToDo("Late uploads, not counted", len(late_runs), list_url("run", "?status=late")),
         ToDo("Runs that could not be scored", failed_runs.count(), list_url("run", "?scoring=failed")),
         ToDo("Runs that a judge failed on", len(failed_run_ids(challenge)), list_url("run", "?judging=failed")),

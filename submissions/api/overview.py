@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from challenge.api.base import ApiView
 from challenge.api.challenges import AnnouncementSerializer, ChallengeSerializer
+from challenge.api.pages import CitationSerializer
 from challenge.api.serializers import Serializer
 from submissions.api.tasks import TaskSerializer
 from submissions.presenters.overview import overview_context
@@ -19,6 +20,10 @@ CHALLENGE_ATTRIBUTES = [
     "status",
     "timezone",
     "rules",
+    "contact",
+    "take_inquiries",
+    "logo_url",
+    "citation",
     "has_tracks",
     "max_team_size",
     "get_absolute_url",
@@ -40,6 +45,10 @@ class StepSerializer(Serializer):
 
 class OverviewSerializer(ChallengeSerializer):
     rules = serializers.CharField(help_text="Markdown.")
+    contact = serializers.CharField(help_text="The organizers' email address. Empty if they have given none.")
+    take_inquiries = serializers.BooleanField(help_text="Whether teams can ask the organizers at `inquiries/`.")
+    logo = serializers.CharField(source="logo_url", allow_null=True, help_text="Its URL.")
+    citation = CitationSerializer(allow_null=True)
     has_tracks = serializers.BooleanField()
     max_team_size = serializers.IntegerField(allow_null=True)
     now = serializers.DateTimeField(help_text="The server's clock, which decides every deadline.")

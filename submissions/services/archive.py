@@ -11,6 +11,7 @@ from challenge.refusals import Conflict, required_reason
 from challenge.services.audit import record
 from challenge.services.erasing import erase_unneeded_files
 from challenge.services.locks import lock_as_organizer
+from challenge.services.pages import erase_participants_pages
 from challenge.services.status import set_status
 from submissions.models import Edition, Judging, Rescore, Run, ScoreImport
 from submissions.services.inbox import erase_uploads
@@ -36,7 +37,8 @@ def archive_challenge(actor: User, challenge: Challenge, now: datetime, reason: 
 
 
 def unerased_files(challenge: Challenge) -> QuerySet[StoredFile]:
-    return challenge.files.filter(purged_at=None)
+    """Return the files that erasing has yet to take. The logo and the public pages keep their images."""
+    return challenge.files.filter(purged_at=None).exclude(purpose=StoredFile.Purpose.IMAGE)
 
 
 def has_more_to_erase(challenge: Challenge) -> bool:
@@ -67,12 +69,14 @@ def purge(actor: User, challenge: Challenge, now: datetime, reason: str, *, evid
         challenge.purge_remainder = ["Erasing has not finished."]
         challenge.save(update_fields=["purged_at", "purge_remainder"])
         file_count = files.update(purged_at=now)
+        file_count += erase_participants_pages(challenge, now)
         Run.objects.filter(task__challenge=challenge).update(problems=[])  # They may quote notes.
         Judging.objects.filter(run__task__challenge=challenge).update(cause="", output="")  # So may these.
         imports = ScoreImport.objects.filter(task__challenge=challenge)
         imports.update(problems=[])
         imports.filter(status=ScoreImport.Status.OPEN).update(status=ScoreImport.Status.DROPPED, closed_at=now)
         challenge.dataset_jobs.all().delete()  # So may these.
+        challenge.inquiries.all().delete()  # And these.
         record(challenge, actor, AuditEntry.Key.ERASED, subject, now, required_reason(reason))
 
     erase_uploads(challenge.slug)

@@ -12,7 +12,8 @@ from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 
 import scoring
-from challenge.models import Task, Team
+from challenge.models import Challenge, Task, Team
+from challenge.policy.contact import with_contact
 from challenge.policy.users import Person
 from challenge.refusals import Refusal
 from challenge.services.datasets import gold_versions, opened
@@ -70,23 +71,24 @@ def _check(data: TaskData, name: str, path: Path) -> scoring.Check:
     try:
         result = CHECKERS.run(data, name, path, seconds=PATIENCE * seconds, cpu_seconds=seconds)
     except OutOfTime:
-        return _too_heavy(f"{seconds:g} seconds")
+        return _too_heavy(f"{seconds:g} seconds", data.task.challenge)
     except OutOfMemory:
-        return _too_heavy(f"{filesizeformat(settings.SCORER_MEMORY_BYTES)} of memory")
+        return _too_heavy(f"{filesizeformat(settings.SCORER_MEMORY_BYTES)} of memory", data.task.challenge)
     except JobFailure as failure:
         logger.warning("A check for task %s failed. %s", data.task.pk, failure)
         detail = "The site could not check this file. Try again, and tell the organizers if that fails too."
-        raise CheckFailed("check_failed", detail) from None
+        raise CheckFailed("check_failed", with_contact(detail, data.task.challenge)) from None
     problems = [scoring.Problem(**problem) for problem in result["problems"]]
     return scoring.Check(problems, result["documents"])
 
 
-def _too_heavy(limit: str) -> scoring.Check:
+def _too_heavy(limit: str, challenge: Challenge) -> scoring.Check:
     message = (
         f"Checking this file takes more than the site's limit of {limit}. "
         "See whether it holds far more annotations than you meant. If it is right as it is, tell the organizers."
     )
-    return scoring.Check([scoring.Problem("error", None, None, message, "too-heavy")], 0)
+    problem = scoring.Problem("error", None, None, with_contact(message, challenge), "too-heavy")
+    return scoring.Check([problem], 0)
 
 
 def expected_files_of(task: Task) -> list[str]:

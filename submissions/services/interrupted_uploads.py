@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import scoring
 from challenge.outages import outage_behind
+from challenge.policy.contact import with_contact
 from submissions.models import Run
 from submissions.policy.inboxes import settled_until
 from submissions.services.checks import check_stored_run
@@ -47,5 +48,6 @@ def _try_check(run: Run, now: datetime) -> scoring.Check | None:
         outage = outage_behind(error)
         if (outage and outage.passes) or now < run.received_at + GIVE_UP_AFTER:
             return None
-    problem = scoring.Problem("error", None, None, COULD_NOT_CHECK, "not-checked")
+    message = with_contact(COULD_NOT_CHECK, run.task.challenge)
+    problem = scoring.Problem("error", None, None, message, "not-checked")
     return scoring.Check([problem], 0)

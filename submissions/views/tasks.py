@@ -12,6 +12,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
 from challenge.models import Task
+from challenge.policy.contact import with_contact
 from challenge.policy.users import Person
 from challenge.presenters.offers import offers
 from challenge.presenters.requests import LAST_DOWNLOAD, arrival_of, now_of, person_in, signed_in
@@ -137,7 +138,7 @@ def _go_to_receipt(request: HttpRequest, receipt: Receipt) -> HttpResponse:
     if receipt.repeated:
         messages.info(request, "We already have exactly this file. Here is its receipt.")
     if receipt.declaration_ignored:
-        messages.warning(request, DECLARATION_IGNORED)
+        messages.warning(request, with_contact(DECLARATION_IGNORED, receipt.run.task.challenge))
     if is_from_script(request):
         return HttpResponse(status=201, headers={"Location": receipt.run.get_absolute_url()})
     return redirect(receipt.run)

@@ -57,6 +57,12 @@ PAGES = [
     (always(EVERYONE), "api-rankings"),
     (since("published", EVERYONE), "ranking api-ranking"),
     (always(NOBODY), admin("ranking-add ranking-list ranking ranking-delete")),
+    (always(EVERYONE), "logo api-pages"),
+    (always(PARTICIPANTS | {"reviewer"}), "page page-image api-page api-page-image api-answers"),  # It is not public.
+    (always(SIGNED_IN), "inquiries api-inquiries"),
+    (always({"owner"}), "api-inquiry"),
+    (always(NOBODY), admin("page-add page-list page page-delete page-preview")),
+    (always(NOBODY), admin("inquiry-list inquiry inquiry-answer inquiry-publish inquiry-correct inquiry-unpublish")),
     (always({"reviewer", "foreign organizer"}), admin("index")),
     (always({"reviewer"}), admin("home signature-list signature signature-evidence")),
     (always({"reviewer"}), admin("signature-accept signature-reject signature-revoke")),
@@ -100,6 +106,8 @@ ACTIONS = [
     (until("during", TEAM | {"stranger"}) | {"after": TEAM, "published": TEAM}, "api-accept"),
     (always(SIGNED_IN - SIGNED), "api-signatures"),
     (since("during", SIGNED), "api-check"),
+    (always({"owner"}), "api-withdraw-inquiry"),
+    (always(NOBODY), "api-answer-inquiry api-publish-answer api-unpublish-answer"),
     (always(NOBODY), "api-judge-claims api-judge-claim"),
     (always(NOBODY), "api-imports api-apply-import api-drop-import"),
     (always(NOBODY), "api-rejoin api-resource"),  # Nobody has left a team, and the cut-off has passed.
@@ -125,6 +133,8 @@ MARKERS = {
     "gold": since("after", SIGNED),
     "run": always({"owner"}),
     "evidence": always({"reviewer"}),
+    "inquiry": always({"owner"}),
+    "participants": always(PARTICIPANTS | {"reviewer"}),  # In a page, its image and a published answer.
     "score": since("published", EVERYONE),
     "invitation": always({"owner", "stranger"}),
 }

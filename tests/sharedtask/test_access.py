@@ -12,12 +12,15 @@ from django.utils import timezone
 
 from challenge.models import AuditEntry, Mail, Role, Signature
 from challenge.services import agreements, teams
+from challenge.services.images import set_logo
+from challenge.services.inquiries import ask, publish_answer
+from challenge.services.pages import add_images
 from challenge.services.resources import post_resource
 from submissions.services.judging import claim_run
 from submissions.services.rescoring import upload_version
 from tests.organizer import files_of, zipped
 from tests.sharedtask import access_rules as rules
-from tests.world import PDF, client_of, lead_of, named, ticket_of, work
+from tests.world import PDF, PNG, client_of, lead_of, named, ticket_of, work
 
 PAGES = {name: who for who, names in rules.PAGES for name in names.split()}
 ACTIONS = {name: who for who, names in rules.ACTIONS for name in names.split()}
@@ -71,6 +74,13 @@ class Scene:
         signature = agreements.sign(site.user("applicant"), challenge.agreements.get(), "A", now, evidence)
         invitation = teams.invite(lead_of(team), team, "stranger@example.org", now)
         resource = post_resource(lead_of(team), challenge, "Lexicon", "https://example.org", now)
+        challenge.pages.filter(name="guidelines").update(text="zebraparticipants")
+        page = challenge.pages.get(name="guidelines")
+        add_images(page, [("figure.png", named(PNG + b"zebraparticipants"))])
+        set_logo(challenge, "logo.png", named(PNG))
+        inquiry = ask(lead_of(team), challenge, "zebrainquiry", now)
+        answered = ask(lead_of(team), challenge, "zebrainquiry again", now)
+        publish_answer(world.organizer, answered, "Edited", "zebraparticipants", now)
 
         world.go("test-data")
         with zipfile.ZipFile(io.BytesIO(world.run_bytes("concepts"))) as simulated:
@@ -87,7 +97,9 @@ class Scene:
 
         (site.folder / "samples/i2b2-2010/concepts").mkdir(parents=True)
         (site.folder / "samples/i2b2-2010/concepts/good.zip").write_bytes(zipped({"1.con": ""}).getvalue())
-        self.markers = {kind: [f"zebra{kind}"] for kind in ("note", "gold", "run", "evidence")}
+        self.markers = {
+            kind: [f"zebra{kind}"] for kind in ("note", "gold", "run", "inquiry", "participants", "evidence")
+        }
         self.markers["score"] = [f"{run.evaluation.f1:.4f}", repr(run.evaluation.f1)[:7]]
         self.markers["invitation"] = [invitation.token]
         self.token = invitation.token
@@ -98,6 +110,8 @@ class Scene:
         self.rows = {
             "rankings": ranking,
             "runs": run,
+            "pages": page,
+            "inquiries": inquiry,
             "gold": dataset.version,
             "claims": claim_run(world.organizer, run.task, now, host="invented", scorer_version="")[0],
             "invitations": invitation,
@@ -138,13 +152,18 @@ class Scene:
         values = {
             "slug": self.world.slug,
             "name": named_part
-            and {"tasks": "concepts", "rankings": "overall", "agreements": "dua", "releases": "concept-gold"}[
-                named_part[1]
-            ],
+            and {
+                "pages": "guidelines",
+                "tasks": "concepts",
+                "rankings": "overall",
+                "agreements": "dua",
+                "releases": "concept-gold",
+            }[named_part[1]],
             "pk": row and self.rows[row[1]].pk,
             "token": self.token,
             "ticket": self.ticket,
             "sample": "good",
+            "image": "figure.png",
             "edition": 1,
             "number": 1,
             "key": "no-such-key",
@@ -275,4 +294,5 @@ def test_everyone_gets_exactly_what_is_declared(scene, mailoutbox, phase):
 
     mail = "\n".join([*(each.subject + each.body for each in mailoutbox), *Mail.objects.values_list("body", flat=True)])
     assert "SHA-256" in mail
-    assert not [kind for kind in ("note", "gold", "run", "score") if any(each in mail for each in scene.markers[kind])]
+    never_mailed = ("note", "gold", "run", "score", "inquiry", "participants")
+    assert not [kind for kind in never_mailed if any(each in mail for each in scene.markers[kind])]

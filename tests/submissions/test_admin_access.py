@@ -54,6 +54,8 @@ def filled(site, slug):
         "resources": post_resource(lead_of(team), challenge, slug, slug, now),
         "announcements": Announcement.objects.create(challenge=challenge, title=slug, created_at=now),
         "runs": run,
+        "pages": challenge.pages.first(),
+        "inquiries": challenge.inquiries.create(team=team, asked_by=lead_of(team), asked_at=now, text=slug),
         "extensions": team.extensions.get(),
         "corrections": upload_version(None, dataset, "b.zip", zipped(files_of(world, dataset.name) | more), now, slug),
         "imports": run.task.score_imports.create(file_name=slug, values={}, created_at=now),

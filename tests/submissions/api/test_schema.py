@@ -5,10 +5,12 @@ from django.test import Client
 from django.utils import timezone
 from jsonschema import Draft4Validator
 
+from challenge.services.inquiries import ask, publish_answer
+from challenge.services.pages import add_images
 from challenge.services.teams import invite, leave_team
 from submissions.services.judging import claim_run
 from submissions.services.score_imports import preview_import
-from tests.world import api_of, lead_of, named, ticket_of, work
+from tests.world import PNG, api_of, lead_of, named, ticket_of, work
 
 # The requests below are well formed, so the only right reasons to refuse one are who asks and what they may see.
 REFUSALS = {401, 403, 404}
@@ -54,6 +56,11 @@ class Scene:
         # The row whose id follows each of these words in a path.
         self.rows = {"runs": run, "invitations": self.invitation, "members": team.members.get(user=member)}
         self.rows["resources"] = team.resources.get()
+        self.names["pages"] = "guidelines"
+        add_images(world.challenge.pages.get(name="guidelines"), [("figure.png", named(PNG))])
+        self.rows["inquiries"] = ask(lead_of(team), world.challenge, "Why?", timezone.now())
+        self.answered = ask(lead_of(team), world.challenge, "How?", timezone.now())
+        publish_answer(world.organizer, self.answered, "How?", "So.", timezone.now())
         measures = [{"name": "rating", "imported": True}, {"name": "judged"}]
         world.challenge.tasks.filter(name="practice").update(outside_measures=measures, ranked_run="chosen")
         self.ratings = f"run,rating\n{run.pk},4\n".encode()
@@ -72,13 +79,15 @@ class Scene:
         work()
 
     def url(self, path):
-        values = {"slug": self.world.slug, "token": self.invitation.token, "ticket": self.ticket}
+        values = {"slug": self.world.slug, "token": self.invitation.token, "image": "figure.png", "ticket": self.ticket}
         for word, name in self.names.items():
             if f"{word}/{{name}}" in path:
                 values["name"] = name
         for word, row in self.rows.items():
             if f"{word}/{{id}}" in path:
                 values["id"] = row.pk
+        if path.endswith("/unpublish/"):
+            values["id"] = self.answered.pk
         return path.format(**values)
 
     def body(self, operation_id):
@@ -89,6 +98,10 @@ class Scene:
             "claim_run": {"host": "invented"},
             "report_on_claim": {"outcome": "working"},
             "preview_import": {"file": named(self.ratings, "ratings.csv")},
+            "ask": {"text": "When?"},
+            "answer_inquiry": {"answer": "Because."},
+            "publish_answer": {"question": "Why?", "answer": "Because."},
+            "unpublish_answer": {"reason": "An invented reason"},
             "create_team": {"name": "Another"},
             "change_account": {"name": "Invented Name"},
             "change_team": {"affiliation": "Nowhere"},
