@@ -3,7 +3,7 @@
 from django.urls import include, path, re_path
 
 from challenge.api.unknown import unknown_route
-from submissions.api import judging, overview, rankings, results, runs, score_imports, systems, tasks
+from submissions.api import errors, judging, overview, rankings, results, runs, score_imports, systems, tasks
 
 inside_a_challenge = [
     path("", overview.Overview.as_view(), name="api-challenge"),
@@ -19,6 +19,7 @@ inside_a_challenge = [
     *results.urlpatterns,
     *rankings.urlpatterns,
     *systems.urlpatterns,
+    *errors.urlpatterns,
     *judging.urlpatterns,
     *score_imports.urlpatterns,
 ]

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from challenge.policy.challenges import can_organize
 from challenge.policy.releases import PURGED, can_read_gold, can_read_texts
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
@@ -27,3 +28,10 @@ def can_see_errors(person: Person, run: Run, now: datetime) -> Verdict:
     if reads_gold:
         return reads_gold
     return Verdict(reads_gold.code, f"You can see a run’s errors once you may download its gold. {reads_gold.reason}")
+
+
+def can_see_hardest_cases(person: Person) -> Verdict:
+    """Whether the person may see what all of the top teams missed, which quotes the notes and several teams' runs."""
+    if person.is_organizer and person.challenge.purged_at:
+        return PURGED
+    return can_organize(person)

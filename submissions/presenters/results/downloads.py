@@ -8,6 +8,7 @@ from django.http import Http404, HttpResponse, QueryDict
 from django.utils.http import content_disposition_header
 
 from scoring.spreadsheets import guard_cell
+from submissions.models import Run
 from submissions.policy.results import can_download_bundle
 from submissions.presenters.results import scopes
 from submissions.presenters.results.context import ResultsContext
@@ -24,6 +25,11 @@ def file_prefix(board: Board) -> str:
     """Return how the names of the board's downloads begin, such as "n2c2-2022-a-edition-1-"."""
     edition = f"edition-{board.number}" if board.number else "provisional"
     return f"{board.task.challenge.slug}-{board.task.name}-{edition}-"
+
+
+def run_file_prefix(run: Run) -> str:
+    """Return how the names of a run's own downloads begin."""
+    return f"{run.task.challenge.slug}-{run.task.name}-run-{run.pk}-"
 
 
 def sheet_named(page: Page, name: str) -> Sheet:

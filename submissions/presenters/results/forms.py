@@ -5,10 +5,8 @@ from collections.abc import Iterable, Sequence
 from django import forms
 from django.http import QueryDict
 
-import scoring
 from submissions.services.results.analysis import TOP_TEAMS
 from submissions.services.results.board import Board
-from submissions.services.results.error_viewer import ERROR_KINDS
 from submissions.services.results.rows import BoardRow
 
 NO_SUCH_RUN = dict.fromkeys(["invalid_choice", "required"], "Choose one of this edition’s runs.")
@@ -57,23 +55,3 @@ class ComparisonForm(forms.Form):
     def clean(self) -> None:
         if not self.errors and self.cleaned_data["a"] == self.cleaned_data["b"]:
             self.add_error("b", "This is run A too. Choose another.")
-
-
-class ErrorFilterForm(forms.Form):
-    """Narrows the error viewer to one label, one kind of error, or both."""
-
-    label = forms.ChoiceField(required=False)
-    kind = forms.ChoiceField(label="Kind of error", required=False)
-
-    def __init__(self, counts: scoring.Counts, query: QueryDict) -> None:
-        super().__init__(query)
-        labels = [(label, label) for label in counts.by_label()]
-        kinds = [(kind, kind.title()) for kind in ERROR_KINDS]
-        _set_choices(self.fields["label"], [("", "All labels"), *labels])
-        _set_choices(self.fields["kind"], [("", "Any"), *kinds])
-
-    @property
-    def chosen(self) -> dict[str, str]:
-        """The filters that are set and valid, by name."""
-        self.is_valid()  # Fills cleaned_data.
-        return {name: value for name, value in self.cleaned_data.items() if value}

@@ -4,15 +4,19 @@ A note is cut into passages. An annotated passage has two sides, the gold and th
 pieces. All cutting is by code point and done here, so no browser's way of counting matters.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from scoring import Alignment, Counts, Mark
+from scoring import Alignment, Mark
+from scoring.wording import clip
+from submissions.services.results.marks import errors_among, in_same_place, with_arguments
 
-#: What a label has in a column that does not apply to it.
-NO_VALUE = "N/A"
+# A run can put any number of items in a note, of any length. These limits keep its page small.
+MOST_SPURIOUS = 300
+LONGEST_LABEL = 80
+LONGEST_QUOTE = 120
 
 
 class MarkFilter(NamedTuple):
@@ -21,11 +25,12 @@ class MarkFilter(NamedTuple):
     label: str = ""
     kind: str = ""
 
+    def wants(self, mark: Mark) -> bool:
+        return mark.counted and self.label in ("", mark.label) and self.kind in ("", mark.status)
+
     def keeps(self, mark: Mark) -> bool:
         """Whether the annotation is shown. An event stays whole if any part of it is wanted."""
-        if mark.counted and self.label in ("", mark.label) and self.kind in ("", mark.status):
-            return True
-        return any(self.keeps(argument) for argument in mark.arguments)
+        return any(self.wants(part) for part in with_arguments([mark]))
 
 
 class Piece(NamedTuple):
@@ -52,6 +57,8 @@ class Side(NamedTuple):
     name: str
     pieces: list[Piece]
     spelled_out: list[SpelledOut]
+    #: The annotations and arguments that are highlighted.
+    spans: list[Mark]
 
 
 @dataclass
@@ -60,21 +67,34 @@ class Passage:
 
     text: str
     sides: list[Side] = field(default_factory=list)
+    #: Where an annotated passage begins in the note.
+    start: int = 0
 
 
-def cut_into_passages(alignment: Alignment, wanted: MarkFilter, counts: Counts) -> list[Passage]:
+class MarkedNote(NamedTuple):
+    passages: list[Passage]
+    #: How many of the run's spurious items are not drawn, because there are too many.
+    left_out: int
+
+
+def mark_up(alignment: Alignment, wanted: MarkFilter, words_by_label: dict[str, list[str]]) -> MarkedNote:
     """Return the whole note in order, as passages with wanted annotations and plain ones between them."""
     text = alignment.text
-    gold, predicted = _marks_to_show(alignment, wanted, counts)
+    gold = _marks_to_show(alignment.gold, alignment.predicted, wanted)
+    predicted = _marks_to_show(alignment.predicted, alignment.gold, wanted)
+    excess = errors_among(predicted)[MOST_SPURIOUS:]
+    predicted = _without(predicted, {mark.id for mark in excess})
+    gold = [_with_short_label(mark, words_by_label, []) for mark in gold]
+    predicted = [_with_short_label(mark, words_by_label, []) for mark in predicted]
     passages = []
     position = 0
     for start, end in _annotated_lines(text, gold + predicted):
         passages += _plain_passage(text[position:start])
         sides = [_side("Gold", text, start, end, gold), _side("Predicted", text, start, end, predicted)]
-        passages.append(Passage(text[start:end], sides))
+        passages.append(Passage(text[start:end], sides, start))
         position = end
     passages += _plain_passage(text[position:])
-    return passages
+    return MarkedNote(passages, len(excess))
 
 
 def _plain_passage(text: str) -> list[Passage]:
@@ -84,18 +104,27 @@ def _plain_passage(text: str) -> list[Passage]:
     return [Passage(text.strip("\r\n"))]
 
 
-def _marks_to_show(alignment: Alignment, wanted: MarkFilter, counts: Counts) -> tuple[list[Mark], list[Mark]]:
-    """Return the gold's and the run's wanted annotations, each with what it was matched with, wanted or not."""
-    partners = {mark.partner for mark in [*alignment.gold, *alignment.predicted] if wanted.keeps(mark)}
-    words_by_label = {}
-    for label, facets in zip(counts.labels, counts.facets, strict=True):
-        words_by_label[label] = [facets[column] for column in counts.label_columns if facets[column] != NO_VALUE]
+def _marks_to_show(marks: Sequence[Mark], other_side: Sequence[Mark], wanted: MarkFilter) -> list[Mark]:
+    """Return one side's wanted annotations, and those that explain the other side's.
 
-    def select(marks: Sequence[Mark]) -> list[Mark]:
-        shown = [mark for mark in marks if wanted.keeps(mark) or mark.id in partners]
-        return [_with_short_label(mark, words_by_label, []) for mark in shown]
+    These are what a wanted annotation was matched with, and the errors in a wanted error's place: the true class of a
+    wrong prediction, or what was predicted for a missed item.
+    """
+    partners = {mark.partner for mark in other_side if wanted.keeps(mark)}
+    # One error for each place is enough to look for.
+    wanted_errors = {(mark.start, mark.end): mark for mark in errors_among(other_side) if wanted.wants(mark)}
 
-    return select(alignment.gold), select(alignment.predicted)
+    def explains(mark: Mark) -> bool:
+        if mark.id in partners:
+            return True
+        return any(in_same_place(own, other) for own in errors_among([mark]) for other in wanted_errors.values())
+
+    return [mark for mark in marks if wanted.keeps(mark) or explains(mark)]
+
+
+def _without(marks: Sequence[Mark], ids: set[str]) -> list[Mark]:
+    """Return the annotations without those that have these ids, at any depth."""
+    return [replace(mark, arguments=_without(mark.arguments, ids)) for mark in marks if mark.id not in ids]
 
 
 def _with_short_label(mark: Mark, words_by_label: dict[str, list[str]], parent_words: list[str]) -> Mark:
@@ -104,19 +133,12 @@ def _with_short_label(mark: Mark, words_by_label: dict[str, list[str]], parent_w
     arguments = [_with_short_label(argument, words_by_label, words) for argument in mark.arguments]
     if len(words) > 1 and parent_words and words[0] == parent_words[0]:
         words = words[1:]
-    return replace(mark, label=" ".join(words), arguments=arguments)
-
-
-def _with_arguments(mark: Mark) -> Iterator[Mark]:
-    """Yield the annotation, and then its arguments at every depth."""
-    yield mark
-    for argument in mark.arguments:
-        yield from _with_arguments(argument)
+    return replace(mark, label=clip(" ".join(words), LONGEST_LABEL), arguments=arguments)
 
 
 def _drawn_spans(mark: Mark) -> list[Mark]:
     """Return the parts of an annotation that are highlighted. A relation is drawn as its two ends alone."""
-    spans = [part for part in _with_arguments(mark) if part.start < part.end]
+    spans = [part for part in with_arguments([mark]) if part.start < part.end]
     is_relation = any(not argument.counted for argument in mark.arguments)
     has_own_span = mark.start < mark.end
     if is_relation and has_own_span:
@@ -162,7 +184,7 @@ def _side(name: str, text: str, start: int, end: int, marks: Sequence[Mark]) -> 
         # A plain span says all with its tag. The others are also spelled out below the text.
         if mark.arguments or not own_spans:
             spelled_out.append(_spell_out(mark, text))
-    return Side(name, _pieces(text, start, end, spans), spelled_out)
+    return Side(name, _pieces(text, start, end, spans), spelled_out, spans)
 
 
 def _pieces(text: str, start: int, end: int, spans: Sequence[Mark]) -> list[Piece]:
@@ -192,4 +214,6 @@ def _spell_out(mark: Mark, text: str) -> SpelledOut:
     quote = ""
     if mark in _drawn_spans(mark):
         quote = text[mark.start : mark.end]
+    if len(quote) > LONGEST_QUOTE:
+        quote = quote[:LONGEST_QUOTE] + "…"
     return SpelledOut(mark, quote, [_spell_out(argument, text) for argument in mark.arguments])

@@ -17,15 +17,20 @@ from submissions.presenters.results.measures import (
 from submissions.presenters.results.sections import Page
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.analysis import analyse
-from submissions.services.results.error_viewer import ERROR_KINDS, Note, ScoredDocument
+from submissions.services.results.error_viewer import ERROR_KINDS, ScoredDocument
 from submissions.services.results.evidence import read_evidence
+from submissions.services.results.note_index import Note
 from submissions.services.results.ranking_measure import ranking_first, ranks_by_f1
+
+
+def not_scored() -> Conflict:
+    return Conflict("not_scored", "This run has no score. Its receipt says why.")
 
 
 def evidence_of(run: Run) -> scoring.Evidence:
     """Return the run's evidence, names of documents included. Raises Conflict if it has no score."""
     if run.evaluation is None:
-        raise Conflict("not_scored", "This run has no score. Its receipt says why.")
+        raise not_scored()
     return read_evidence(run.task, run.evaluation.counts)
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from django.utils.text import get_text_list
 
+from submissions.models import Run
+from submissions.policy.disclosure import public_team_name
 from submissions.services.results.board import Board
 from submissions.services.results.rows import BoardRow
 
@@ -77,6 +79,11 @@ def of_runs(rows: Sequence[BoardRow]) -> Scope:
         slugs.append(f"{row.team[:room].lower()}-{run}")
     noun = "Run" if len(rows) == 1 else "Runs"
     return Scope("-vs-".join(slugs), f"{noun}: {get_text_list([*names], 'and')}.")
+
+
+def of_own_run(run: Run) -> Scope:
+    """Name a run outside any edition. The names of its downloads begin with it anyway."""
+    return Scope("", f"{run.task.challenge}, run {run.pk} ({public_team_name(run)}), as it is scored now.")
 
 
 def of_top_teams(rows: Sequence[BoardRow]) -> Scope:

@@ -1,9 +1,7 @@
-"""What the error viewer reads: a run's hardest notes, and one note with the matching that scored it."""
+"""What the error viewer reads: a run's worst documents, and one note with the matching that scored it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from datetime import datetime
-from operator import add
 from typing import NamedTuple
 
 from django.conf import settings
@@ -21,18 +19,12 @@ from submissions.models import Run
 from submissions.policy.error_viewer import can_see_errors
 from submissions.services.results.note_files import gold_of, prepare_notes, read_note
 
+UNREADABLE = "This run’s file no longer passes the check, so it cannot be drawn."
 #: For each kind of error, how to count it.
 ERROR_KINDS: dict[str, Callable[[scoring.Metrics], int]] = {
     "missed": lambda metrics: metrics.gold - metrics.correct,
     "spurious": lambda metrics: metrics.predicted - metrics.correct,
 }
-
-
-class Note(NamedTuple):
-    #: Its place among the task's documents, from 1.
-    number: int
-    name: str
-    metrics: scoring.Metrics
 
 
 class ScoredDocument(NamedTuple):
@@ -66,57 +58,27 @@ def worst_documents(evidence: scoring.Evidence) -> list[ScoredDocument]:
     return [*worst_first, *documents.values()]
 
 
-def hardest_numbers(counts: scoring.Counts, label: str = "", kind: str = "") -> list[int]:
-    """Return the numbers of the notes that have errors of this label and kind, those with the most first.
-
-    There may be a million notes, so this makes no `Metrics`. `notes_of` does, for those that are shown.
-    """
-    missed = [0] * len(counts.documents)
-    spurious = [0] * len(counts.documents)
-    for index, label_index, gold, predicted, correct in counts.rows():
-        if not label or counts.label_name(label_index) == label:
-            missed[index] += gold - correct
-            spurious[index] += predicted - correct
-    errors = list(map(add, missed, spurious))
-    errors_of_kind = {"": errors, "missed": missed, "spurious": spurious}[kind]
-    indices = [index for index, count in enumerate(errors_of_kind) if count]
-    # Each sort leaves ties in the order of the one before.
-    indices.sort(key=counts.documents.__getitem__)
-    indices.sort(key=errors.__getitem__, reverse=True)
-    indices.sort(key=errors_of_kind.__getitem__, reverse=True)
-    return [index + 1 for index in indices]
-
-
-def notes_of(counts: scoring.Counts, numbers: Sequence[int], label: str = "") -> list[Note]:
-    """Return the notes with these numbers, each with its metrics for one label or for all."""
-    primary = counts.criteria[0]
-    cells = [counts.cells[primary][number - 1] for number in numbers]
-    label_counts: list[list[tuple[int, int, int]]] = [[] for _ in numbers]
-    for position, label_index, gold, predicted, correct in replace(counts, cells={primary: cells}).rows():
-        if not label or counts.label_name(label_index) == label:
-            label_counts[position].append((gold, predicted, correct))
-    notes = []
-    for number, found in zip(numbers, label_counts, strict=True):
-        notes.append(Note(number, counts.documents[number - 1], scoring.Metrics.over(found)))
-    return notes
-
-
 def aligned_note(person: Person, run: Run, document: str, now: datetime, ip_address: str | None) -> scoring.Alignment:
     """Return one note with its gold and the run's annotations matched up, and log that the person saw it."""
     can_see_errors(person, run, now).require()
     assert run.evaluation is not None
     if not person.is_organizer:
         _log_as_download(person, run, now, ip_address)
-    viewed = AuditEntry.Key.ERRORS_VIEWED
-    earlier_views = person.challenge.audit.filter(actor=person.user, key=viewed, subject_id=run.pk)
-    if not earlier_views.exists():
-        record(person.challenge, person.user, viewed, run, now, details=data_details(run.task.datasets.all()))
+    log_viewing(person, run, now)
     note_file = prepare_notes(run.evaluation, now)
     if note_file and note_file.file:
         with note_file.file.open() as content:
             if note := read_note(content, document):
                 return note
     return _align_from_files(run, document)
+
+
+def log_viewing(person: Person, run: Run, now: datetime) -> None:
+    """Record the first time that the person sees this run's errors in the notes."""
+    viewed = AuditEntry.Key.ERRORS_VIEWED
+    earlier_views = person.challenge.audit.filter(actor=person.user, key=viewed, subject_id=run.pk)
+    if not earlier_views.exists():
+        record(person.challenge, person.user, viewed, run, now, details=data_details(run.task.datasets.all()))
 
 
 def _align_from_files(run: Run, document: str) -> scoring.Alignment:
@@ -127,7 +89,7 @@ def _align_from_files(run: Run, document: str) -> scoring.Alignment:
             gold = load_gold(run.task, gold_of(run.evaluation))
             return gold.align(scoring.NamedFile(run.file.name, content), document, settings.LIMITS)
         except scoring.InputError:
-            raise Conflict("unreadable", "This run’s file no longer passes the check, so it cannot be drawn.") from None
+            raise Conflict("unreadable", UNREADABLE) from None
         except scoring.UsageError:
             message = "This run was scored when its gold was divided into other documents, so it cannot be drawn."
             raise Conflict("unreadable", message) from None

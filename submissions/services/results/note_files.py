@@ -8,7 +8,7 @@ import json
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import IO, Any
 
@@ -30,9 +30,13 @@ def gold_of(evaluation: Evaluation) -> list[DatasetVersion]:
     return list(evaluation.gold.select_related("dataset", "file").order_by("dataset_id"))
 
 
+def has_large_gold(evaluation: Evaluation) -> bool:
+    return is_large(gold_of(evaluation))
+
+
 def prepare_notes(evaluation: Evaluation, now: datetime) -> NoteFile | None:
     """Return the evaluation's note file, and have the worker write it if it is new. A small task needs none."""
-    if not is_large(gold_of(evaluation)):
+    if not has_large_gold(evaluation):
         return None
     existing = NoteFile.objects.filter(evaluation=evaluation).first()
     if existing:
@@ -53,6 +57,15 @@ def read_note(content: IO[bytes], document: str) -> scoring.Alignment | None:
         if name == document:
             return scoring.Alignment(name, dataset, text, _as_marks(gold), _as_marks(predicted))
     return None
+
+
+def read_notes(content: IO[bytes], documents: Container[str]) -> Iterator[scoring.Alignment]:
+    """Yield the notes of a note file that have these names."""
+    with zipfile.ZipFile(content) as archive:
+        for member in archive.namelist():
+            for name, dataset, text, gold, predicted in json.loads(archive.read(member)):
+                if name in documents:
+                    yield scoring.Alignment(name, dataset, text, _as_marks(gold), _as_marks(predicted))
 
 
 def write_notes(notes: Iterable[scoring.Alignment], count: int, target: IO[bytes]) -> None:

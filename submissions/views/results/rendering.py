@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from challenge.models import Task
 from challenge.policy.users import Person
 from challenge.views.rendering import render_page
+from submissions.models import Run
 from submissions.presenters.results.downloads import csv_response, latex_response, sheet_named
 from submissions.presenters.results.paging import paginate
 from submissions.presenters.results.sections import Page
@@ -17,6 +18,11 @@ NEVER_STORE = "private, no-store"
 
 def task_or_404(person: Person, name: str) -> Task:
     return get_object_or_404(person.challenge.tasks.with_related(), name=name)
+
+
+def run_or_404(person: Person, task_name: str, pk: int) -> Run:
+    runs = task_or_404(person, task_name).runs.select_related("team", "file", "evaluation")
+    return get_object_or_404(runs.defer("evaluation__counts"), pk=pk)
 
 
 def render_results(

@@ -79,7 +79,13 @@ class Scene:
         work()
 
     def url(self, path):
-        values = {"slug": self.world.slug, "token": self.invitation.token, "image": "figure.png", "ticket": self.ticket}
+        values = {
+            "slug": self.world.slug,
+            "token": self.invitation.token,
+            "image": "figure.png",
+            "ticket": self.ticket,
+            "number": 1,
+        }
         for word, name in self.names.items():
             if f"{word}/{{name}}" in path:
                 values["name"] = name

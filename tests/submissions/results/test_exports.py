@@ -1,8 +1,11 @@
 """CSV, LaTeX and the bundle."""
 
+import codecs
 import csv
+import html
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +13,7 @@ import sys
 import pytest
 
 from scoring.cli.recompute import main as recompute
-from submissions.presenters.results.cells import Column
+from submissions.presenters.results.cells import Cell, Column
 from submissions.presenters.results.latex import as_latex
 from submissions.presenters.results.sheets import Sheet
 from tests.submissions.results.contest import start_contest, unzipped, zipped
@@ -55,7 +58,7 @@ def test_latex_compiles_alone_and_inside_a_paper(odd_names, tmp_path):
     source = odd_names.route("results.tex").text
     assert r"\toprule" in source and r"Zo\"{e}" in source and "0.9500" in source and "P-values" in source
     compile_latex(tmp_path, source)
-    views = ["runs", "significance", "analysis", "compare", "systems", "corpus"]
+    views = ["runs", "significance", "summary", "analysis", "compare", "systems", "corpus"]
     for view in views:
         (tmp_path / f"{view}.tex").write_bytes(odd_names.route(f"results.tex?view={view}").content)
     inputs = "".join(rf"\input{{{view}}}\clearpage" for view in views)
@@ -68,6 +71,41 @@ def test_latex_compiles_alone_and_inside_a_paper(odd_names, tmp_path):
 def test_a_table_too_long_for_one_box_compiles(tmp_path):
     rows = [[f"Team {at}"] for at in range(2500)]
     compile_latex(tmp_path, as_latex([Sheet("long", "Long", [Column("team", "Team")], rows)]))
+
+
+@needs_latex
+@pytest.mark.parametrize("options", ["", "twocolumn"])
+def test_wide_tables_fit_a_paper_in_type_of_8_points_or_more(tmp_path, options):
+    teams = [f"{number}. Wollongong Medical NLP" for number in range(1, 16)]
+    p_columns = [Column(team, str(number), "p") for number, team in enumerate(teams, 1)]
+    matrix = [[team, *[Cell(0.0001, mark="*")] * 15] for team in teams]
+    prose_columns = [Column(name, name, "prose") for name in ("Affiliation", "Architecture", "Description")]
+    texts = [["W" * 80, "An invented institute", "東京" * 9, "Some invented words. " * 60]] * 3
+    sheets = [
+        Sheet("matrix", "P-values", [Column("team", "Team"), *p_columns], matrix),
+        Sheet("systems", "Systems", [Column("team", "Team"), *prose_columns], texts),
+        Sheet("ticks", "Ticks", [Column("team", "Team"), Column("ahead", "2", "tick")], [["A", True], ["B", False]]),
+    ]
+    (tmp_path / "tables.tex").write_text(as_latex(sheets, "tiny-"), encoding="ascii")
+    preamble = rf"\pdfcompresslevel=0 \documentclass[{options}]{{article}}\usepackage{{booktabs}}"
+    compile_latex(tmp_path, preamble + r"\begin{document}\input{tables}\end{document}")
+    log = (tmp_path / "paper.log").read_text(errors="replace")
+    assert "Overfull" not in log and "too large" not in log
+    pdf = (tmp_path / "paper.pdf").read_bytes()
+    assert min(map(float, re.findall(rb"/F\d+ ([\d.]+) Tf", pdf))) > 7.9
+    assert not re.search(rb"\n0\.\d+ 0 0 0\.\d+ \S+ \S+ cm", pdf)  # Nothing is scaled.
+    assert r"\newlabel{tab:tiny-matrix}" in (tmp_path / "paper.aux").read_text()
+
+
+def test_csv_keeps_its_columns_in_place_and_says_what_it_holds(odd_names):
+    response = odd_names.route("results.csv")
+    header, first, second, *_ = csv.reader(io.StringIO(response.text))
+    assert header[:7] == ["track", "rank", "team", "run", "precision", "recall", "f1"] and header[-1] == "about"
+    assert "edition 1" in first[-1] and "best run" in first[-1] and second[-1] == ""
+    assert 'filename="tiny-main-edition-1-leaderboard-best-runs.csv"' in response["Content-Disposition"]
+    link = html.unescape(re.search(r'href="([^"]*\.csv[^"]*)"', odd_names.page().text)[1])
+    assert odd_names.page(link).content.startswith(codecs.BOM_UTF8 + b"rank,")
+    assert odd_names.route("results.csv?excel=1").content == codecs.BOM_UTF8 + response.content
 
 
 def test_the_command_recomputes_every_figure_and_notices_a_wrong_one(site, tmp_path, capsys):
