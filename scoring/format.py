@@ -315,7 +315,10 @@ class StandoffFormat(Format):
         """Return the annotations in one file. Report faults to `reading`; never raise."""
 
     def read_file(self, content: str, texts: Mapping[str, str], reading: Reading) -> Mapping[str, Sequence[Annotation]]:
-        return {name: self.read(content, text, reading) for name, text in texts.items()}
+        annotations = {}
+        for name, text in texts.items():
+            annotations[name] = self.read(content, text, reading)
+        return annotations
 
     def fit_text(self, text: str, gold: str) -> str:
         """Return the text as the gold file's offsets count it, for formats whose tools count in several ways.

@@ -75,13 +75,17 @@ class Reading:
 
         A file with more such lines than the limit of annotations is refused.
         """
-        if content.count("\n") < self._limits.annotations_per_document:
+        if self.has_few_lines(content):
             stripped = map(str.strip, content.split("\n"))
             return [(number, line) for number, line in enumerate(stripped, 1) if line]
         # There may be millions of lines, so they are counted without being held in memory.
         for annotations, _ in enumerate(nonblank_lines(content), 1):
             self.check_size(annotations)
         return nonblank_lines(content)
+
+    def has_few_lines(self, content: str) -> bool:
+        """Whether a file has too few lines to pass the limit of annotations, so that all may be held in memory."""
+        return content.count("\n") < self._limits.annotations_per_document
 
     def check_size(self, annotations: int) -> None:
         """Refuse the whole input if one document has too many annotations."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from scoring.evaluation.counts import Counts, require_comparable
 from scoring.evaluation.metrics import Metrics
@@ -52,7 +51,7 @@ def pooled_metrics(runs: Sequence[LabelCounts], average: Average) -> Metrics:
         shares.append(Metrics.over([totals[label] for label in by_label], average))
     return replace(
         together,
-        precision=fmean(share.precision for share in shares),
-        recall=fmean(share.recall for share in shares),
-        f1=fmean(share.f1 for share in shares),
+        precision=sum(share.precision for share in shares) / len(shares),
+        recall=sum(share.recall for share in shares) / len(shares),
+        f1=sum(share.f1 for share in shares) / len(shares),
     )

@@ -156,12 +156,18 @@ class Tally:
 
 def _count_by_label(gold: Sequence[Annotation], predicted: Sequence[Annotation], pairs: Pairs) -> _LabelCounts:
     label_counts: _LabelCounts = {}
-    for column, items in enumerate((gold, predicted)):
-        for item in items:
-            counts = label_counts.get(item.label)
-            if counts is None:
-                counts = label_counts[item.label] = [0, 0, 0]
-            counts[column] += 1
+    for item in gold:
+        counts = label_counts.get(item.label)
+        if counts is None:
+            label_counts[item.label] = [1, 0, 0]
+        else:
+            counts[0] += 1
+    for item in predicted:
+        counts = label_counts.get(item.label)
+        if counts is None:
+            label_counts[item.label] = [0, 1, 0]
+        else:
+            counts[1] += 1
     for gold_item, _prediction in pairs:
         label_counts[gold_item.label][2] += 1
     return label_counts

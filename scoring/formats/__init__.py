@@ -1,50 +1,57 @@
 """The formats that come with the engine, and those that installed packages add."""
 
+from collections import UserDict
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from importlib import import_module
+from typing import Any, cast
 
 from scoring.format import Format, OneFileFormat, StandoffFormat
-from scoring.formats.brat_entities import BratEntities
-from scoring.formats.brat_events import BratEvents
-from scoring.formats.brat_relations import BratRelations
-from scoring.formats.conll import Conll
 from scoring.formats.files import Files
-from scoring.formats.i2b2_assertions import I2b2Assertions
-from scoring.formats.i2b2_concepts import I2b2Concepts
-from scoring.formats.i2b2_relations import I2b2Relations
-from scoring.formats.labels import Labels
-from scoring.formats.numbers import Numbers
-from scoring.formats.rankings import Rankings
-from scoring.formats.texts import GeneratedTexts
-from scoring.formats.tuples import Tuples
-from scoring.formats.xml_entities import XmlEntities
 from scoring.problems import UsageError
 
 ENTRY_POINT_GROUP = "sharedtask.formats"
 
-_CLASSES: tuple[type[Format], ...] = (
-    BratEvents,
-    I2b2Concepts,
-    I2b2Assertions,
-    I2b2Relations,
-    BratEntities,
-    BratRelations,
-    Labels,
-    Conll,
-    XmlEntities,
-    Numbers,
-    GeneratedTexts,
-    Tuples,
-    Rankings,
+
+class _LazyFormats(UserDict[str, Any]):
+    """Format classes by name. One that is given as `module:Class` is imported when it is asked for.
+
+    A command needs one format, and importing them all would take a twentieth of its time.
+    """
+
+    def __getitem__(self, name: str) -> type[Format]:
+        format = self.data[name]
+        if isinstance(format, str):
+            module, class_name = format.split(":")
+            format = getattr(import_module(f"{__name__}.{module}"), class_name)
+        return cast("type[Format]", format)
+
+
+BUILT_IN: Mapping[str, type[Format]] = _LazyFormats(
+    {
+        "brat-events": "brat_events:BratEvents",
+        "i2b2-concepts": "i2b2_concepts:I2b2Concepts",
+        "i2b2-assertions": "i2b2_assertions:I2b2Assertions",
+        "i2b2-relations": "i2b2_relations:I2b2Relations",
+        "brat-entities": "brat_entities:BratEntities",
+        "brat-relations": "brat_relations:BratRelations",
+        "labels": "labels:Labels",
+        "conll": "conll:Conll",
+        "xml-entities": "xml_entities:XmlEntities",
+        "numbers": "numbers:Numbers",
+        "texts": "texts:GeneratedTexts",
+        "tuples": "tuples:Tuples",
+        "rankings": "rankings:Rankings",
+    }
 )
-BUILT_IN = {format.name: format for format in _CLASSES}
+#: The kinds of file that the built-in standoff formats read.
+STANDOFF_KINDS = frozenset({"ann", "con", "ast", "rel"})
 
 
 def available_formats() -> dict[str, type[Format]]:
     """Return the class of every format that scores runs, by name."""
     working, _broken = _load_plug_ins()
-    return BUILT_IN | working
+    return {**BUILT_IN, **working}
 
 
 def task_formats() -> dict[str, type[Format]]:

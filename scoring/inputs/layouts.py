@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 
 from scoring.format import Annotation, Format, OneFileFormat, StandoffFormat
-from scoring.formats import BUILT_IN
+from scoring.formats import STANDOFF_KINDS
 from scoring.formats.readers.table import TableFormat
 from scoring.formats.readers.table.columns import recognize_columns
 from scoring.inputs.files import ARCHIVE_EXTENSIONS, SourceFile, is_accompanying_file
@@ -18,7 +18,6 @@ from scoring.reading import Reading
 from scoring.text import fold, tidy
 from scoring.wording import clip, listing, size_in_words
 
-_STANDOFF_KINDS = frozenset(format.run_kind for format in BUILT_IN.values() if issubclass(format, StandoffFormat))
 #: Files with these extensions often just lie beside a dataset or a run, so they count only where no others do.
 SECOND_CHOICE_EXTENSIONS = ("json", "jsonl", "ndjson", "xlsx", "xml")
 
@@ -116,7 +115,7 @@ class StandoffLayout(Layout):
 
     def __init__(self, format: StandoffFormat) -> None:
         self._format = format
-        self._kinds = _STANDOFF_KINDS | {format.run_kind}
+        self._kinds = STANDOFF_KINDS | {format.run_kind}
         self.extension = format.run_kind
         self.run_extensions = (format.run_kind,)
         self.dataset_extensions = ("txt", format.run_kind)
@@ -159,7 +158,7 @@ class StandoffLayout(Layout):
                 f"{limits.annotations_per_document:,} annotations in a document. Look for repeated output."
             )
             raise FatalProblem(file.path, "too-many-annotations", message)
-        return super().read_content(file, limits)
+        return tidy(file.text())
 
     def fit_texts(self, group: DocumentGroup, gold: str) -> None:
         text = group.texts[group.stem]

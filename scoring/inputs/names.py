@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from scoring.formats.readers.table.columns import Headings
 from scoring.inputs.files import SourceFile
@@ -82,10 +83,16 @@ class GroupIndex:
 
     def __init__(self, groups: Sequence[DocumentGroup]) -> None:
         self._by_stem: dict[str, list[DocumentGroup]] = {}
-        self._by_folded_stem: dict[str, list[DocumentGroup]] = {}
+        self._groups = groups
         for group in groups:
             self._by_stem.setdefault(group.stem, []).append(group)
-            self._by_folded_stem.setdefault(fold(group.stem.strip()), []).append(group)
+
+    @cached_property
+    def _by_folded_stem(self) -> dict[str, list[DocumentGroup]]:
+        by_folded_stem: dict[str, list[DocumentGroup]] = {}
+        for group in self._groups:
+            by_folded_stem.setdefault(fold(group.stem.strip()), []).append(group)
+        return by_folded_stem
 
     def candidates(self, file: SourceFile) -> list[DocumentGroup]:
         """Return the groups with this file's stem. An exact match wins over one that differs in case."""

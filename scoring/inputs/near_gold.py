@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from scoring.format import OneFileFormat
-from scoring.formats.conll import Conll
+from scoring.formats import BUILT_IN
 from scoring.formats.readers.table.columns import LABEL_HEADING, columns_like, guess_id_column
 from scoring.formats.readers.table.delimited import SPACES
 from scoring.formats.readers.table.table import Table, possible_tables
@@ -17,7 +17,7 @@ _TYPED_TAG = re.compile(r"[BI]-[A-Za-z][\w-]+")
 
 def is_nearly_gold(format: OneFileFormat, content: str) -> bool:
     """Whether this is CoNLL with faults: a third of its lines are short and have a tag, and some tag has a type."""
-    if not isinstance(format, Conll):
+    if not isinstance(format, BUILT_IN["conll"]):
         return False
     lines = tagged = typed = 0
     for _number, line in islice(nonblank_lines(content), _SAMPLED_LINES):

@@ -24,8 +24,11 @@ class FileFinder:
 
     def __init__(self, files: Sequence[SourceFile]) -> None:
         self._files = files
-        #: How many folders wrap all the files.
-        self.wrappers = count_shared_folders([file.folders for file in files])
+
+    @cached_property
+    def wrappers(self) -> int:
+        """How many folders wrap all the files."""
+        return count_shared_folders([file.folders for file in self._files])
 
     @cached_property
     def _by_name(self) -> dict[str, list[SourceFile]]:

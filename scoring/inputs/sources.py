@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from operator import attrgetter
 from typing import IO, NamedTuple
 
 from scoring.inputs.declarations import Declaration
@@ -38,6 +39,7 @@ class Declared(NamedTuple):
 Source = str | os.PathLike[str] | NamedFile | Declared
 
 # What operating systems and editors leave among people's files.
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _JUNK_PREFIXES = ("._", "~$", ".~lock")
 _JUNK_NAMES = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".ipynb_checkpoints", ".git"}
 
@@ -111,12 +113,12 @@ def _list_folder(name: str, root: str, limits: Limits, problems: ProblemCollecto
                     size = child.stat().st_size
                     files.append(SourceFile(path, size, partial(_read_path, child.path, size)))
                     check_file_count(name, len(files), limits)
-    return sorted(files, key=lambda file: file.path)
+    return sorted(files, key=attrgetter("path"))
 
 
 def _read_path(path: str, size: int) -> bytes:
     """Return the first `size` bytes of a file. With thousands of small files, open() costs more than the reading."""
-    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    descriptor = os.open(path, _READ_BYTES)
     try:
         data = os.read(descriptor, size)
         while len(data) < size:

@@ -105,7 +105,6 @@ class DocumentMeasure(Measure):
         raise NotImplementedError(f"{type(self).__name__} must define weighted_scores.")
 
 
-@dataclass(frozen=True)
 class SumMeasure(DocumentMeasure):
     """A measure that follows from the sums of its statistics over the documents, as BLEU does."""
 
@@ -127,7 +126,6 @@ class SumMeasure(DocumentMeasure):
         return self.from_sums(self.terms(runs.swapaxes(0, 1)) @ weights)
 
 
-@dataclass(frozen=True)
 class Mean(SumMeasure):
     """The mean of one statistic, over the documents that have a value for it."""
 

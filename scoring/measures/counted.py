@@ -86,7 +86,6 @@ class MatchRatio(CountMeasure):
         return _ratio(*sums)
 
 
-@dataclass(frozen=True)
 class Kappa(CountMeasure):
     """Cohen's kappa, for one label in each document."""
 
@@ -100,7 +99,6 @@ class Kappa(CountMeasure):
         return (correct * documents - by_chance) / (documents**2 - by_chance)
 
 
-@dataclass(frozen=True)
 class Matthews(CountMeasure):
     """Matthews' correlation, for one label in each document. Unanswered documents form a predicted class."""
 

@@ -4,7 +4,6 @@ Spearman's correlation and AUROC are no sums. But a resample only gives each doc
 sorted once, and a value's rank in a resample is the cumulative weight below it.
 """
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 from scoring.measures.base import DocumentMeasure, Floats, Mean
@@ -15,7 +14,6 @@ _NO_VARIANCE = 1e-13
 _CACHED_CELLS = 64_000
 
 
-@dataclass(frozen=True)
 class RootMean(Mean):
     """The square root of the mean of one statistic, such as the squared error."""
 
@@ -25,7 +23,6 @@ class RootMean(Mean):
         return super().from_sums(sums) ** 0.5
 
 
-@dataclass(frozen=True)
 class Pearson(DocumentMeasure):
     """Pearson's correlation. It is undefined if either side is constant."""
 
@@ -90,7 +87,6 @@ class _Ranking:
         return ranks
 
 
-@dataclass(frozen=True)
 class _RankMeasure(DocumentMeasure):
     """A measure of the covariance between the ranks of the predictions and the gold, which all runs share."""
 
@@ -122,7 +118,6 @@ class _RankMeasure(DocumentMeasure):
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
 class Spearman(_RankMeasure):
     """Spearman's correlation. It is undefined if either side is constant."""
 
@@ -132,7 +127,6 @@ class Spearman(_RankMeasure):
         return (covariance / (gold_spread * spread) ** 0.5).clip(-1, 1)
 
 
-@dataclass(frozen=True)
 class Auroc(_RankMeasure):
     """The area under the ROC curve, for a gold of 0 and 1. It is undefined if the gold has only one of them."""
 

@@ -5,7 +5,8 @@ from django.core.files.storage import storages
 
 from challenge.models import Challenge
 from scoring import Criterion
-from scoring.formats import BUILT_IN, I2b2Concepts
+from scoring.formats import BUILT_IN
+from scoring.formats.i2b2_concepts import I2b2Concepts
 from tests.organizer import Admin, files_of, zipped
 from tests.world import api_of, lead_of, work
 

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+import scoring
+from scoring.formats import BUILT_IN, STANDOFF_KINDS
 from tests.scoring.helpers import BRAT, ROOT
 
 EXAMPLE = ROOT / "examples/sharedtask-keywords"
@@ -50,3 +52,9 @@ def test_a_broken_plug_in_stops_only_itself(tmp_path):
     assert "cannot be loaded: No module named 'not_installed'" in done.stderr
     done = python("-c", f"import scoring; print(scoring.describe_dataset({str(BRAT / 'gold')!r}).ok)", path=tmp_path)
     assert done.stdout == "True\n"
+
+
+def test_the_table_of_built_in_formats_agrees_with_their_classes():
+    assert [format.name for format in BUILT_IN.values()] == list(BUILT_IN)
+    standoff = [format for format in BUILT_IN.values() if issubclass(format, scoring.StandoffFormat)]
+    assert {format.run_kind for format in standoff} == STANDOFF_KINDS

@@ -175,6 +175,6 @@ class BratFile(BratLines):
 
     def _check_defined(self, target: str, number: int) -> None:
         """Report an id that no line has. One whose line is faulty has been reported there."""
-        if target not in self._lines:
+        if target not in self._line_numbers:
             message = f"No line of this file defines {clip(target)}. Add that line, or correct the id."
             self._reading.error(number, "dangling-id", message)

@@ -55,10 +55,11 @@ class BratLines:
         self.equivalence_lines: list[int] = []
         self._scored = scored
         self._aliases = aliases
+        self._content = content
         self._text = text
         self._reading = reading
-        # By id: the number and text of its line, even if that line is faulty.
-        self._lines: dict[str, tuple[int, str]] = {}
+        # By id: the number of its line, even if that line is faulty.
+        self._line_numbers: dict[str, int] = {}
         # By id: the line's number and its targets, the trigger first. Plain tuples are the quickest to make.
         self._event_lines: dict[str, tuple[int, list[str]]] = {}
         # The line's number, the attribute's name, its target and its value.
@@ -71,48 +72,54 @@ class BratLines:
         self._unfinished_quote = ""
         # How many triggers and arguments the events have, since those count against the limit of annotations.
         self._link_count = 0
-        self._read_lines(content)
+        if reading.has_few_lines(content):
+            self._read_at_once()
+        else:
+            for number, line in self._lines.items():
+                self._read_line(number, line)
+        reading.check_size(self._link_count)
 
-    def _read_lines(self, content: str) -> None:
-        """Read every line. This is the engine's hottest loop.
+    def _read_at_once(self) -> None:
+        """Read every line of a file of ordinary length. This is the engine's hottest loop.
 
         Nearly all lines are tidy and faultless, and those are taken here, without further calls. Any other goes to
         `_read_line`, which would read a tidy one in the same way.
         """
         text = self._text
         spans = self.spans
-        lines = self._lines
+        line_numbers = self._line_numbers
         known_types = self._reading.spellings("type")
-        match_tidy = syntax.TIDY_LINE.fullmatch
-        for numbered_line in self._reading.lines(content):
-            number, line = numbered_line
-            found = match_tidy(line)
-            if found is None or self._unfinished_quote:
-                self._read_line(number, line)
-                continue
-            name, span_type, start_digits, end_digits, quote, attribute, target, value, links = found.groups()
-            if name in lines:
-                self._read_line(number, line)
+        for number, parts in enumerate(syntax.LINE.findall(self._content + "\n"), 1):
+            name, span_type, start_digits, end_digits, quote, attribute, target, value, links, untidy = parts
+            if not name:
+                if line := untidy.strip():
+                    self._read_line(number, line)
+            elif name in line_numbers or self._unfinished_quote:
+                self._read_line(number, self._lines[number])
             elif quote and name[0] == "T":
                 start = int(start_digits)
                 end = int(end_digits)
                 if text[start:end] != quote or end - start != len(quote):
-                    self._read_line(number, line)
+                    self._read_line(number, self._lines[number])
                     continue
-                lines[name] = numbered_line
+                line_numbers[name] = number
                 label = known_types.get(span_type) or self._type_label(span_type, number)
                 spans[name] = Span(number, label, start, end)
             elif value and name[0] == "A":
-                lines[name] = numbered_line
+                line_numbers[name] = number
                 self._attribute_lines.append((number, attribute, target, value))
             elif links and name[0] == "E":
-                lines[name] = numbered_line
+                line_numbers[name] = number
                 targets = links.replace(":", " ").split()[1::2]
                 self._event_lines[name] = (number, targets)
                 self._link_count += len(targets)
             else:
-                self._read_line(number, line)
-        self._reading.check_size(self._link_count)
+                self._read_line(number, self._lines[number])
+
+    @cached_property
+    def _lines(self) -> dict[int, str]:
+        """Each line that is not blank, by its number. Most files never need it."""
+        return dict(self._reading.lines(self._content))
 
     def _read_line(self, number: int, line: str) -> None:
         """Read one line of any kind, however untidy, and report its faults."""
@@ -129,10 +136,10 @@ class BratLines:
                 self._reading.error(number, "unreadable-line", message)
             return
         name = line.split(maxsplit=1)[0]
-        if name in self._lines:
+        if name in self._line_numbers:
             self._report_repeated_id(name, number, line)
             return
-        self._lines[name] = (number, line)
+        self._line_numbers[name] = number
         if letter == "T":
             understood = self._read_span(number, line)
         elif letter == "E":
@@ -165,7 +172,7 @@ class BratLines:
         a run reads the same whichever way `fit_text` counts the note.
         """
         longer = self._unfinished_quote + squeeze(line)
-        if syntax.TIDY_LINE.fullmatch(line) or longer not in self._squeezed_text:
+        if syntax.is_tidy(line) or longer not in self._squeezed_text:
             self._unfinished_quote = ""
             return False
         self._unfinished_quote = longer
@@ -176,8 +183,8 @@ class BratLines:
         return squeeze(self._text)
 
     def _report_repeated_id(self, name: str, number: int, line: str) -> None:
-        first_number, first_line = self._lines[name]
-        if first_line.split() == line.split():
+        first_number = self._line_numbers[name]
+        if self._lines[first_number].split() == line.split():
             message = f"This repeats line {first_number} and is read once. Remove it."
             self._reading.warning(number, "repeated-line", message)
         else:

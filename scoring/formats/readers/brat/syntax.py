@@ -23,12 +23,13 @@ RELATION = re.compile(rf"(R\S*+) ({_NAME}) ([^\s:]++): ?([^\s:]++) ([^\s:]++): ?
 ATTRIBUTE = re.compile(rf"(A\S*+)\s++({_NAME})\s++([TER]\S*+)(?:\s++(.*))?")
 #: The same with a target such as T1. Try it first: a word of a spaced name may also start with T, E or R.
 NUMBERED_ATTRIBUTE = re.compile(rf"(A\S*+)\s++({_NAME})\s++([TER]\d\S*+)(?:\s++(.*))?")
-#: A span, attribute or event exactly as BRAT writes it, in one pattern so that most lines cost one match.
-TIDY_LINE = re.compile(
-    r"([TAE]\d++)\t(?:"  # The id, and then one of:
-    r"(\w++) (\d{1,10}) (\d{1,10})\t(.++)"  # a span's type, start, end and quoted text;
+#: Any line with its line feed, so that one search reads a whole file. A tidy line is exactly as BRAT writes it.
+LINE = re.compile(
+    r"(?:([TAE]\d++)\t(?:"  # A tidy line's id, and then one of:
+    r"(\w++) (\d{1,10}+) (\d{1,10}+)\t(.++)"  # a span's type, start, end and quoted text;
     r"|(\w++) (T\d++) (\w++)"  # an attribute's name, target id and value;
-    r"|((?:\w++:T\d++(?: |$)){1,50}))",  # an event's links.
+    r"|(\w++:T\d++(?: \w++:T\d++){0,49}) ?)"  # an event's links.
+    r"|(.*+))\n",  # Or any other line, whole.
     re.ASCII,
 )
 #: The start of a line that needs no id of its own: a note or comment, an equivalence, a modifier or a reference.
@@ -49,3 +50,9 @@ EXAMPLES = {
     "R": "R1<tab>Type Arg1:T1 Arg2:T2",
 }
 CODE_EXAMPLES = {"N": "N1<tab>Reference T1 Database:code<tab>a name", "#": "#1<tab>AnnotatorNotes T1<tab>code"}
+
+
+def is_tidy(line: str) -> bool:
+    """Whether this is a span, an attribute or an event exactly as BRAT writes it."""
+    name, *_parts = LINE.findall(line + "\n")[0]
+    return bool(name)
