@@ -40,6 +40,7 @@ Set up a challenge
   new         Write a definition file with sample data, from a template
   load        Create or update a challenge from its definition file
   dump        Write a challenge's definition file and data
+  export      Write a challenge's public pages and results as files that need no server
   judge       Score a task's runs with your own script, on your own machine
   scores      Import a table of scores, such as people's judgments of the runs
 

@@ -19,6 +19,8 @@ LAST_BYTE = "sharedtask.last_byte"
 # These two are set for an upload that has waited in the inbox, where no token is kept.
 LAST_DOWNLOAD = "sharedtask.last_download"
 TOKEN_DIGEST = "sharedtask.token_digest"
+# A result page leaves a function here that takes a query and downloads one of its tables. The static export calls it.
+TABLE_DOWNLOAD = "sharedtask.table_download"
 # Contact addresses by the challenge's slug, for the page that says that the database is down.
 _contacts: dict[str, str] = {}
 

@@ -13,6 +13,7 @@ from django_q.models import OrmQ
 
 from challenge.definition.load import load
 from challenge.definition.reading import read_definition
+from challenge.definition.schema import RankingTable
 from challenge.models import Announcement, Challenge, Job, Mail, Question, Role, Signature, Task, Team, User
 from challenge.services import agreements, teams
 from challenge.services.resources import post_resource
@@ -127,6 +128,8 @@ def _set_up(template: str, folder: Path, organizer: User, anchor: str, at: datet
     definition.title += " (demo)"
     definition.status = "public"
     definition.approve_teams = False
+    if template == FINISHED:
+        definition.rankings["overall"] = RankingTable(title="All three subtasks", tasks=["a", "b", "c"], by="mean-rank")
     milestones = definition.milestones
     anchor_offset = str(milestones[anchor].at)  # Such as "start + 90d".
     days_after_start = int(anchor_offset.removeprefix("start + ").removesuffix("d"))

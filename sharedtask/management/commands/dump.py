@@ -6,8 +6,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from challenge.definition.dump import dump
-from challenge.definition.reading import suggestion
-from challenge.models import Challenge
+from sharedtask.management.arguments import challenge_named
 from sharedtask.management.base import SiteCommand
 
 
@@ -19,14 +18,11 @@ class Command(SiteCommand):
         parser.add_argument("folder", metavar="DIR", type=Path)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        challenges = {challenge.slug: challenge for challenge in Challenge.objects.all()}
-        slug = options["slug"]
+        challenge = challenge_named(options["slug"])
         folder = Path(options["folder"])
-        if slug not in challenges:
-            raise CommandError(f"There is no challenge “{slug}”. {suggestion(slug, list(challenges))}")
         if (folder / "challenge.toml").exists():
             raise CommandError(f"{folder / 'challenge.toml'} exists and is not overwritten. Choose another folder.")
         try:
-            self.stdout.write(f"Wrote {dump(challenges[slug], folder)}")
+            self.stdout.write(f"Wrote {dump(challenge, folder)}")
         except OSError as error:
             raise CommandError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from None

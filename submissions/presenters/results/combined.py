@@ -6,6 +6,7 @@ from typing import Any
 from challenge.models import Team
 from submissions.models import Run
 from submissions.presenters.results.cells import Cell, Column, sentence_case
+from submissions.presenters.results.scopes import Scope
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.combined import CombinedResults, CombinedRow
@@ -56,9 +57,9 @@ def ranking_rule(results: CombinedResults) -> str:
     """Say what is averaged, and which way it points."""
     mean = "weighted mean" if _is_weighted(results) else "mean"
     if results.ranking.averages_ranks:
-        return f"Teams are ranked by the {mean} of their ranks on the tasks' leaderboards (lower is better)."
+        return f"Teams are ranked by the {mean} of their ranks on the tasks’ leaderboards (lower is better)."
     direction = results.parts[0].board.measure.direction
-    return f"Teams are ranked by the {mean} of their best runs' unrounded scores ({direction})."
+    return f"Teams are ranked by the {mean} of their unrounded scores on the tasks’ leaderboards ({direction})."
 
 
 def absence_rule(results: CombinedResults) -> str:
@@ -74,7 +75,7 @@ def absence_rule(results: CombinedResults) -> str:
 def combined_sheet(
     results: CombinedResults, track_name: str, rows: Sequence[CombinedRow], own_team: Team | None = None
 ) -> Sheet:
-    """Return a table of these teams, with their score and rank in each task. Its note lets it stand alone."""
+    """Return a table of these teams, with their score and rank in each task."""
     columns = [Column("rank", "Rank", "count"), Column("team", "Team"), _mean_column(results)]
     for part in results.parts:
         board = part.board
@@ -88,8 +89,10 @@ def combined_sheet(
     title = str(results.ranking)
     if track := track_title(results, track_name):
         title += f" ({track.lower()})"
-    note = f"{ranking_rule(results)} {absence_rule(results)} {_sources(results)}"
-    return Sheet(f"ranking-{track_name}", title, columns, table_rows, key_columns=2, note=note, style="ranking")
+    note = f"{ranking_rule(results)} {absence_rule(results)}"
+    scope = [Scope("", _sources(results))]
+    name = f"ranking-{track_name}"
+    return Sheet(name, title, columns, table_rows, key_columns=2, note=note, style="ranking", scope=scope)
 
 
 def _mean_column(results: CombinedResults) -> Column:
@@ -123,4 +126,4 @@ def _sources(results: CombinedResults) -> str:
         if _is_weighted(results):
             source += f", weight {weight:g}"
         sources.append(source)
-    return f"From {'; '.join(sources)}."
+    return f"{results.ranking.challenge}, from {'; '.join(sources)}."

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from challenge.models import Ranking, Task
+from challenge.models import Ranking
 from challenge.refusals import Refusal
 from scoring.ranking import merit, rank_of
 from submissions.services.results.board import Board
-from submissions.services.results.publishing import publish_if_due
 from submissions.services.results.rows import BoardRow
+from submissions.services.results.systems import published_boards
 
 
 class WeightedBoard(NamedTuple):
@@ -39,7 +39,7 @@ class CombinedRow:
     team_id: int | None
     #: Its public name.
     team: str = ""
-    #: Its best run in each task that lists it, by the task's name.
+    #: Its ranked run in each task that lists it, by the task's name.
     runs: dict[str, BoardRow] = field(default_factory=dict)
     mean: float | None = None
     rank: int | None = None
@@ -57,7 +57,7 @@ class CombinedResults:
             self.tracks[track_name] = self._ranked(list(rows.values()))
 
     def _rows_by_track(self) -> dict[str, dict[PublicTeam, CombinedRow]]:
-        """Gather each team's best runs. A team that was renamed gets the name in the newest of its editions."""
+        """Gather each team's ranked runs. A team that was renamed gets the name in the newest of its editions."""
         rows_by_track: dict[str, dict[PublicTeam, CombinedRow]] = {}
         boards = [part.board for part in self.parts]
         for board in sorted(boards, key=_published_at):
@@ -114,14 +114,14 @@ def _published_at(board: Board) -> datetime:
 
 def open_ranking(ranking: Ranking, now: datetime) -> CombinedResults:
     """Return the ranking's outcome, which is the same for everyone. Raises Refusal while it has to wait for a task."""
+    boards = {board.task: board for board in published_boards(ranking.challenge, now)}
     parts = []
     unpublished = []
     for task, weight in ranking.weights.items():
-        board = _published_board(task, now)
-        if board is None:
-            unpublished.append(f"“{task}”")
+        if task in boards:
+            parts.append(WeightedBoard(boards[task], weight))
         else:
-            parts.append(WeightedBoard(board, weight))
+            unpublished.append(f"“{task}”")
     if unpublished:
         raise Refusal("not_published", f"This ranking waits for the published results of {', '.join(unpublished)}.")
     # The set-up is checked for this too, but an edition keeps its measure until a correction is published.
@@ -130,12 +130,3 @@ def open_ranking(ranking: Ranking, now: datetime) -> CombinedResults:
         cause = "Higher is better in some of its tasks' editions, and lower in others, so they have no mean."
         raise Refusal("not_published", f"This ranking waits for a correction. {cause}")
     return CombinedResults(ranking, parts)
-
-
-def _published_board(task: Task, now: datetime) -> Board | None:
-    """Return the task's latest published edition, if it has one. A live leaderboard is none."""
-    publish_if_due(task, now)
-    edition = task.editions.without_details().filter(published_at__lte=now).last()
-    if edition is None:
-        return None
-    return Board(task, edition)

@@ -1,5 +1,6 @@
 """What all result views do: find the task, and answer with a page or with one of its tables."""
 
+from functools import partial
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
@@ -7,6 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from challenge.models import Task
 from challenge.policy.users import Person
+from challenge.presenters.requests import TABLE_DOWNLOAD
 from challenge.views.rendering import render_page
 from submissions.models import Run
 from submissions.presenters.results.downloads import csv_response, latex_response, sheet_named
@@ -41,6 +43,7 @@ def page_or_download(
     """Render the page, or send one of its tables for `?download=TABLE.csv` or `?download=TABLE.tex`."""
     if page.is_valid and "download" in request.GET:
         return _download(page, request.GET, file_prefix)
+    request.META[TABLE_DOWNLOAD] = partial(_download, page, file_prefix=file_prefix)
     # A table's link keeps the visitor's choices. The template adds the table's name.
     query = request.GET.copy()
     query.pop("download", None)
