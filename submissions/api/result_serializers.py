@@ -76,6 +76,11 @@ class LeaderboardSerializer(MethodSerializer):
     baselines = StandingSerializer(many=True)
     summary = serializers.DictField(child=SpreadSerializer(), help_text="By track.")
     left_out = serializers.IntegerField(help_text="Runs that count, but were settled after this edition.")
+    official = serializers.BooleanField(help_text="False with a filter: the ranks are then those on its documents.")
+    filters = serializers.ListField(
+        child=serializers.DictField(child=serializers.CharField()),
+        help_text="Each choice of `dataset` and `slice` that may be asked for now.",
+    )
 
 
 class TeamPairSerializer(serializers.Serializer[Any]):

@@ -32,11 +32,14 @@ from submissions.presenters.results.downloads import (
     latex_response,
     sheet_named,
 )
-from submissions.presenters.results.runs import run_breakdowns_page
+from submissions.presenters.results.filtered_leaderboard import leaderboard_form
+from submissions.presenters.results.filters import NOT_HERE, FilterForm, asks_for_subset
+from submissions.presenters.results.run_breakdowns import run_breakdowns_page
 from submissions.presenters.results.sections import Page
 from submissions.presenters.results.tabs import TABS
 from submissions.services.results.board import Board
 from submissions.services.results.publishing import publish_if_due
+from submissions.services.results.subsets import tracks_on
 from submissions.services.results.viewing import EDITION_PATTERN
 
 VIEWS = {tab.name: tab for tab in TABS}
@@ -46,18 +49,32 @@ EDITION = OpenApiParameter(
     pattern=f"^({EDITION_PATTERN})?$",
     description="An edition's number, or `preview` for organizers. By default the current one.",
 )
+FILTER = [
+    OpenApiParameter("dataset", str, description="Count only this dataset, if the task has several."),
+    OpenApiParameter("slice", str, description="Count only the documents with this `COLUMN:VALUE`."),
+]
 PAGE_PARAMETERS = [
     EDITION,
+    *FILTER,
+    OpenApiParameter("min_gold", int, description="For `figures`: leave out labels with fewer gold items."),
     OpenApiParameter("view", str, enum=list(VIEWS), description="The result page. By default `leaderboard`."),
     OpenApiParameter("run", str, description="For `analysis`: a run's `key`. By default the top teams together."),
     OpenApiParameter("top", int, description="How many top teams: 3 in `analysis` and 30 in `summary` by default."),
-    OpenApiParameter("track", str, description="For `analysis`: whose top teams."),
+    OpenApiParameter("track", str, description="For `analysis` and `figures`: whose top teams."),
     OpenApiParameter("p", str, enum=["raw", "holm"], description="For `summary`: which p decides. By default raw."),
     OpenApiParameter("a", str, description="For `compare`: a run's `key`."),
     OpenApiParameter("b", str, description="For `compare`: another run's `key`."),
 ]
 TABLE = OpenApiParameter("table", str, description="A table's `name`, as `tables/` gives it.")
 EXCEL = OpenApiParameter("excel", bool, description="Begin with a byte order mark, which Excel needs to read UTF-8.")
+
+
+def _checked(page: Page) -> Page:
+    """Return the page, or raise a Refusal if the query asks for what it does not have or may not yet show."""
+    if isinstance(page.form, FilterForm):
+        page.form.require_not_held()
+    page.require_valid()
+    return page
 
 
 def _tables_of(page: Page) -> dict[str, Any]:
@@ -94,25 +111,31 @@ class ResultsView(ApiView):
         tab = VIEWS[view]
         if not results.board.listed_rows and not tab.is_default:
             return Page([])
-        page = tab.build(results)
-        page.require_valid()
-        return page
+        return _checked(tab.build(results))
 
 
 @extend_schema(tags=["Results"])
 class Leaderboard(ResultsView):
-    @extend_schema("get_leaderboard", summary="The leaderboard", parameters=[EDITION], responses=LeaderboardSerializer)
+    @extend_schema(
+        "get_leaderboard", summary="The leaderboard", parameters=[EDITION, *FILTER], responses=LeaderboardSerializer
+    )
     def get(self, request: Request, slug: str, name: str) -> Response:
-        """Each team's best run in each track, best first."""
+        """Each team's best run in each track, best first. With a filter it is not the official ranking."""
+        form = leaderboard_form(self.results)
+        _checked(Page([], form))
+        tracks = self.board.tracks
+        if form.subset:
+            tracks = tracks_on(self.board, form.subset)
         teams = {}
         baselines = []
         summaries = {}
-        for track in self.board.tracks:
+        for track in tracks:
             teams[track.name] = [standing_of(row, self.board) for row in track.teams]
             baselines += [standing_of(row, self.board) for row in track.baselines]
             summaries[track.name] = track.summary
         left_out = self.board.count_left_out()
         fields = {"tracks": teams, "baselines": baselines, "summary": summaries, "left_out": left_out}
+        fields |= {"official": form.subset is None, "filters": [each.query for each in form.offer.subsets]}
         return self.respond(LeaderboardSerializer, self.method_fields() | fields)
 
 
@@ -123,6 +146,8 @@ class Significance(ResultsView):
     )
     def get(self, request: Request, slug: str, name: str) -> Response:
         """A paired bootstrap over documents. In each pair, `a` ranks no lower than `b`."""
+        if asks_for_subset(request.query_params):
+            raise Invalid(NOT_HERE.reason)
         board = self.board
         pairs = {}
         stability = {}
@@ -177,7 +202,7 @@ class ResultsTex(ResultsView):
         query = request.query_params
         if "table" in query:
             sheets = [sheet_named(page, query["table"])]
-        elif "view" in query:
+        elif "view" in query or asks_for_subset(query):
             sheets = page.sheets
         else:
             matrices = [sheet for sheet in VIEWS["significance"].build(self.results).sheets if not sheet.folded]
@@ -210,14 +235,17 @@ class Editions(ApiView):
 
 @extend_schema(tags=["Results"])
 class RunTables(SignedInView):
-    @extend_schema("get_run_analysis", summary="A run's own breakdowns", responses=ResultTablesSerializer)
+    @extend_schema(
+        "get_run_analysis", summary="A run's own breakdowns", parameters=FILTER, responses=ResultTablesSerializer
+    )
     def get(self, request: Request, slug: str, name: str, pk: int) -> Response:
         """For its team once the score is visible, and for organizers."""
         run = self.task.runs.filter(pk=pk).first()
         if run is None:
             raise Http404(f"This task has no run {pk}.")
         can_see_run_breakdowns(self.person, run, self.now).require()
-        return self.respond(ResultTablesSerializer, _tables_of(run_breakdowns_page(run)))
+        page = _checked(run_breakdowns_page(self.person, run, self.now, request.query_params))
+        return self.respond(ResultTablesSerializer, _tables_of(page))
 
 
 urlpatterns = [

@@ -49,6 +49,8 @@ class Edition(Job):
     `differences` has [low, high, p] for every two resampled runs, the better one first: `{"1:2": [-0.01, 0.2, 0.07]}`.
 
     `analysis` is `{"top": {TRACK: ...}, "corpus": ...}`, with what `analyse` and `describe_corpus` return.
+    Since release 0.1, `board` lists the "subsets" that it can be filtered by, each as [dataset, column, value], and
+    `analysis` has the leaderboard's "subset_scores" on each of them, as `score_subsets` returns them.
 
     `pseudonyms` maps a team's id to a pseudonym that it took after this edition: `{"7": "Team K"}`.
 

@@ -75,6 +75,29 @@ def can_see_breakdowns(person: Person, task: Task, now: datetime) -> Verdict:
     return Verdict("held", f"Figures by label would say too much about the gold, so they are held until {until}.")
 
 
+def can_filter(person: Person, task: Task, now: datetime) -> Verdict:
+    """Whether the person may see the task's results on one dataset or slice.
+
+    They say more about the gold than the whole does, so they wait for every task that is scored on those documents.
+    """
+    if person.is_organizer:
+        return ALLOWED
+    return _is_uncontested(person, task, now, "the filter")
+
+
+def _is_uncontested(person: Person, task: Task, now: datetime, what_waits: str) -> Verdict:
+    """Whether every task on any of this task's datasets has closed, practice aside."""
+    datasets = set(task.datasets.all())
+    for other in person.tasks:
+        is_contested = not other.practice and now < last_deadline(other)
+        if is_contested and datasets.intersection(other.datasets.all()):
+            until = other.challenge.local(last_deadline(other))
+            documents = other.document_noun.plural
+            cause = f"“{other}” is scored on the same {documents}"
+            return Verdict("held", f"{cause}, so {what_waits} is held until {until}.")
+    return ALLOWED
+
+
 def tasks_side_by_side(person: Person, task: Task, now: datetime) -> list[Task]:
     """Return the tasks whose breakdowns the person may see in one table with this task's, which is among them.
 
@@ -99,13 +122,9 @@ def can_download_bundle(person: Person, edition: Edition, now: datetime) -> Verd
         return Verdict("not_final", "The bundle comes with the first published edition.")
     if person.is_organizer:
         return ALLOWED
-    datasets = set(edition.task.datasets.all())
-    for task in person.tasks:
-        is_contested = not task.practice and now < last_deadline(task)
-        if is_contested and datasets.intersection(task.datasets.all()):
-            until = task.challenge.local(last_deadline(task))
-            documents = task.document_noun.plural
-            return Verdict("held", f"“{task}” is scored on the same {documents}, so the bundle is held until {until}.")
+    uncontested = _is_uncontested(person, edition.task, now, "the bundle")
+    if not uncontested:
+        return uncontested
     if edition.board.get("reveals_gold"):
         reads_gold = can_read_gold(person, edition.task, now)
         if not reads_gold:

@@ -6,11 +6,14 @@ from typing import Any
 
 import scoring
 from challenge.models import Task
+from submissions.policy.subsets import Subset
 from submissions.presenters.results import figures
-from submissions.presenters.results.cells import Cell, Column, sentence_case
+from submissions.presenters.results.cells import NO_VALUE, Cell, Column, readable_label, sentence_case
 from submissions.presenters.results.sections import Block, Figure, Section
 from submissions.presenters.results.sheets import Sheet
+from submissions.presenters.results.side_by_side import Pool, scope_of_pools
 from submissions.services.results.analysis import Analysis
+from submissions.services.results.stray_labels import RARER_LABELS
 
 #: One of an analysis's "tables". Its "columns" name what it groups by, and each of its "rows" is a dict.
 Breakdown = Mapping[str, Any]
@@ -26,26 +29,31 @@ MOST_LABELS_DRAWN = 80
 MOST_ROWS_OPEN = 40
 
 
-def breakdown_sections(
-    task: Task, subject: str, analysis: Analysis, analysis_by_task: Mapping[Task, Analysis] | None = None
-) -> list[Section]:
+def subset_hint(task: Task, subset: Subset | None, analysis: Analysis) -> str:
+    """Return what a page says of the subset that it is narrowed to, or "" if there is none."""
+    if subset is None:
+        return ""
+    hint = f"Only {subset.title} is counted here."
+    if analysis["tables"]:
+        documents = task.document_noun.counted(analysis["tables"][0]["overall"]["documents"])
+        hint = f"Only {subset.title} is counted here: {documents}."
+    if task.has_usable_format and task.scoring_format.has_confusions and not analysis["confusion"]:
+        hint += " The confusion matrix is known only for the whole test set."
+    return hint
+
+
+def breakdown_sections(task: Task, subject: str, analysis: Analysis, pools: Sequence[Pool] = ()) -> list[Section]:
     """Return a section for each breakdown, and one for the confusion matrix. `subject` says whose they are.
 
-    `analysis_by_task` has the same analysis for each task that stands side by side, this one included.
+    `pools` are those of the tasks that stand side by side, this one included.
     """
     noun = task.document_noun
     sections = []
     for breakdown in analysis["tables"]:
         sheet = _breakdown_sheet(breakdown, f"{breakdown['title']} ({task}, {subject})", noun)
         if analysis["average"] == "macro":
-            sheet.note = f"Where a row has several labels, its scores are their means. {sheet.note}".strip()
-        by_task = _same_breakdown_by_task(breakdown, analysis_by_task or {})
-        row_keys = _merged_row_keys([breakdown, *by_task.values()])
-        blocks: list[Block] = [sheet]
-        if 0 < len(row_keys) <= MOST_LABELS_DRAWN:
-            blocks.append(_breakdown_figure(breakdown, row_keys, by_task))
-        if len(by_task) > 1:
-            blocks.append(_side_by_side_sheet(breakdown, row_keys, by_task, subject, noun))
+            sheet.note = f"{_note_on_macro(breakdown, analysis)} {sheet.note}".strip()
+        blocks = [sheet, *_figure_and_side_by_side(breakdown, pools, subject, noun)]
         sections.append(Section(f"by-{breakdown['name']}", breakdown["title"], blocks))
     confusion = analysis["confusion"]
     if confusion and confusion["labels"]:
@@ -53,15 +61,42 @@ def breakdown_sections(
     return sections
 
 
-def _same_breakdown_by_task(breakdown: Breakdown, analysis_by_task: Mapping[Task, Analysis]) -> dict[Task, Breakdown]:
+def _note_on_macro(breakdown: Breakdown, analysis: Analysis) -> str:
+    note = "Where a row has several labels, its scores are their means."
+    if analysis["runs"] > 1 and any(not row["gold"] for row in breakdown["rows"]):
+        note += " A label that is not in the gold counts only in the share of the runs that have it."
+    return note
+
+
+def _figure_and_side_by_side(
+    breakdown: Breakdown, pools: Sequence[Pool], subject: str, noun: scoring.Noun
+) -> list[Block]:
+    """Return the figure of the rows that have gold, and the table of tasks side by side if there are several."""
+    by_task = _same_breakdown_by_task(breakdown, pools)
+    tables = [breakdown, *by_task.values()]
+    row_keys = merged_row_keys(tables)
+    with_gold = set()
+    for table in tables:
+        with_gold.update(key for key, row in rows_by_key(table).items() if row["gold"])
+    blocks: list[Block] = []
+    if 0 < len(with_gold) <= MOST_LABELS_DRAWN:
+        blocks.append(_breakdown_figure(breakdown, [key for key in row_keys if key in with_gold], by_task))
+    if len(by_task) > 1:
+        blocks.append(_side_by_side_sheet(breakdown, row_keys, by_task, subject, noun))
+        for block in blocks:
+            block.scope = [scope_of_pools([pool for pool in pools if pool.board.task in by_task])]
+    return blocks
+
+
+def _same_breakdown_by_task(breakdown: Breakdown, pools: Sequence[Pool]) -> dict[Task, Breakdown]:
     """Find this breakdown in each task's analysis. The one by dataset is never set side by side."""
     if breakdown["name"] == "dataset":
         return {}
     by_task = {}
-    for task, analysis in analysis_by_task.items():
-        for other in analysis["tables"]:
+    for pool in pools:
+        for other in pool.analysis["tables"]:
             if other["name"] == breakdown["name"] and other["columns"] == breakdown["columns"]:
-                by_task[task] = other
+                by_task[pool.board.task] = other
     return by_task
 
 
@@ -69,16 +104,27 @@ def _row_key(breakdown: Breakdown, row: Mapping[str, Any]) -> RowKey:
     return tuple(row[column] for column in breakdown["columns"])
 
 
-def _merged_row_keys(breakdowns: Iterable[Breakdown]) -> list[RowKey]:
+def rows_by_key(breakdown: Breakdown) -> dict[RowKey, Mapping[str, Any]]:
+    return {_row_key(breakdown, row): row for row in breakdown["rows"]}
+
+
+def merged_row_keys(breakdowns: Iterable[Breakdown]) -> list[RowKey]:
     """Return the keys of all these breakdowns' rows. One that only a later one has goes after its neighbour there."""
     merged: list[RowKey] = []
     for breakdown in breakdowns:
-        position = 0
-        for row in breakdown["rows"]:
-            key = _row_key(breakdown, row)
-            if key not in merged:
-                merged.insert(position, key)
-            position = merged.index(key) + 1
+        # The new keys that follow each known one. Those that come first follow None.
+        followers: dict[RowKey | None, list[RowKey]] = {key: [] for key in [None, *merged]}
+        neighbour = None
+        for key in rows_by_key(breakdown):
+            if key in followers:
+                neighbour = key
+            else:
+                followers[neighbour].append(key)
+        merged = []
+        for known, new_keys in followers.items():
+            if known is not None:
+                merged.append(known)
+            merged += new_keys
     return merged
 
 
@@ -88,13 +134,13 @@ def _column_values(breakdown: Breakdown, row_keys: Sequence[RowKey], column: str
     return [value_by_key.get(key) for key in row_keys]
 
 
-def _key_columns(breakdown: Breakdown, noun: scoring.Noun) -> list[Column]:
+def key_columns(breakdown: Breakdown, noun: scoring.Noun) -> list[Column]:
     headings = {"density": f"{breakdown['units']} in the {noun.singular}"}
     return [Column(name, sentence_case(headings.get(name, name))) for name in breakdown["columns"]]
 
 
 def _breakdown_sheet(breakdown: Breakdown, title: str, noun: scoring.Noun) -> Sheet:
-    columns = _key_columns(breakdown, noun)
+    columns = key_columns(breakdown, noun)
     note_counts = {row["documents"] for row in [*breakdown["rows"], breakdown["overall"]]}
     if len(note_counts) > 1:
         columns.append(Column("documents", sentence_case(noun.plural), "count"))
@@ -134,7 +180,7 @@ def _breakdown_figure(breakdown: Breakdown, row_keys: list[RowKey], by_task: Map
     else:
         measure = "precision, recall and F1"
         series = {column.heading: _column_values(breakdown, row_keys, column.key) for column in SCORE_COLUMNS}
-    labels = [" · ".join(filter(None, key)) for key in row_keys]
+    labels = [" · ".join(word for word in key if word not in ("", NO_VALUE)) or key[0] for key in row_keys]
     draw = partial(figures.dot_plot, labels, series, sentence_case(measure))
     return Figure(f"{breakdown['name']}-figure", f"{breakdown['title']}: {measure}", draw)
 
@@ -146,7 +192,7 @@ def _side_by_side_sheet(
     measures = list(SCORE_COLUMNS)
     if breakdown["units"]:
         measures.insert(0, Column("units", sentence_case(breakdown["units"]), "count"))
-    columns = _key_columns(breakdown, noun)
+    columns = key_columns(breakdown, noun)
     rows = [list(key) for key in row_keys]
     total = list(_row_key(breakdown, breakdown["overall"]))
     for task, other in by_task.items():
@@ -156,7 +202,7 @@ def _side_by_side_sheet(
                 row.append(value)
             total.append(other["overall"][measure.key])
     name = f"{breakdown['name']}-side-by-side"
-    title = f"{breakdown['title']}, tasks side by side ({subject})"
+    title = f"{breakdown['title']}, tasks side by side (each task’s own {subject})"
     return Sheet(name, title, columns, rows, total, key_columns=len(breakdown["columns"]), folded=True)
 
 
@@ -166,8 +212,8 @@ def _confusion_section(matrix: Mapping[str, Any], title: str) -> Section:
     predicted_labels = [*gold_labels, "(missed)"]
     counts = [[*row, missed] for row, missed in zip(matrix["cells"], matrix["missed"], strict=True)]
 
-    columns = [Column("gold", "Gold")]
-    columns += [Column(label, label, "count", group="Predicted") for label in predicted_labels]
+    columns = [Column("gold", "Gold", "label")]
+    columns += [Column(label, readable_label(label), "count", group="Predicted") for label in predicted_labels]
     rows = []
     for diagonal, label in enumerate(gold_labels):
         cells = list(counts[diagonal])
@@ -175,6 +221,8 @@ def _confusion_section(matrix: Mapping[str, Any], title: str) -> Section:
         rows.append([label, *cells])
     rows.append(["(spurious)", *matrix["spurious"], None])
     note = "Off the diagonal, another label was predicted in the gold item’s place."
+    if RARER_LABELS in gold_labels:
+        note += f" Mix-ups among the {RARER_LABELS} are on the diagonal too."
 
     blocks: list[Block] = [Sheet("confusion", title, columns, rows, note=note)]
     if len(predicted_labels) <= figures.MOST_NUMBERED_COLUMNS:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 #: Stands in a cell that has no value.
 ABSENT = "–"
+#: Stands in a label for a part that it lacks, as in "Drug/Trigger/N/A".
+NO_VALUE = "N/A"
 TICK = "✓"
 CROSS = "✗"
 
@@ -24,13 +26,18 @@ def _format_p(p: float) -> str:
     return "1"
 
 
-def _format_share(share: float) -> str:
+def format_share(share: float) -> str:
     """Write a share as a whole percentage. One that would round to 0 is told apart from none at all."""
     if not share:
         return "0"
     if share < 0.005:
         return "<1"
     return f"{100 * share:.0f}"
+
+
+def readable_label(label: str) -> str:
+    """Return a label as people read it. Programs get it whole."""
+    return label.removesuffix(f"/{NO_VALUE}")
 
 
 def _format_tick(holds: bool) -> str:
@@ -52,10 +59,11 @@ def _format_signed_interval(interval: Sequence[float], decimals: int) -> str:
 _FORMATTERS: dict[str, Callable[[Any], str]] = {
     "text": str,
     "prose": str,
+    "label": readable_label,
     "count": "{:,}".format,
     "decimal": "{:.2f}".format,
     "p": _format_p,
-    "share": _format_share,
+    "share": format_share,
     "tick": _format_tick,
 }
 #: The kinds that hold scores, which are written to as many decimals as their measure has.
@@ -83,7 +91,7 @@ class Column(NamedTuple):
 
     @property
     def is_number(self) -> bool:
-        return self.kind not in ("text", "prose")
+        return self.kind not in ("text", "prose", "label")
 
     @property
     def is_interval(self) -> bool:

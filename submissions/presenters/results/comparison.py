@@ -8,7 +8,7 @@ from scoring.analysis.shared_documents import uneven_groups
 from scoring.format import metric_name
 from scoring.ranking import TOLERANCE
 from submissions.presenters.results import figures
-from submissions.presenters.results.cells import Cell, Column, format_signed, sentence_case
+from submissions.presenters.results.cells import Cell, Column, format_signed, readable_label, sentence_case
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.forms import ComparisonForm
 from submissions.presenters.results.measures import NamedScores, measures_section, score_column, with_direction
@@ -18,6 +18,7 @@ from submissions.presenters.results.significance import no_test_possible, p_cell
 from submissions.services.results.board import Board
 from submissions.services.results.evidence import counts_in, public_evidence
 from submissions.services.results.rows import ALPHA, BoardRow
+from submissions.services.results.stray_labels import bounded_differences
 
 MOST_LABELS_DRAWN = 15
 
@@ -127,16 +128,16 @@ def _labels_section(board: Board, a: BoardRow, b: BoardRow, counts: Sequence[sco
     """Show how much each label adds to the difference in the primary F1, those that weigh most first."""
     counts_a, counts_b = counts
     f1_name = metric_name(counts_a.average)
-    differences = scoring.label_differences(counts_a, counts_b)
+    differences = bounded_differences(counts_a, counts_b)
     blocks: list[Block] = []
     if drawn := differences[:MOST_LABELS_DRAWN]:
-        labels = [difference.label for difference in drawn]
+        labels = [readable_label(difference.label) for difference in drawn]
         contributions = [difference.contribution for difference in drawn]
         draw = partial(figures.bar_chart, labels, contributions, "← B is better · A is better →")
         blocks.append(Figure("labels-figure", f"The labels that weigh most in the difference in {f1_name}", draw))
 
     columns = [
-        Column("label", "Label"),
+        Column("label", "Label", "label"),
         Column("part", "Part of A − B", "signed"),
         Column("gold", "Gold", "count"),
         Column("a_predicted", "Predicted", "count", group="Run A"),

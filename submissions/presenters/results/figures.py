@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
+from submissions.presenters.results.cells import format_share
+
 #: A plotly figure, or a part of one such as a trace or an axis.
 Plotly = dict[str, Any]
 
@@ -32,17 +34,17 @@ def dot_plot(
         trace = {
             "type": "scatter",
             "mode": "markers",
-            "name": _plain(name),
+            "name": plain(name),
             "x": [None if value is None else round(value, 6) for value in values],
             "y": [round(row + shift, 3) for row in range(len(labels))],
-            "text": [_plain(label) for label in labels],
+            "text": [plain(label) for label in labels],
             "marker": {"color": COLOURS[index % len(COLOURS)], "symbol": SHAPES[index % len(SHAPES)], "size": 9},
             "hovertemplate": "%{text}: %{x:.4f}<extra></extra>",
         }
         traces.append(trace)
     if intervals:
         _add_error_bars(traces[0], intervals)
-    x_axis = {"title": {"text": _plain(measure)}, "zeroline": False}
+    x_axis = {"title": {"text": plain(measure)}, "zeroline": False}
     if len(series) == 1:
         row_height = 20 if len(labels) > MOST_TALL_ROWS else 28
         return _figure(traces, labels, row_height, x_axis)
@@ -74,7 +76,7 @@ def bar_chart(labels: Sequence[str], values: Sequence[float], measure: str) -> P
         "orientation": "h",
         "x": list(values),
         "y": list(range(len(labels))),
-        "hovertext": [_plain(label) for label in labels],
+        "hovertext": [plain(label) for label in labels],
         "marker": {"color": [negative_colour if value < 0 else positive_colour for value in values]},
         "hovertemplate": "%{hovertext}: %{x:+.4f}<extra></extra>",
     }
@@ -107,7 +109,7 @@ def heat_map(
     }
     x_axis = _label_axis(column_labels, title={"text": x_title}, showgrid=False)
     if len(column_labels) <= MOST_NUMBERED_COLUMNS:
-        trace["text"] = [_printed(row) for row in percentages]
+        trace["text"] = [_printed(row) for row in shares]
         trace["texttemplate"] = "%{text}"
         trace["showscale"] = False
     else:
@@ -118,9 +120,9 @@ def heat_map(
     return _figure([trace], row_labels, row_height, x_axis, title={"text": y_title}, showgrid=False)
 
 
-def _printed(percentages: Sequence[float]) -> list[str]:
-    """Return the texts for a heat map's row: whole numbers, and nothing below half a percent."""
-    return [f"{value:.0f}" if value >= 0.5 else "" for value in percentages]
+def _printed(shares: Sequence[float]) -> list[str]:
+    """Return the texts for a heat map's row: as a table prints them, but with nothing for a share of 0."""
+    return [plain(format_share(share)) if share else "" for share in shares]
 
 
 def _figure(traces: list[Plotly], labels: Sequence[str], row_height: int, x_axis: Plotly, **y_options: Any) -> Plotly:
@@ -153,10 +155,10 @@ def _label_axis(labels: Sequence[str], **options: Any) -> Plotly:
     for label in labels:
         if len(label) > LONGEST_TICK:
             label = label[: LONGEST_TICK - 1] + "…"
-        ticks.append(_plain(label))
+        ticks.append(plain(label))
     return {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": ticks, "zeroline": False, **options}
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """Escape the text, since plotly reads labels as HTML."""
     return escape(text, quote=False)

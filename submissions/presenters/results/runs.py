@@ -1,26 +1,20 @@
-"""A run's own tables: its breakdowns, and its hardest notes. They are for its team and the organizers."""
+"""A run's evidence, and the tables of its hardest notes. They are for its team and the organizers."""
 
 from collections.abc import Iterable, Sequence
 
 import scoring
 from challenge.refusals import Conflict
 from submissions.models import Run
-from submissions.presenters.results.breakdowns import breakdown_sections
 from submissions.presenters.results.cells import Cell, Column, sentence_case
 from submissions.presenters.results.measures import (
-    NamedScores,
     directions,
     measure_column,
-    measure_sections,
     score_cells,
 )
-from submissions.presenters.results.sections import Page
 from submissions.presenters.results.sheets import Sheet
-from submissions.services.results.analysis import analyse
 from submissions.services.results.error_viewer import ERROR_KINDS, ScoredDocument
 from submissions.services.results.evidence import read_evidence
 from submissions.services.results.note_index import Note
-from submissions.services.results.ranking_measure import ranking_first, ranks_by_f1
 
 
 def not_scored() -> Conflict:
@@ -32,16 +26,6 @@ def evidence_of(run: Run) -> scoring.Evidence:
     if run.evaluation is None:
         raise not_scored()
     return read_evidence(run.task, run.evaluation.counts)
-
-
-def run_breakdowns_page(run: Run) -> Page:
-    evidence = evidence_of(run)
-    analysis = analyse([evidence])
-    sections = breakdown_sections(run.task, run.label, analysis)
-    if ranks_by_f1(evidence):
-        return Page(sections)
-    runs = [NamedScores(run.label, evidence.scores)]
-    return Page([*measure_sections(run.task, ranking_first(evidence), runs, analysis), *sections])
 
 
 def hardest_notes_sheet(run: Run, notes: Iterable[Note], filter_query: str) -> Sheet:

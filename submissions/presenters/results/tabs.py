@@ -9,7 +9,10 @@ from submissions.presenters.results.analysis import analysis_page
 from submissions.presenters.results.comparison import comparison_page
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.corpus import corpus_page
-from submissions.presenters.results.leaderboard import all_runs_page, leaderboard_page
+from submissions.presenters.results.filtered_leaderboard import leaderboard_with_filter
+from submissions.presenters.results.filters import NOT_HERE, FilterForm, FilterOffer, asks_for_subset
+from submissions.presenters.results.leaderboard import all_runs_page
+from submissions.presenters.results.paper_figures import figures_page
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.significance import significance_page
 from submissions.presenters.results.summary import summary_page
@@ -24,6 +27,8 @@ class Tab(NamedTuple):
     by_label: bool = False
     #: Whether it shows the run that each team ranks by. Other tabs say for themselves which runs they show.
     has_one_run_per_team: bool = False
+    #: Whether it can be narrowed to a dataset or a slice.
+    has_filter: bool = False
 
     def build(self, context: ResultsContext) -> Page:
         """Return the tab's page, or one that says why it is held."""
@@ -31,6 +36,8 @@ class Tab(NamedTuple):
             verdict = can_see_breakdowns(context.person, context.board.task, context.now)
             if not verdict:
                 return Page([Section("held", self.title, lead=verdict.reason)])
+        if asks_for_subset(context.query) and not self.has_filter:
+            return Page([], FilterForm(FilterOffer([], NOT_HERE), context.query))
         page = self.make_page(context)
         if self.has_one_run_per_team:
             page.describe(scopes.of_ranked_runs(context.board))
@@ -48,11 +55,12 @@ class Tab(NamedTuple):
 
 
 TABS = [
-    Tab("leaderboard", "Leaderboard", leaderboard_page, has_one_run_per_team=True),
+    Tab("leaderboard", "Leaderboard", leaderboard_with_filter, has_one_run_per_team=True, has_filter=True),
     Tab("runs", "All runs", all_runs_page),
     Tab("significance", "Significance", significance_page, has_one_run_per_team=True),
     Tab("summary", "Summary", summary_page, has_one_run_per_team=True),
-    Tab("analysis", "Analysis", analysis_page, by_label=True),
+    Tab("analysis", "Analysis", analysis_page, by_label=True, has_filter=True),
+    Tab("figures", "Figures", figures_page, by_label=True, has_filter=True),
     Tab("compare", "Compare", comparison_page, by_label=True),
     Tab("systems", "Systems", systems_page, has_one_run_per_team=True),
     Tab("corpus", "Corpus", corpus_page, by_label=True),

@@ -1,37 +1,41 @@
 """Breakdowns from stored evidence. Nothing here resamples, and nothing reads a run's file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 import scoring
 from challenge.models import Task
+from scoring.analysis.tables import table_by_density
+from submissions.policy.subsets import Subset
 from submissions.services.results.board import Board
 from submissions.services.results.evidence import counts_in, public_evidence
 from submissions.services.results.ranking_measure import ranks_by_f1
 from submissions.services.results.rows import BoardRow
+from submissions.services.results.stray_labels import bounded_confusion, bounded_table, label_totals
+from submissions.services.results.summing import sum_counts
 
 #: What `analyse` returns.
 Analysis = Mapping[str, Any]
 #: How many teams are analysed together, unless a visitor asks for another number. An edition stores their analysis.
 TOP_TEAMS = 3
-#: In `Counts.cells`, each label takes four numbers: its index, and the gold, predicted and correct items.
-_NUMBERS_PER_LABEL = 4
-#: In `Counts.cells`, the index that stands for all labels together.
-_ANY_LABEL = -1
 
 
-def analyse(evidence: Sequence[scoring.Evidence]) -> dict[str, Any]:
+def analyse(evidence: Sequence[scoring.Evidence], subset: Subset | None = None) -> dict[str, Any]:
     """Return the format's tables and confusion matrix for one run, or for several with their counts summed.
 
     The result is JSON: `{"tables": [...], "average": "micro", "confusion": {...}}`. A format without a confusion
     matrix has None there, and one that matches no items has no tables either. Where the tables do not tell how the
     score that ranks differs between datasets, `datasets` has a list for each run, as `_scores_by_dataset` gives it.
+    With counts, it also has the number of `runs`, the gold's `labels`, and the tables of the paper's `figures`.
+
+    If the evidence is that of a `subset`, it is not split by dataset: such a piece could be a single document.
     """
     analysis = _analyse_counts(counts_in(evidence))
-    if evidence and not ranks_by_f1(evidence[0]) and len(set(evidence[0].datasets)) > 1:
+    if subset:
+        analysis["tables"] = [table for table in analysis["tables"] if table["name"] != "dataset"]
+        analysis["scores"] = [run.scores for run in evidence]
+    elif evidence and not ranks_by_f1(evidence[0]) and len(set(evidence[0].datasets)) > 1:
         analysis["datasets"] = [_scores_by_dataset(run) for run in evidence]
     return analysis
 
@@ -47,92 +51,66 @@ def _analyse_counts(runs: Sequence[scoring.Counts]) -> dict[str, Any]:
     if not runs:
         return {"tables": [], "average": None, "confusion": None}
     summed = list(runs)
-    if len(runs) > 2:
+    # A macro average must know which run has which labels.
+    if len(runs) > 2 and runs[0].average == "micro":
         # The first run stays apart because the tables count the gold's events in it.
-        summed = [runs[0], _sum_counts(runs[1:])]
-    confusion = scoring.confusion(summed)
+        summed = [runs[0], sum_counts(runs[1:])]
+    tables = [bounded_table(table) for table in scoring.breakdowns(summed)]
+    confusion = bounded_confusion(summed)
+    in_gold, _ = label_totals(runs[:1])
     return {
-        "tables": [table.as_dict() for table in scoring.breakdowns(summed)],
+        "tables": [table.as_dict() for table in tables],
         "average": runs[0].average,
         "confusion": confusion.as_dict() if confusion else None,
+        "runs": len(runs),
+        "labels": sorted(in_gold),
+        "figures": _figure_tables(summed, tables),
     }
 
 
-def analyse_top_teams(board: Board, track: str, how_many: int) -> Analysis:
+def _figure_tables(runs: list[scoring.Counts], tables: Sequence[scoring.Table]) -> list[dict[str, Any]]:
+    """Return a table for each of the format's own breakdowns, with the column that makes its `panels`, or "".
+
+    Where a breakdown counts units and has a second facet, as events have roles, that facet makes the panels. It
+    splits the breakdown by density too, and needs no figure of its own.
+    """
+    declared = runs[0].breakdowns
+    panels = ""
+    for breakdown in declared:
+        if breakdown.units and len(breakdown.by) == 2 and not breakdown.density:
+            panels = breakdown.by[1]
+    figures = []
+    for breakdown, table in zip(declared, tables, strict=False):
+        if breakdown.by == (panels,):
+            continue
+        if breakdown.density and panels:
+            table = bounded_table(table_by_density(runs, breakdown, (panels,)))
+        has_panels = table.columns[-1] == panels
+        figures.append(table.as_dict() | {"panels": panels if has_panels else ""})
+    # A format that declares none has the table by label.
+    return figures or [tables[0].as_dict() | {"panels": ""}]
+
+
+def analyse_top_teams(board: Board, track: str, how_many: int, subset: Subset | None = None) -> Analysis:
     """Return the analysis of a track's top teams together. The usual number of them comes ready with the edition."""
     teams = board.top_teams(track, how_many)
+    is_usual = subset is None and teams == board.top_teams(track, TOP_TEAMS)
+    # What release 0.1 stored has no bound on stray labels. Its editions are those without subsets.
+    is_stored = "subsets" in board.stored
     # The stored analysis may hold a team that has been hidden since.
-    if board.edition and not board.edition.unlisted and teams == board.top_teams(track, TOP_TEAMS):
+    if is_usual and is_stored and board.edition and not board.edition.unlisted:
         return dict(board.edition.analysis["top"][track])
-    return analyse_rows(board, teams)
+    return analyse_rows(board, teams, subset)
 
 
-def analyse_rows(board: Board, rows: Sequence[BoardRow]) -> Analysis:
-    """Return the analysis of these runs together. It is cached for a published edition, which never changes."""
+def analyse_rows(board: Board, rows: Sequence[BoardRow], subset: Subset | None = None) -> Analysis:
+    """Return the analysis of these runs together. It is cached until the edition is built again."""
     assert board.edition is not None
     evaluation_ids = tuple(row.evaluation_id for row in rows)
-    if board.number:
-        return _cached_analysis(board.edition.build, board.task, evaluation_ids)
-    return analyse(public_evidence(board.task, evaluation_ids))
+    return _cached_analysis(board.edition.build, board.task, evaluation_ids, subset)
 
 
 @lru_cache(maxsize=256)
-def _cached_analysis(build: str, task: Task, evaluation_ids: tuple[int, ...]) -> Analysis:
+def _cached_analysis(build: str, task: Task, evaluation_ids: tuple[int, ...], subset: Subset | None) -> Analysis:
     """Analyse these evaluations. `build` is only there to tie the cache's key to one edition."""
-    return analyse(public_evidence(task, evaluation_ids))
-
-
-def _sum_counts(runs: Sequence[scoring.Counts]) -> scoring.Counts:
-    """Add several runs' counts up into one, so that the tables of a hundred runs cost little more than those of two."""
-    facets_by_label: dict[str, dict[str, str]] = {}
-    for counts in runs:
-        facets_by_label.update(zip(counts.labels, counts.facets, strict=True))
-    labels = list(facets_by_label)
-    index_of = {label: index for index, label in enumerate(labels)}
-
-    # For each run, a list that turns its own index of a label into the common one.
-    new_indexes = []
-    for counts in runs:
-        indexes = [index_of[label] for label in counts.labels]
-        new_indexes.append([*indexes, _ANY_LABEL])  # As the last item, -1 turns into itself.
-
-    return replace(
-        runs[0],
-        labels=labels,
-        facets=list(facets_by_label.values()),
-        cells={criterion: _sum_cells(runs, new_indexes, criterion) for criterion in runs[0].criteria},
-        confusions=_join_confusions(runs, new_indexes),
-    )
-
-
-def _sum_cells(runs: Sequence[scoring.Counts], new_indexes: list[list[int]], criterion: str) -> list[list[int]]:
-    """Add up the runs' cells under one criterion, for each document and label."""
-    import numpy
-    import pandas
-
-    frames = []
-    for counts, new_index in zip(runs, new_indexes, strict=True):
-        cells_by_document = counts.cells[criterion]
-        table = numpy.fromiter(chain.from_iterable(cells_by_document), dtype=int).reshape(-1, _NUMBERS_PER_LABEL)
-        rows_per_document = [len(cells) // _NUMBERS_PER_LABEL for cells in cells_by_document]
-        documents = numpy.repeat(numpy.arange(len(cells_by_document)), rows_per_document)
-        labels = numpy.array(new_index)[table[:, 0]]
-        item_counts = pandas.DataFrame(table[:, 1:])
-        frames.append(item_counts.assign(document=documents, label=labels))
-    totals = pandas.concat(frames).groupby(["document", "label"]).sum().reset_index()
-
-    summed: list[list[int]] = [[] for _ in runs[0].documents]
-    for document, label, gold, predicted, correct in totals.to_numpy().tolist():
-        summed[document] += [label, gold, predicted, correct]
-    return summed
-
-
-def _join_confusions(runs: Sequence[scoring.Counts], new_indexes: list[list[int]]) -> list[list[int]] | None:
-    """Return all the runs' confusions in one list, or None if the format tallies none."""
-    if runs[0].confusions is None:
-        return None
-    joined = []
-    for counts, new_index in zip(runs, new_indexes, strict=True):
-        for gold, predicted, times in counts.confusions or ():
-            joined.append([new_index[gold], new_index[predicted], times])
-    return joined
+    return analyse(public_evidence(task, evaluation_ids, subset), subset)

@@ -23,6 +23,7 @@ from submissions.services.results.coverage import describe_coverage
 from submissions.services.results.evidence import public_evidence
 from submissions.services.results.ranking_measure import ranking_first, ranks_by_f1
 from submissions.services.results.rows import ALPHA, BoardRow
+from submissions.services.results.subsets import describe_subsets, score_subsets
 
 # Pairs grow with the square of the runs. Beyond these numbers only best runs and baselines are resampled.
 MOST_RUNS_FINAL = 300
@@ -75,6 +76,8 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
             tests[track] = _track_tests(comparison)
         summaries.append(summary)
 
+    subsets = describe_subsets(task, rows)
+    subset_scores = score_subsets(task, rows, subsets) if inputs.final else []
     board = {
         "final": inputs.final,
         **_measures_and_traits(task, loaded),
@@ -87,13 +90,14 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
         "repetitions": REPETITIONS,
         "seed": SEED,
         "tracks": summaries,
+        "subsets": subsets,
         "entries": [asdict(row) for row in rows],
     }
     return {
         "board": board,
         "tests": tests,
         "differences": differences,
-        "analysis": {"top": top_analyses, "corpus": corpus},
+        "analysis": {"top": top_analyses, "corpus": corpus, "subset_scores": subset_scores},
         "counts": pack_counts(task, rows, evidence) if inputs.final else b"",
     }
 

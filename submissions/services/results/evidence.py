@@ -11,7 +11,9 @@ from challenge.models import Task
 from scoring.measures import ALL_LABELS
 from scoring.measures.choice import weights_as_word
 from submissions.models import Evaluation, OutsideResult
+from submissions.policy.subsets import Subset
 from submissions.scores import without_rank_by
+from submissions.services.results.restriction import restricted
 
 NOT_IN_GOLD = "(not in the gold)"
 _RANK_BY = "rank-by:"
@@ -51,10 +53,11 @@ def _with_present_rank_by(signature: str, task: Task) -> str:
     return "|".join(parts)
 
 
-def public_evidence(task: Task, evaluation_ids: Sequence[int]) -> list[scoring.Evidence]:
+def public_evidence(task: Task, evaluation_ids: Sequence[int], subset: Subset | None = None) -> list[scoring.Evidence]:
     """Return these evaluations' evidence in the order given, with no names of documents and no words a run made up.
 
     Figures that sum over documents may be shown. Before showing more, see `Evidence.reveals_gold`.
+    With a `subset`, it has only those documents.
     """
     vocabulary = set(chain.from_iterable(task.scoring_format.vocabulary.values()))
     rows = Evaluation.objects.filter(pk__in=evaluation_ids).values_list("pk", "counts")
@@ -64,10 +67,11 @@ def public_evidence(task: Task, evaluation_ids: Sequence[int]) -> list[scoring.E
         evidence = read_evidence(task, stored)
         if documents:
             evidence = _over_documents(evidence, documents)
-        evidence = evidence.without_names()
         if evidence.counts is not None:
             evidence = replace(evidence, counts=_without_made_up_words(evidence.counts, vocabulary))
-        evidence_by_id[pk] = evidence
+        if subset:
+            evidence = restricted(evidence, subset)
+        evidence_by_id[pk] = evidence.without_names()
     runs = [evidence_by_id[pk] for pk in evaluation_ids]
     return [_with_shared_criteria(evidence, runs) for evidence in runs]
 

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import Max, Q
+
 from challenge.models import Task
 from challenge.policy.challenges import can_organize
 from challenge.policy.tasks import last_deadline
@@ -77,24 +79,35 @@ def _built_draft(task: Task) -> Edition | None:
     return task.editions.without_details().drafts().exclude(built_at=None).first()
 
 
-def boards_side_by_side(person: Person, board: Board, now: datetime, *, preview: bool) -> list[Board]:
+def boards_side_by_side(person: Person, board: Board, now: datetime, asked_edition: str | None) -> list[Board]:
     """Return this board and those of the tasks like it that the person may see, in the order of the tasks.
 
-    In a `preview`, the other tasks show their drafts too, where they have one.
+    Beside the current results stand the others' current ones, and beside a preview their drafts, where they have
+    one. Beside an edition that was asked for by number stand editions that no later correction replaces.
     """
     boards = []
     for task in tasks_side_by_side(person, board.task, now):
         if task.pk == board.task.pk:
             boards.append(board)
             continue
-        asked_edition = None
-        if preview and _built_draft(task):
-            asked_edition = PREVIEW
+        edition_of_other = None
+        if asked_edition == PREVIEW and _built_draft(task):
+            edition_of_other = PREVIEW
+        elif asked_edition and board.number:
+            edition_of_other = str(_number_beside(board, task))
         try:
-            boards.append(open_board(person, task, now, asked_edition))
-        except Refusal:
+            boards.append(open_board(person, task, now, edition_of_other))
+        except (Refusal, NoSuchEdition):
             continue
     return boards
+
+
+def _number_beside(board: Board, other: Task) -> int:
+    """Return the number of the other task's edition that was current when this one came out, or else 1."""
+    edition = board.edition
+    assert edition is not None
+    is_earlier = Q(published_at__lt=edition.published_at) | Q(published_at=edition.published_at, pk__lt=edition.pk)
+    return other.editions.filter(is_earlier).aggregate(last=Max("number"))["last"] or 1
 
 
 def own_row(person: Person, run: Run, now: datetime) -> OwnRow | None:

@@ -19,6 +19,7 @@ from challenge.presenters.requests import LAST_BYTE, now_of
 from submissions.models import Edition
 
 MOST_PAGES = 64
+FILTER_PARAMETERS = frozenset({"dataset", "slice", "run", "top", "track", "min_gold"})
 # Transactions can commit out of the order of their ids, which the state below would not notice.
 LIFETIME_SECONDS = 10
 
@@ -64,6 +65,8 @@ class StateReading(NamedTuple):
 
 #: By path.
 _pages: dict[str, CachedPage] = {}
+#: By path and query. They are apart, so that a crawl through the filters cannot push the plain pages out.
+_filtered_pages: dict[str, CachedPage] = {}
 #: By the challenge's slug and the task's name.
 _last_readings: dict[tuple[str, str], StateReading] = {}
 _reading_lock = threading.Lock()
@@ -78,25 +81,27 @@ def cached_for_the_public(view: View) -> View:
             return view(request, slug, name, **more)
         state = _read_state(slug, name, request.META.get(LAST_BYTE))
         now = now_of(request)
-        cached = _pages.get(request.path)
+        pages = _filtered_pages if request.GET else _pages
+        cached = pages.get(request.get_full_path())
         if cached and cached.is_current(state, now):
             return HttpResponse(cached.content, headers={"Vary": "Cookie", "Cache-Control": "no-cache"})
         response = view(request, slug, name, **more)
         if state and response.status_code == 200:
-            if len(_pages) >= MOST_PAGES:
-                _pages.clear()
+            if len(pages) >= MOST_PAGES:
+                pages.clear()
             expires = time.monotonic() + LIFETIME_SECONDS
-            _pages[request.path] = CachedPage(state, now, _next_instant(slug, now), expires, response.content)
+            page = CachedPage(state, now, _next_instant(slug, now), expires, response.content)
+            pages[request.get_full_path()] = page
         return response
 
     return cached_view
 
 
 def _is_same_for_everyone(request: HttpRequest) -> bool:
-    """Whether this is a plain GET from someone who is not signed in and has no message waiting."""
+    """Whether this is a GET of a page, plain or filtered, by someone who is not signed in and has no message."""
     if settings.SESSION_COOKIE_NAME in request.COOKIES or CookieStorage.cookie_name in request.COOKIES:
         return False
-    return request.method == "GET" and not request.META.get("QUERY_STRING")
+    return request.method == "GET" and FILTER_PARAMETERS.issuperset(request.GET)
 
 
 def _read_state(slug: str, name: str, arrived_at: datetime | None) -> State:

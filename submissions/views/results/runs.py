@@ -12,9 +12,7 @@ from submissions.policy.runs import can_see_run_breakdowns
 from submissions.presenters.results import scopes
 from submissions.presenters.results.cells import format_interval
 from submissions.presenters.results.downloads import run_file_prefix
-from submissions.presenters.results.runs import (
-    run_breakdowns_page,
-)
+from submissions.presenters.results.run_breakdowns import run_breakdowns_page
 from submissions.services.results.viewing import own_row
 from submissions.views.results.rendering import page_or_download, run_or_404
 
@@ -28,7 +26,7 @@ def run_analysis(request: HttpRequest, slug: str, name: str, pk: int) -> HttpRes
     run = run_or_404(person, name, pk)
     try:
         can_see_run_breakdowns(person, run, now).require()
-        page = run_breakdowns_page(run)
+        page = run_breakdowns_page(person, run, now, request.GET)
     except Refusal as refusal:
         return render_refusal(request, person, refusal, "This breakdown is not available")
     page.describe(scopes.of_own_run(run))

@@ -15,7 +15,7 @@ from tests.world import World, client_of, lead_of, named, work
 
 NOTES = 20
 NOTE_TEXT = "Invented zebrafinch note"
-PAGES = ["", "runs/", "significance/", "summary/", "analysis/", "compare/", "systems/", "corpus/"]
+PAGES = ["", "runs/", "significance/", "summary/", "analysis/", "figures/", "compare/", "systems/", "corpus/"]
 DEFINITION = """
 format_version = 1
 slug = "tiny"
@@ -100,13 +100,13 @@ class Contest(World):
     def main(self):
         return self.task("main")
 
-    def send(self, name, files, scored=True, **details):
+    def send(self, name, files, scored=True, task="main", **details):
         """A run from the named team, which is made on first use. `files` may be a number of right notes."""
         if name not in self.teams:
             self.teams[name] = self.team(name)
         content = zipped(answers(files) if isinstance(files, int) else files)
         upload = Upload("run.zip", named(content), name=details.pop("title", ""), **details)
-        self.runs[name] = submit(lead_of(self.teams[name]), self.main, upload, timezone.now()).run
+        self.runs[name] = submit(lead_of(self.teams[name]), self.task(task), upload, timezone.now()).run
         if scored:
             score_here()
         return self.runs[name]

@@ -98,8 +98,6 @@ def test_summing_many_runs_first_changes_no_table(i2b2):
         i2b2.submit(team, "concepts", 0.3 * seed, seed)
     score_here()
     runs = [scoring.Counts.from_json(each.counts) for each in Evaluation.objects.all()]
-    assert analyse([scoring.Evidence.of_counts(counts) for counts in runs]) == {
-        "average": "micro",
-        "tables": [table.as_dict() for table in scoring.breakdowns(runs)],
-        "confusion": scoring.confusion(runs).as_dict(),
-    }
+    analysis = analyse([scoring.Evidence.of_counts(counts) for counts in runs])
+    assert analysis["tables"] == [table.as_dict() for table in scoring.breakdowns(runs)]
+    assert analysis["confusion"] == scoring.confusion(runs).as_dict()
