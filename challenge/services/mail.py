@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 
 from challenge.models import Challenge, Mail, Membership, Team, User
 from challenge.policy.contact import how_to_reach
-from challenge.services.jobs import JobKind
+from challenge.services.jobs import RECOVERED_AT_ONCE, JobKind
 from challenge.services.lanes import Lane
 from challenge.services.mail_server import LONGEST_SENDING_SECONDS, send_message
 
@@ -65,9 +65,10 @@ def queue_text(
     fields = {"challenge": challenge, "subject": one_line, "body": body, "secret": secret, "created_at": now}
     mails = [Mail(key=key, to=email, work=Mail.Work.QUEUED, held_until=now, **fields) for email in sorted(to)]
     Mail.objects.bulk_create(mails, ignore_conflicts=True)
-    for pk, email in Mail.objects.filter(key=key).order_by("pk").values_list("pk", "to"):
-        if email in to:
-            SENDING.wake(pk)
+    # The sweep wakes the rest. A message for each of thousands would hold the write lock for seconds.
+    first_recipients = sorted(to)[:RECOVERED_AT_ONCE]
+    for pk in Mail.objects.filter(key=key, to__in=first_recipients).order_by("pk").values_list("pk", flat=True):
+        SENDING.wake(pk)
 
 
 def team_emails(team: Team) -> list[str]:
