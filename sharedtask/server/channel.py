@@ -51,6 +51,10 @@ class RequestParser(HTTPRequestParser):
             self.body = LimitedBody(self.adj.inbuf_overflow, limit, self.content_length, self._holder(limit))
             self.body_rcv.buf = self.body
 
+    @property
+    def is_dropped_upload(self) -> bool:
+        return bool(self.upload and self.body and self.body.dropped is not None)
+
     def _holder(self, limit: int) -> Hashable | None:
         """Whose share the body counts against."""
         if self.sender:
@@ -102,6 +106,8 @@ class RequestTask(WSGITask):
     def execute(self) -> None:
         response = self.request.response
         if response is None:
+            if not self.request.is_dropped_upload and self.request.path != "/healthz":
+                self.channel.server.intake.give_way()
             super().execute()
             return
         self.status = f"{response.status_code} {response.reason_phrase}"

@@ -35,6 +35,7 @@ from submissions.services.inbox import Arrival, Envelope
 logger = logging.getLogger(__name__)
 THREADS = 4
 MAX_WAITING_UPLOADS = 100  # Of one team, through one web process.
+GIVE_WAY_SECONDS = 2
 
 
 class Intake:
@@ -64,7 +65,7 @@ class Intake:
             self.health.add(channel, channel.service)
         elif upload is None:
             self.to_pages(channel)
-        elif request.body and request.body.dropped is not None:
+        elif request.is_dropped_upload:
             self.turned_away.note_dropped_body(request)
             self.arrivals.add(team_id, channel.service)
         elif upload.kind == "ticket":
@@ -77,6 +78,10 @@ class Intake:
                 self.arrivals.add(team_id, partial(self._take, channel, arrival))
             else:
                 self.look_ups.add(upload.digest, partial(self._look_up_sender, channel, arrival, time.monotonic()))
+
+    def give_way(self) -> None:
+        """Hold a page back for a moment while uploads queue to be acknowledged, since its thread would slow theirs."""
+        self.arrivals.caught_up.wait(GIVE_WAY_SECONDS)
 
     def _look_up_sender(self, channel: Channel, arrival: Arrival, asked_at: float) -> None:
         """Take the upload of someone who has only just joined or signed in. Django refuses anyone else."""

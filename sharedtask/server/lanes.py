@@ -20,6 +20,9 @@ class Lane:
         # An owner is listed while any of its work waits or runs. The piece that runs stays first in its queue.
         self._queues: dict[Hashable, deque[tuple[int, Work]]] = {}
         self._ready: list[tuple[int, Hashable]] = []  # A heap of the owners that have nothing running.
+        #: Set while no work waits for a thread. Work that waits for its owner's earlier work does not count.
+        self.caught_up = threading.Event()
+        self.caught_up.set()
         for _ in range(threads):
             threading.Thread(target=self._run, name=name, daemon=True).start()
 
@@ -33,6 +36,7 @@ class Lane:
     def _offer(self, owner: Hashable) -> None:
         number, _ = self._queues[owner][0]
         heapq.heappush(self._ready, (number, owner))
+        self.caught_up.clear()
         self._changed.notify()
 
     def _run(self) -> None:
@@ -40,6 +44,8 @@ class Lane:
             with self._changed:
                 self._changed.wait_for(lambda: self._ready)
                 _, owner = heapq.heappop(self._ready)
+                if not self._ready:
+                    self.caught_up.set()
                 _, work = self._queues[owner][0]
             try:
                 work()
