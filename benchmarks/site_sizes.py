@@ -1,6 +1,6 @@
-"""Takes one large table through a real site with its default limits, from `load` to a note in the error viewer.
+"""Takes one large dataset through a real site with its default limits, from `load` to a note in the error viewer.
 
-Usage: python benchmarks/site_sizes.py [--rows 1000000]
+Usage: python benchmarks/site_sizes.py [--rows 1000000 | --notes 200000]
 
 Exits 1 if a step fails, if loading keeps another writer waiting for 2 s, or if a note takes half as long as reading
 the run and the gold. It uses PostgreSQL if DATABASE_URL is set.
@@ -12,10 +12,12 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from random import Random
 
 from scoring_support import verdict, write_tables
 
@@ -35,13 +37,13 @@ opens = {opens:%Y-%m-%dT%H:%M:%S}
 due = "opens + 24h"
 results = "opens + 48h"
 [datasets.test]
-path = "gold.csv"
+path = "{path}"
 [releases.texts]
 datasets = ["test"]
 files = ["txt"]
 at = "opens"
 [tasks.main]
-format = "labels"
+format = "{format}"
 datasets = ["test"]
 opens = "opens"
 due = "due"
@@ -61,17 +63,16 @@ from django.utils import timezone
 from challenge.models import Milestone
 Milestone.objects.exclude(name="opens").update(at=timezone.now())
 """
-VIEW_A_NOTE = """
+VIEW_A_PAGE = """
 import time
 from django.test import Client
 from challenge.services.users import create_verified_user
-from submissions.models import Run
 client = Client(headers={"host": "localhost"})
-client.force_login(create_verified_user(f"host-{time.time()}@example.org", None, admin=True))
+client.force_login(create_verified_user(f"host-{{time.time()}}@example.org", None, admin=True))
 client.get("/challenges/large/")
 before = time.process_time()
-response = client.get(f"/challenges/large/tasks/main/runs/{Run.objects.first().pk}/errors/7/")
-assert b"Some invented note" in response.content, response.status_code
+response = client.get("{path}")
+assert "{expected}" in response.text, response.status_code
 print(time.process_time() - before)
 """
 
@@ -81,6 +82,24 @@ def timed(step: str) -> Iterator[None]:
     started = time.perf_counter()
     yield
     print(f"{step:<46}{time.perf_counter() - started:7.1f} s", flush=True)
+
+
+def write_notes(folder: Path, notes: int, seed: int = 0) -> tuple[Path, Path]:
+    """Write and return zips of short notes with one entity each, and of a run that is right about half the time."""
+    random = Random(seed)
+    gold_path = folder / "gold.zip"
+    run_path = folder / "run.zip"
+    with zipfile.ZipFile(gold_path, "w") as gold, zipfile.ZipFile(run_path, "w") as run:
+        for number in range(notes):
+            gold.writestr(f"{number}.txt", f"Some invented note, number {number}")
+            gold.writestr(f"{number}.ann", "T1\tThing 14 18\tnote\n")
+            run.writestr(f"{number}.ann", random.choice(["T1\tThing 14 18\tnote\n", "T1\tThing 0 4\tSome\n"]))
+    return gold_path, run_path
+
+
+def cpu_for_page(home: Home, path: str, expected: str) -> float:
+    """Return the CPU seconds that a page takes for an administrator. It must hold the expected words."""
+    return float(home.python(VIEW_A_PAGE.format(path=path, expected=expected)))
 
 
 def load_beside_a_writer(home: Home) -> float:
@@ -98,7 +117,10 @@ def load_beside_a_writer(home: Home) -> float:
 
 def upload(server: Server, token: str, run: Path) -> None:
     with server.client(token) as client, run.open("rb") as content:
-        response = client.post(API + "runs/", files={"file": content}, timeout=PATIENCE)
+        response = client.post(API + "runs/", files={"file": content}, headers={"Prefer": "respond-async"})
+        while response.status_code == 202:
+            time.sleep(0.5)
+            response = client.get(response.json()["url"])
     assert response.json().get("status") == "counted", response.text
 
 
@@ -114,18 +136,24 @@ def wait_for_rows(home: Home, table: str, condition: str, count: int) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    rows = parser.parse_args().rows
+    parser.add_argument("--notes", type=int, help="BRAT notes, with a file for each, in place of a table")
+    options = parser.parse_args()
+    write, size, format_name = write_tables, options.rows, "labels"
+    if options.notes:
+        write, size, format_name = write_notes, options.notes, "brat-entities"
     with tempfile.TemporaryDirectory() as folder, Home(folder) as home:
-        write_tables(home.folder, rows)
+        gold, _ = write(home.folder, size)
         opens = datetime.now(UTC) - timedelta(hours=1)
-        (home.folder / "challenge.toml").write_text(DEFINITION.format(opens=opens))
+        (home.folder / "challenge.toml").write_text(DEFINITION.format(opens=opens, path=gold.name, format=format_name))
         home.adduser("writer@example.org")
-        with timed(f"Loading {rows:,} rows"):
+        with timed(f"Loading {size:,} documents"):
             longest_wait = load_beside_a_writer(home)
         tokens = home.python(MAKE_TEAMS).split()
+        readiness = cpu_for_page(home, "/admin/challenges/large/readiness/", "perfect against itself")
+        print(f"Readiness takes {readiness:.1f} s of CPU", flush=True)
         server = home.serve()
         for seed, token in enumerate(tokens):
-            _, run = write_tables(home.folder, rows, seed)
+            _, run = write(home.folder, size, seed)
             with timed("A run's receipt"):
                 upload(server, token, run)
         with timed("Until both are scored"):
@@ -135,9 +163,11 @@ def main() -> int:
             wait_for_rows(home, "submissions_edition", "published_at IS NOT NULL", 1)
         with server.client() as client:
             assert "birch" in json.dumps(client.get(API + "leaderboard/").json())
-        first_note = float(home.python(VIEW_A_NOTE))
+        [(run_id,)] = home.sql("SELECT MIN(id) FROM submissions_run")
+        note = f"/challenges/large/tasks/main/runs/{run_id}/errors/7/"
+        first_note = cpu_for_page(home, note, "invented")
         wait_for_rows(home, "submissions_notefile", "file_id IS NOT NULL", 1)
-        later_note = float(home.python(VIEW_A_NOTE))
+        later_note = cpu_for_page(home, note, "invented")
     results = [
         verdict(f"another writer waited {longest_wait:.2f} s for loading, at most 2", longest_wait <= 2),
         verdict(f"a note takes {later_note:.1f} s of CPU, and the first {first_note:.1f}", later_note < first_note / 2),

@@ -2,23 +2,24 @@
 
 import json
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
-
-from django.conf import settings
 
 import scoring
 from challenge.long_reads import read_unlocked
 from challenge.models import DatasetVersion, Task
 from challenge.refusals import Invalid
 from challenge.services.datasets import ignored_by_options, load_gold
+from challenge.services.gold_memory import GoldMemory
 from challenge.services.large_datasets import is_large
+from challenge.services.run_sizes import faults_of_file_count, warnings_of_size
 from challenge.services.steps import report_step
 
 Versions = Sequence[DatasetVersion]
+Trial = Callable[[Task, Versions], list[str]]
 
 # Lets the app above this one try a large gold under its scorers' limits. A trial returns the faults that it finds.
-LARGE_GOLD_TRIALS: list[Callable[[Task, Versions], list[str]]] = []
+LARGE_GOLD_TRIALS: list[Trial] = []
 
 
 @dataclass
@@ -29,6 +30,9 @@ class GoldFindings:
     warnings: list[str] = field(default_factory=list)
     labels: dict[str, list[str]] = field(default_factory=dict)
     storage_error: OSError | None = None
+    # These two are found out only for a large gold. A flawless one has no warnings, and is perfect as a run.
+    is_flawless: bool = False
+    size_warnings: list[str] = field(default_factory=list)
 
 
 def read_golds(golds: Sequence[tuple[Task, Versions]]) -> list[GoldFindings]:
@@ -51,10 +55,10 @@ def check_gold(gold: Mapping[Task, Versions]) -> GoldFindings:
         if findings.storage_error:
             raise findings.storage_error
         all_findings.faults += findings.faults
-        all_findings.warnings += findings.warnings
+        all_findings.warnings += findings.warnings + findings.size_warnings
         if is_large(versions) and not findings.faults:
             for trial in LARGE_GOLD_TRIALS:
-                trials[trial, gold_identity(task, versions)] = partial(trial, task, versions)
+                trials[trial, gold_identity(task, versions)] = partial(_try_once, trial, task, versions)
     for faults in read_unlocked(trials).values():
         all_findings.faults += faults
     return all_findings
@@ -69,23 +73,63 @@ def gold_identity(task: Task, versions: Versions) -> Hashable:
 def _read_gold(task: Task, versions: Versions) -> GoldFindings:
     report_step(f"Checking the gold of task “{task.name}”")
     try:
-        gold = load_gold(task, versions)
+        if is_large(versions):
+            return _findings_of_large_gold(task, versions)
+        return _findings(task, load_gold(task, versions))
     except Invalid as error:
         return GoldFindings(faults=list(error.causes))
     except OSError as error:
         return GoldFindings(storage_error=error)
-    return GoldFindings(_faults_of_size(task, gold), _warnings(task, gold.problems), gold.labels)
 
 
-def _faults_of_size(task: Task, gold: scoring.Gold) -> list[str]:
-    needed = len(gold.expected_files())
-    allowed = settings.LIMITS.for_run(needed).files
-    if needed <= allowed:
+def _findings(task: Task, gold: scoring.Gold) -> GoldFindings:
+    return GoldFindings(faults_of_file_count(task, gold), _warnings(task, gold.problems), gold.labels)
+
+
+def _findings_of_large_gold(task: Task, versions: Versions) -> GoldFindings:
+    """Find out all that edits and Readiness ask of a large gold, unless that has been done before."""
+    memory = GoldMemory("findings", task, versions)
+    if remembered := memory.recall():
+        for version in versions:
+            version.file.open().close()  # Storage may have lost it since.
+        return GoldFindings(**remembered)
+    gold = load_gold(task, versions)
+    findings = _findings(task, gold)
+    findings.is_flawless = not gold.problems and not faults_of_self_score(task, gold)
+    findings.size_warnings = warnings_of_size(task, versions)
+    memory.remember(asdict(findings))
+    return findings
+
+
+def _try_once(trial: Trial, task: Task, versions: Versions) -> list[str]:
+    """Return the faults that the trial finds. A gold that has passed it is not tried again."""
+    memory = GoldMemory(trial.__name__, task, versions)
+    if memory.recall():
         return []
-    return [
-        f"A complete run for task “{task.name}” has {needed:,} files, and this site's limit is {allowed:,}. "
-        "Use fewer notes, or ask whoever hosts the site to raise MAX_FILES."
-    ]
+    faults = trial(task, versions)
+    if not faults:
+        memory.remember(True)
+    return faults
+
+
+def faults_of_self_score(task: Task, gold: scoring.Gold) -> list[str]:
+    """Say where a gold is not perfect as a run. Only with matched items is it known what a perfect score is."""
+    if task.has_only_outside_measures:
+        return []
+    subject = f"The gold of task “{task.name}”"
+    evidence = gold.score_itself().evidence
+    faults = []
+    if evidence.counts is not None:
+        self_score = evidence.counts.overall()
+        if not self_score.gold:
+            return [f"{subject} has nothing to find. Check its format and dataset."]
+        if self_score.f1 != 1:
+            cause = f"scores F1 {self_score.f1:.4f} against itself, so no run can be perfect"
+            faults.append(f"{subject} {cause}. Correct it, or check the task's options.")
+    if evidence.score is None:
+        cause = f"has no {evidence.measure.title} against itself, so no run can be ranked"
+        faults.append(f"{subject} {cause}. Correct it, or rank by another measure.")
+    return faults
 
 
 def _warnings(task: Task, problems: Sequence[scoring.Problem]) -> list[str]:

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 
-import scoring
 from challenge.models import Challenge, Download, Job, Release, Role, Task, User
 from challenge.models.setup_items import SetupItem
 from challenge.policy.answers import INPUTS, text_hashes
@@ -19,8 +18,10 @@ from challenge.policy.samples import SAMPLE_CONTACT, holds_sample_data, sample_p
 from challenge.policy.setup_checks import content_warnings
 from challenge.policy.tasks import last_deadline
 from challenge.refusals import Invalid
-from challenge.services.datasets import LISTED_PROBLEMS, ignored_by_options, load_gold
+from challenge.services.datasets import LISTED_PROBLEMS, gold_versions, ignored_by_options, load_gold
+from challenge.services.gold_checks import faults_of_self_score, read_golds
 from challenge.services.heartbeats import worker_is_alive
+from challenge.services.large_datasets import is_large
 from challenge.services.mail import staff_emails
 from challenge.services.mail_server import mail_server_fault
 from challenge.services.stored_datasets import WITHDRAWN
@@ -125,6 +126,13 @@ def _check_gold(challenge: Challenge, tasks: Sequence[Task]) -> Iterator[Finding
     if challenge.purged_at:
         return
     for task in tasks:
+        versions = gold_versions(task)
+        if is_large(versions):
+            [findings] = read_golds([(task, versions)])
+            for text in findings.size_warnings:
+                yield Finding("warning", text)
+            if findings.is_flawless:
+                continue
         try:
             gold = load_gold(task)
         except Invalid as error:
@@ -133,8 +141,8 @@ def _check_gold(challenge: Challenge, tasks: Sequence[Task]) -> Iterator[Finding
         except OSError:
             yield Finding("error", f"The gold of task “{task.name}” cannot be read from storage. Tell the site's host.")
             continue
-        if not task.has_only_outside_measures:
-            yield from _check_self_score(task, gold)
+        for text in faults_of_self_score(task, gold):
+            yield Finding("error", text)
         ignored = ignored_by_options(gold.problems)
         if ignored:
             details = [str(problem) for problem in ignored[:LISTED_PROBLEMS]]
@@ -143,23 +151,6 @@ def _check_gold(challenge: Challenge, tasks: Sequence[Task]) -> Iterator[Finding
         if others:
             details = [str(problem) for problem in others[:LISTED_PROBLEMS]]
             yield Finding("warning", f"The gold of task “{task.name}” has warnings ({len(others)}).", details)
-
-
-def _check_self_score(task: Task, gold: scoring.Gold) -> Iterator[Finding]:
-    """Find gold that is not perfect as a run. Only with matched items is it known what a perfect score is."""
-    subject = f"The gold of task “{task.name}”"
-    evidence = gold.score_itself().evidence
-    if evidence.counts is not None:
-        self_score = evidence.counts.overall()
-        if not self_score.gold:
-            yield Finding("error", f"{subject} has nothing to find. Check its format and dataset.")
-            return
-        if self_score.f1 != 1:
-            cause = f"scores F1 {self_score.f1:.4f} against itself, so no run can be perfect"
-            yield Finding("error", f"{subject} {cause}. Correct it, or check the task's options.")
-    if evidence.score is None:
-        cause = f"has no {evidence.measure.title} against itself, so no run can be ranked"
-        yield Finding("error", f"{subject} {cause}. Correct it, or rank by another measure.")
 
 
 def _check_texts(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ from challenge.services import document_sets
 from challenge.services.files import private_storage
 from submissions.models import Rescore
 from submissions.services.runs import submit
+from submissions.services.scorer_pool import ScorerPool
 from submissions.services.uploads import Upload
 from tests.challenge.data_releases.hosting import LABELS, brat_notes, dataset, host, release, table, task, write
 from tests.organizer import Admin, words, zipped
@@ -160,6 +161,31 @@ def test_a_task_whose_complete_run_has_too_many_files_is_refused_by_the_setting(
     settings.LIMITS = replace(settings.LIMITS, files=3)
     with pytest.raises(Invalid, match=r"has 4 files, and this site's limit is 3.*MAX_FILES"):
         host(site, brat_notes(), dataset("test"), task("main", "brat-entities"))
+
+
+def test_answers_that_would_not_fit_an_upload_are_warned_of_by_the_setting(site, settings, all_is_large):
+    admin = Admin.of(host(site, brat_notes(), dataset("test"), task("main", "brat-entities")))
+    assert "may not fit" not in admin.read("readiness/")
+    settings.LIMITS = replace(settings.LIMITS, upload_bytes=300, unpacked_bytes=100)
+    page = admin.read("readiness/")
+    assert "raise MAX_UPLOAD_BYTES" in page
+    assert "raise MAX_UNPACKED_BYTES" in page
+
+
+def test_applying_a_large_correction_and_readiness_read_no_gold_again(site, settings, monkeypatch):
+    world = tiny(site)
+    send_run(world, world.team("Ash"), table("id,label"))
+    settings.LARGE_DATASET_BYTES = 10
+    admin = Admin.of(world)
+    admin.do(f"datasets/{Dataset.objects.get().pk}/version/", file=named(CORRECTED, "test.csv"))
+    work()
+    monkeypatch.delattr(scoring, "load_gold")
+    monkeypatch.delattr(ScorerPool, "try_out")
+
+    admin.do(f"corrections/{Rescore.objects.get().pk}/apply/")
+
+    assert Dataset.objects.get().version.number == 2
+    assert "perfect against itself" in admin.read("readiness/")
 
 
 def test_the_limit_on_files_grows_with_the_notes(site, monkeypatch):
