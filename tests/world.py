@@ -12,6 +12,7 @@ from django_q.models import OrmQ
 
 from challenge.definition.load import load_file
 from challenge.models import Challenge, Role, Signature, Team
+from challenge.policy.users import Person
 from challenge.services import agreements, teams
 from challenge.services.releases import start_download
 from challenge.services.tokens import create_token
@@ -21,6 +22,7 @@ from sharedtask.demo.systems import faulty_run, simulate_run
 from submissions.models import Outcome
 from submissions.presenters.tickets import Ticket
 from submissions.services.inbox import Arrival
+from submissions.services.papers import PaperChanges, send_paper
 from submissions.services.runs import Upload, submit
 from submissions.services.sweep import sweep
 from tests.snapshots import build_once
@@ -186,6 +188,10 @@ class World:
     def submit(self, team, task, skill=0.8, seed=0, content=None, **details):
         upload = Upload("run.zip", named(content or self.run_bytes(task, skill, seed)), **details)
         return submit(lead_of(team), self.task(task), upload, timezone.now()).run
+
+    def send_paper(self, team, **changes):
+        fields = {"title": "An invented system", "authors": "A. Invented", "pdf": named(PDF, "paper.pdf")} | changes
+        return send_paper(Person.of(lead_of(team), self.challenge), PaperChanges(**fields), timezone.now())
 
     def download(self, user, release):
         return start_download(user, self.challenge.releases.with_related().get(name=release), timezone.now())

@@ -90,6 +90,7 @@ class ChallengeAdmin(SetupAdmin):
             },
         ),
         ("Runs and tracks", {"fields": ["resources_due", "reminder_hours", "require_description"]}),
+        ("System papers", {"fields": ["papers_due", "papers_required"]}),
         ("Citation", {"fields": CITATION_FIELDS}),
     ]
 

@@ -18,7 +18,7 @@ from challenge.api.base import ApiView
 # Any object in the OpenAPI document.
 SchemaNode = dict[str, Any]
 CHALLENGE_PATH = "/api/v1/challenges/{slug}/"
-TOPICS = ["Challenges", "Teams", "Agreements", "Data", "Resources", "Tasks", "Runs", "Results"]
+TOPICS = ["Challenges", "Teams", "Agreements", "Data", "Resources", "Tasks", "Runs", "Results", "Papers"]
 TYPE_WORDS = {"string": "text", "date-time": "time", "binary": "file", "email": "email address", "uri": "address"}
 
 

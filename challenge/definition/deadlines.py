@@ -35,6 +35,8 @@ def _deadlines_without_a_time(definition: Definition) -> dict[str, date]:
     ends = {task.due for task in definition.tasks.values()} | {definition.registration_closes}
     if definition.tracks:
         ends.add(definition.tracks.resources_due)
+    if definition.papers:
+        ends.add(definition.papers.due)
     days = {}
     for name, milestone in definition.milestones.items():
         if name not in ends or not isinstance(milestone.at, str):

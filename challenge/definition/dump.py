@@ -43,6 +43,8 @@ def dump(challenge: Challenge, folder: Path) -> Path:
     if challenge.resources_due:
         data["tracks"] = {"resources_due": challenge.resources_due.name}
     data |= dump_pages(challenge, folder)
+    if challenge.papers_due:
+        data["papers"] = {"due": challenge.papers_due.name, "required": challenge.papers_required}
     without_empty_sections = {key: value for key, value in data.items() if value != {}}
 
     folder.mkdir(parents=True, exist_ok=True)

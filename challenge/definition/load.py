@@ -167,13 +167,15 @@ def _load_milestones(definition: Definition, challenge: Challenge, now: datetime
 
 
 def _link_milestones(definition: Definition, challenge: Challenge, milestones: Mapping[str, Milestone]) -> None:
-    """Set the milestones of registration and of the cut-off for resources, without saving the challenge."""
+    """Set the milestones of registration, the cut-off for resources and the papers, without saving the challenge."""
     challenge.registration_opens = milestones.get(definition.registration_opens or "")
     challenge.registration_closes = milestones.get(definition.registration_closes or "")
     if definition.tracks:
         challenge.resources_due = milestones[definition.tracks.resources_due]
     else:
         challenge.resources_due = None
+    challenge.papers_due = milestones[definition.papers.due] if definition.papers else None
+    challenge.papers_required = definition.papers is not None and definition.papers.required
 
 
 def _load_agreements(

@@ -45,6 +45,8 @@ def reference_faults(definition: Definition) -> Iterator[str]:
     yield from unknown("registration", [definition.registration_opens, definition.registration_closes], "milestone")
     if definition.tracks:
         yield from unknown("tracks", [definition.tracks.resources_due], "milestone")
+    if definition.papers:
+        yield from unknown("papers", [definition.papers.due], "milestone")
     for name, milestone in definition.milestones.items():
         when = parse_when(milestone.at, definition.milestones)
         if isinstance(when, Follows):

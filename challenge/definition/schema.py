@@ -197,6 +197,13 @@ class TracksTable(Table):
     resources_due: str
 
 
+class PapersTable(Table):
+    """`[papers]`, which asks each team for a paper on its system. `due` names a milestone."""
+
+    due: str
+    required: bool = False
+
+
 def _as_milestone_table(value: object) -> object:
     """Expand a milestone's short form, `name = WHEN`, to `name = {at = WHEN}`."""
     if isinstance(value, dict):
@@ -233,5 +240,6 @@ class Definition(Titled):
     questions: dict[Name, QuestionTable] = {}
     registration_questions: dict[Name, RegistrationQuestionTable] = {}
     tracks: TracksTable | None = None
+    papers: PapersTable | None = None
     pages: dict[Name, PageTable] = {}
     citation: CitationTable | None = None

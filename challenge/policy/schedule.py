@@ -24,6 +24,7 @@ def schedule(challenge: Challenge) -> dict[Event, int | None]:
         Event("Registration opens", None): challenge.registration_opens_id,
         Event("Registration closes", None): challenge.registration_closes_id,
         Event("Cut-off for public resources", None): challenge.resources_due_id,
+        Event("Papers due", None): challenge.papers_due_id,
     }
     for task in tasks:
         events[Event("Due", task)] = task.due_id

@@ -16,6 +16,8 @@ def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: 
     closes = challenge.registration_closes
     if opens and closes and closes.at <= opens.at:
         yield "Registration would close before it opens. Move one of its two milestones."
+    if challenge.papers_required and not challenge.has_papers:
+        yield "Papers are required, but have no deadline. Choose when they are due."
     for task in tasks:
         try:
             scoring.get_format(task.format, task.scoring_options)

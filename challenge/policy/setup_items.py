@@ -40,7 +40,8 @@ def _dependents(item: SetupItem) -> list[str]:
     names = [f"{other._meta.verbose_name} “{other.name}”" for other in _dependent_items(item)]
     if isinstance(item, Milestone):
         challenge = item.challenge
-        if item.pk in (challenge.registration_opens_id, challenge.registration_closes_id, challenge.resources_due_id):
+        registration = (challenge.registration_opens_id, challenge.registration_closes_id)
+        if item.pk in (*registration, challenge.resources_due_id, challenge.papers_due_id):
             names.append("the challenge's settings")
     return names
 

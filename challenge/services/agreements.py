@@ -13,7 +13,7 @@ from challenge.policy import agreements as policy
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
-from challenge.services.files import write_file
+from challenge.services.files import is_pdf, write_file
 from challenge.services.locks import lock_as, lock_as_organizer
 from challenge.services.mail import queue_mail, staff_emails
 
@@ -129,8 +129,7 @@ def _store_evidence(agreement: Agreement, evidence: IO[bytes] | None) -> StoredF
     size = evidence.seek(0, os.SEEK_END)
     if size > settings.MAX_EVIDENCE_BYTES:
         raise Invalid(f"The PDF is larger than {filesizeformat(settings.MAX_EVIDENCE_BYTES)}. Send a smaller scan.")
-    evidence.seek(0)
-    if b"%PDF-" not in evidence.read(1024):
+    if not is_pdf(evidence):
         raise Invalid("The evidence is not a PDF. Save or print it as a PDF and attach that.")
     name = str(getattr(evidence, "name", "evidence.pdf"))
     return write_file(agreement.challenge, StoredFile.Purpose.EVIDENCE, name, evidence)

@@ -46,6 +46,12 @@ def sha256_of(content: IO[bytes]) -> str:
     return digest.hexdigest()
 
 
+def is_pdf(content: IO[bytes]) -> bool:
+    """Whether the file has a PDF's header, which readers look for in the first kilobyte."""
+    content.seek(0)
+    return b"%PDF-" in content.read(1024)
+
+
 def write_file(challenge: Challenge, purpose: str, name: str, content: IO[bytes]) -> StoredFile:
     """Store the content durably in the challenge's folder, and return its row unsaved.
 

@@ -74,6 +74,7 @@ def editing(
             hook(locked, now)
         instants_before = dict(locked.milestones.values_list("pk", "at"))
         tasks_before = {task.pk: TaskFacts.of(task, now) for task in locked.tasks.with_related()}
+        papers_before = locked.papers_due.at if locked.papers_due else None
         faults_before = {fault.key for fault in stored_faults(locked)}
 
         edit = Edit(subject=locked.slug)
@@ -92,7 +93,7 @@ def editing(
         moved_ids = [move.milestone.pk for move in edit.moves]
         edited.milestones.filter(pk__in=moved_ids).update(moves=F("moves") + 1)
         record(edited, actor, action, _audit_subject(edit, edited), now, reason)
-        _announce_deadlines(edited, tasks, tasks_before, now, reason)
+        _announce_deadlines(edited, tasks, tasks_before, papers_before, now, reason)
         transaction.on_commit(lambda: build_packages(edited), robust=True)
 
 
@@ -195,7 +196,12 @@ def _check_setup(
 
 
 def _announce_deadlines(
-    challenge: Challenge, tasks: list[Task], before: dict[int, TaskFacts], now: datetime, reason: str
+    challenge: Challenge,
+    tasks: list[Task],
+    before: dict[int, TaskFacts],
+    papers_before: datetime | None,
+    now: datetime,
+    reason: str,
 ) -> None:
     """Mail the participants of a public challenge about the deadlines that the edit has moved."""
     changes = []
@@ -203,6 +209,9 @@ def _announce_deadlines(
         old = before.get(task.pk)
         if old and old.due != task.due.at:
             changes.append({"task": task, "before": challenge.local(old.due), "after": challenge.local(task.due.at)})
+    if papers_before and challenge.papers_due and challenge.papers_due.at != papers_before:
+        after = challenge.local(challenge.papers_due.at)
+        changes.append({"task": "Each team’s paper", "before": challenge.local(papers_before), "after": after})
     if changes and challenge.status == Challenge.Status.PUBLIC:
         audit_entry = challenge.audit.latest("pk")  # This edit's own, so each edit is an occasion of its own.
         key = f"deadlines:{challenge.pk}:{audit_entry.pk}"

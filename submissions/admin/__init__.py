@@ -28,6 +28,7 @@ from submissions.admin import (
     dashboard,
     datasets,
     home,
+    papers,
     preview,
     questions,
     rescoring,
@@ -35,7 +36,7 @@ from submissions.admin import (
     score_imports,
     tasks,
 )
-from submissions.models import Rescore, Run, ScoreImport
+from submissions.models import Paper, Rescore, Run, ScoreImport
 
 site = OrganizerSite(
     challenge_menu={
@@ -58,6 +59,7 @@ site = OrganizerSite(
             ("Signatures", "signature-list"),
             ("Resources", "resource-list"),
             ("Inquiries", "inquiry-list"),
+            ("Papers", "paper-list"),
             ("Announcements", "announcement-list"),
         ],
         "Runs": [
@@ -69,7 +71,7 @@ site = OrganizerSite(
         ],
         "Records": [("Audit log", "auditentry-list"), ("Downloads", "download-list"), ("Outbox", "mail-list")],
     },
-    shown_if={"inquiry-list": uses_inquiries},
+    shown_if={"inquiry-list": uses_inquiries, "paper-list": lambda challenge: challenge.has_papers},
     site_menu={
         "Challenges": [("Challenges", "index")],
         "Accounts": [("Accounts", "user-list")],
@@ -107,6 +109,7 @@ site.register(models.Signature, signatures.SignatureAdmin)
 site.register(models.Task, tasks.TaskAdmin)
 site.register(models.Team, teams.TeamAdmin)
 site.register(models.User, users.UserAdmin)
+site.register(Paper, papers.PaperAdmin)
 site.register(Rescore, rescoring.RescoreAdmin)
 site.register(ScoreImport, score_imports.ScoreImportAdmin)
 site.register(Run, runs.RunAdmin)

@@ -8,7 +8,7 @@ from django.db import transaction
 from challenge.admin import challenges
 from challenge.admin.forms import ReasonForm
 from challenge.admin.operations import OperationRequest, operation
-from challenge.models import Challenge
+from challenge.models import Challenge, StoredFile
 from challenge.models.pages import Audience
 from challenge.services.erasing import beyond_reach
 from submissions.policy.archive import count_challenges_with_same_texts, unfinished_tasks
@@ -49,6 +49,8 @@ class PurgeForm(ReasonForm):
             self.fields["erase"].help_text += " Erasing removes the inquiries and their answers, published or not."
         if self.challenge.pages.filter(audience=Audience.PARTICIPANTS).exists():
             self.fields["erase"].help_text += " Erasing removes the pages for participants only; public ones stay."
+        if self.challenge.files.filter(purpose=StoredFile.Purpose.PAPER, purged_at=None).exists():
+            self.fields["erase"].help_text += " The teams' papers and code are erased too: download them first."
         if remainder := beyond_reach():
             self.fields["erase"].help_text += f" Erasing will not reach everything. {' '.join(remainder)}"
 

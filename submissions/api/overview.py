@@ -26,6 +26,7 @@ CHALLENGE_ATTRIBUTES = [
     "citation",
     "has_tracks",
     "max_team_size",
+    "papers_required",
     "get_absolute_url",
 ]
 
@@ -51,6 +52,8 @@ class OverviewSerializer(ChallengeSerializer):
     citation = CitationSerializer(allow_null=True)
     has_tracks = serializers.BooleanField()
     max_team_size = serializers.IntegerField(allow_null=True)
+    papers_due_at = serializers.DateTimeField(allow_null=True, help_text="Null if the challenge asks for no papers.")
+    papers_required = serializers.BooleanField()
     now = serializers.DateTimeField(help_text="The server's clock, which decides every deadline.")
     next_change = serializers.DateTimeField(allow_null=True, help_text="The next milestone or deadline.")
     team = serializers.CharField(allow_null=True, help_text="Your team's name.")
@@ -68,6 +71,7 @@ class Overview(ApiView):
         challenge = self.person.challenge
         overview = overview_context(self.person, self.now)
         overview["team"] = self.person.team
+        overview["papers_due_at"] = challenge.papers_due.at if challenge.papers_due else None
         for attribute in CHALLENGE_ATTRIBUTES:
             overview[attribute] = getattr(challenge, attribute)
         return self.respond(OverviewSerializer, overview)

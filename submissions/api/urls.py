@@ -3,7 +3,7 @@
 from django.urls import include, path, re_path
 
 from challenge.api.unknown import unknown_route
-from submissions.api import errors, judging, overview, rankings, results, runs, score_imports, systems, tasks
+from submissions.api import errors, judging, overview, papers, rankings, results, runs, score_imports, systems, tasks
 
 inside_a_challenge = [
     path("", overview.Overview.as_view(), name="api-challenge"),
@@ -21,6 +21,7 @@ inside_a_challenge = [
     *systems.urlpatterns,
     *errors.urlpatterns,
     *judging.urlpatterns,
+    *papers.urlpatterns,
     *score_imports.urlpatterns,
 ]
 urlpatterns = [

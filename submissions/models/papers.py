@@ -38,3 +38,8 @@ class Paper(models.Model):
 
     def __str__(self) -> str:
         return f"Paper of {self.team}"
+
+    @property
+    def has_pdf(self) -> bool:
+        """Whether it has a PDF that has not been erased."""
+        return self.pdf is not None and self.pdf.purged_at is None

@@ -11,7 +11,7 @@ from submissions.policy.results import can_publish, results_are_public
 
 
 def unfinished_tasks(challenge: Challenge, now: datetime) -> list[str]:
-    """Return a sentence for each official task that archiving would cut short."""
+    """Return a sentence for each official task that archiving would cut short, and for papers that are not due."""
     warnings = []
     for task in challenge.tasks.with_related().filter(practice=False):
         if now < last_deadline(task):
@@ -20,6 +20,8 @@ def unfinished_tasks(challenge: Challenge, now: datetime) -> list[str]:
             warnings.append(f"The results of “{task}” are not published.")
         elif can_publish(task, now):
             warnings.append(f"A correction to the results of “{task}” is not published.")
+    if challenge.papers_due and now < challenge.papers_due.at:
+        warnings.append(f"Papers are due {challenge.local(challenge.papers_due.at)}.")
     return warnings
 
 

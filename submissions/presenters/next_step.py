@@ -15,6 +15,7 @@ from challenge.policy.agreements import can_sign, holds, holds_all, needed_agree
 from challenge.policy.teams import can_create_team, is_approved, open_invitations, registration_is_open, team_left_empty
 from challenge.policy.users import Person
 from challenge.presenters.offers import Offer
+from submissions.policy.papers import can_send_paper, counts, own_paper, papers_due_at
 from submissions.presenters.progress import Progress
 from submissions.presenters.tasks import inputs_for
 
@@ -36,7 +37,7 @@ def next_step(person: Person, tasks: list[Progress], offers: list[Offer], now: d
         return _open_the_admin(person)
     official_tasks = [progress for progress in tasks if not progress.task.practice]
     if _is_over(person.challenge, official_tasks):
-        return _after_the_challenge(person.challenge, official_tasks)
+        return _send_a_paper(person, official_tasks, now) or _after_the_challenge(person.challenge, official_tasks)
     return (
         _join_a_team(person, now)
         or _submit_a_first_run(person, official_tasks, offers)
@@ -56,6 +57,20 @@ def _open_the_admin(person: Person) -> Step:
     title = "You organize this challenge" if person.is_organizer else "You review this challenge's agreements"
     text = "This page shows what the public sees. Your work is in the admin."
     return Step(title, text, "Open the admin", reverse("admin:home", args=[person.challenge.slug]))
+
+
+def _send_a_paper(person: Person, official_tasks: list[Progress], now: datetime) -> Step | None:
+    """Ask a team that has a counted run for its paper, until that is due."""
+    challenge = person.challenge
+    if not can_send_paper(person) or not any(progress.has_counted_run for progress in official_tasks):
+        return None
+    paper = own_paper(person)
+    if now >= papers_due_at(challenge) or (paper and counts(paper)):
+        return None
+    text = f"It describes your system, and is due {challenge.local(papers_due_at(challenge))}."
+    if challenge.papers_required:
+        text += " Without one, the results show your team as unofficial."
+    return Step("Send your team's paper", text, "Send the paper", reverse("papers", args=[challenge.slug]))
 
 
 def _after_the_challenge(challenge: Challenge, official_tasks: list[Progress]) -> Step:

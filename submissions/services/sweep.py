@@ -16,6 +16,7 @@ from challenge.services.mail import SENDING
 from submissions.services.evaluations import SCORING
 from submissions.services.interrupted_uploads import finish_interrupted_uploads
 from submissions.services.late_runs import count_runs_no_longer_late
+from submissions.services.paper_reminders import remind_of_papers
 from submissions.services.reminders import send_timed_mail
 from submissions.services.rescoring import RESCORING
 from submissions.services.results import BUILDING, prepare_editions
@@ -39,6 +40,7 @@ STEPS: list[Callable[[datetime], None]] = [
     WRITING_NOTES.recover,
     SENDING.recover,
     send_timed_mail,
+    remind_of_papers,
 ]
 
 

@@ -1,8 +1,8 @@
-"""The URLs of a challenge's overview, its tasks and their runs."""
+"""The URLs of a challenge's overview, its tasks, their runs and the teams' papers."""
 
 from django.urls import include, path
 
-from submissions.views import overview, runs, tasks
+from submissions.views import overview, papers, runs, tasks
 
 inside_a_challenge = [
     path("", overview.overview, name="challenge"),
@@ -13,5 +13,7 @@ inside_a_challenge = [
     path("tasks/<slug:name>/runs/<int:pk>/withdraw/", runs.withdraw, name="withdraw"),
     path("tasks/<slug:name>/runs/<int:pk>/choose/", runs.choose, name="choose"),
     path("tasks/<slug:name>/runs/<int:pk>/file/", runs.file, name="run-file"),
+    path("papers/", papers.papers, name="papers"),
+    path("papers/<int:pk>/pdf/", papers.pdf, name="paper-pdf"),
 ]
 urlpatterns = [path("challenges/<slug:slug>/", include(inside_a_challenge))]

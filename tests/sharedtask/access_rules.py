@@ -42,6 +42,9 @@ PAGES = [
     (always(NOBODY), admin("team-export registrationquestion-list registrationquestion-add")),
     (always(NOBODY), admin("registrationquestion registrationquestion-delete")),
     (always(SIGNED_IN), "account team invitation api-account api-invitations api-runs"),
+    (always(EVERYONE), "papers api-papers"),
+    (always(TEAM), "paper-pdf api-paper-pdf api-paper"),  # Its team has not agreed to make it public.
+    (always(NOBODY), "api-papers-zip " + admin("paper-list paper paper-code paper-download paper-accept paper-reject")),
     (always(PARTICIPANTS), "resources api-resources api-team"),
     (since("during", SIGNED), "sample"),
     (since("after", SIGNED), "download api-download"),
@@ -109,12 +112,13 @@ ACTIONS = [
     (since("during", SIGNED), "api-check"),
     (always({"owner"}), "api-withdraw-inquiry"),
     (always(NOBODY), "api-answer-inquiry api-publish-answer api-unpublish-answer"),
+    (always(TEAM), "api-paper-consent"),
     (always(NOBODY), "api-judge-claims api-judge-claim"),
     (always(NOBODY), "api-imports api-apply-import api-drop-import"),
     (always(NOBODY), "api-rejoin api-resource"),  # Nobody has left a team, and the cut-off has passed.
 ]
 # These succeed and change nothing. Any other success must show in the audit log.
-CHANGES_NOTHING = {"api-check": SIGNED, "api-accept": TEAM}
+CHANGES_NOTHING = {"api-paper-consent": TEAM, "api-check": SIGNED, "api-accept": TEAM}
 
 # django-allauth's pages, which concern only the visitor's own account. They are searched for markers like the rest.
 OWN_ACCOUNT = """
@@ -133,6 +137,7 @@ MARKERS = {
     "note": since("during", SIGNED) | {"before": {"owner"}},  # The owner's run, which exists in every phase, quotes it.
     "gold": since("after", SIGNED),
     "run": always({"owner"}),
+    "paper": always(TEAM),
     "evidence": always({"reviewer"}),
     "inquiry": always({"owner"}),
     "participants": always(PARTICIPANTS | {"reviewer"}),  # In a page, its image and a published answer.

@@ -98,7 +98,7 @@ class Scene:
         (site.folder / "samples/i2b2-2010/concepts").mkdir(parents=True)
         (site.folder / "samples/i2b2-2010/concepts/good.zip").write_bytes(zipped({"1.con": ""}).getvalue())
         self.markers = {
-            kind: [f"zebra{kind}"] for kind in ("note", "gold", "run", "inquiry", "participants", "evidence")
+            kind: [f"zebra{kind}"] for kind in ("note", "gold", "run", "inquiry", "participants", "evidence", "paper")
         }
         self.markers["score"] = [f"{run.evaluation.f1:.4f}", repr(run.evaluation.f1)[:7]]
         self.markers["invitation"] = [invitation.token]
@@ -110,6 +110,7 @@ class Scene:
         self.rows = {
             "rankings": ranking,
             "runs": run,
+            "papers": world.send_paper(team, pdf=named(PDF + b" zebrapaper", "paper.pdf"), code=named(b"zebrarun")),
             "pages": page,
             "inquiries": inquiry,
             "gold": dataset.version,

@@ -12,7 +12,7 @@ from challenge.services.tasks import extend
 from submissions.admin import site as admin_site
 from submissions.services.rescoring import upload_version
 from tests.organizer import Admin, files_of, zipped
-from tests.world import client_of, lead_of
+from tests.world import client_of, lead_of, named
 
 
 def routes(patterns=None, prefix="/admin/"):
@@ -54,6 +54,7 @@ def filled(site, slug):
         "resources": post_resource(lead_of(team), challenge, slug, slug, now),
         "announcements": Announcement.objects.create(challenge=challenge, title=slug, created_at=now),
         "runs": run,
+        "papers": world.send_paper(team, title=slug, code=named(b"code")),
         "pages": challenge.pages.first(),
         "inquiries": challenge.inquiries.create(team=team, asked_by=lead_of(team), asked_at=now, text=slug),
         "extensions": team.extensions.get(),

@@ -8,6 +8,7 @@ from challenge.models import Challenge, Question
 from submissions.models import Run
 from submissions.policy.disclosure import public_answer
 from submissions.presenters.results.cells import Column
+from submissions.presenters.results.paper_marks import PaperMarks
 from submissions.presenters.results.scopes import Scope
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.sheets import Sheet
@@ -38,6 +39,8 @@ def challenge_systems_sheet(challenge: Challenge, now: datetime) -> Sheet:
     for board in boards:
         # A column of ticks is narrow, so it has the task's name. The note gives the title.
         columns.append(Column(f"task_{board.task.name}", board.task.name, "tick", group="Tasks"))
+    papers = PaperMarks(challenge, now)
+    columns += papers.columns
 
     rows = []
     for system in systems:
@@ -45,9 +48,11 @@ def challenge_systems_sheet(challenge: Challenge, now: datetime) -> Sheet:
         cells += [_answer(system, question) for question in questions]
         # No cross: a team that a task does not list may have entered it.
         cells += [system.has_entered(board.task) or None for board in boards]
+        cells += papers.cells(system.team_id, pseudonymous=system.pseudonymous)
         rows.append(cells)
     title = f"Systems ({challenge})"
-    return Sheet("systems", title, columns, rows, note=_note(boards, systems), scope=_scope(boards))
+    note = f"{_note(boards, systems)} {papers.note([system.team_id for system in systems])}"
+    return Sheet("systems", title, columns, rows, note=note.strip(), scope=_scope(boards))
 
 
 def _answer(system: System, question: Question) -> str | None:

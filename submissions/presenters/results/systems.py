@@ -1,4 +1,4 @@
-"""The tab Systems: the overview paper's table of how each team describes its best run."""
+"""The tab Systems: the overview paper's table of how each team describes its ranked run."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from submissions.presenters.results.cells import Column
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.leaderboard import NO_TEAMS
 from submissions.presenters.results.measures import score_column
+from submissions.presenters.results.paper_marks import PaperMarks
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.rows import BoardRow, Track
@@ -42,13 +43,19 @@ def _systems_sheet(context: ResultsContext, track: Track, questions: list[Questi
     ]
     columns += [Column(question.name, str(question), "prose") for question in questions]
     columns.append(Column("description", "Description", "prose"))
+    papers = PaperMarks(context.person.challenge, context.now)
+    columns += papers.columns
 
     rows = track.teams_and_baselines
     runs = Run.objects.only("description", "answers").in_bulk([row.run_id for row in rows])
-    table_rows = [_system_cells(row, runs[row.run_id], questions) for row in rows]
-    note = "Each team’s best run, as the team describes it."
+    table_rows = []
+    for row in rows:
+        cells = _system_cells(row, runs[row.run_id], questions)
+        table_rows.append(cells + papers.cells(row.team_id, pseudonymous=row.pseudonymous))
+    note = f"Each team’s {context.board.task.ranked_run} run, as the team describes it."
     if any(row.pseudonymous for row in rows):
         note += " Teams with a pseudonym show no free text."
+    note = f"{note} {papers.note([row.team_id for row in rows])}".strip()
     title = context.table_title("Systems", track)
     return Sheet(f"systems-{track.name}", title, columns, table_rows, key_columns=2, note=note)
 

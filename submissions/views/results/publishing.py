@@ -98,7 +98,7 @@ def _state_of_results(task: Task, now: datetime) -> dict[str, Any]:
 
 
 def _ranked_teams(board: Board) -> list[tuple[BoardRow, Team | None]]:
-    """Return every best run with its real team, listed or not. The public track comes before the private one."""
+    """Return every ranked run with its real team, listed or not. The public track comes before the private one."""
     teams = board.task.challenge.teams.in_bulk()
     best_runs = [row for row in board.all_rows if row.rank]
     best_runs.sort(key=lambda row: row.track, reverse=True)

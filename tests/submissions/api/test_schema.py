@@ -55,6 +55,7 @@ class Scene:
         self.names = {"rankings": "overall", "agreements": "dua", "releases": "training-1", "tasks": "practice"}
         # The row whose id follows each of these words in a path.
         self.rows = {"runs": run, "invitations": self.invitation, "members": team.members.get(user=member)}
+        self.rows["papers"] = world.send_paper(team, may_publish=True)
         self.rows["resources"] = team.resources.get()
         self.names["pages"] = "guidelines"
         add_images(world.challenge.pages.get(name="guidelines"), [("figure.png", named(PNG))])
@@ -115,6 +116,7 @@ class Scene:
             "sign": {"name": "Invented Name"},
             "post_resource": {"name": "Gazetteer", "reference": "An invented citation"},
             "change_resource": {"name": "Thesaurus"},
+            "send_paper": {"title": "Another title"},
             "describe_run": {"description": "Invented rules"},
         }
         return bodies.get(operation_id, {})
