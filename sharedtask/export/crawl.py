@@ -1,6 +1,8 @@
 """Saves all that an anonymous visitor can reach from a challenge's overview, inside that challenge."""
 
 import heapq
+import mimetypes
+from collections import deque
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -16,6 +18,7 @@ from lxml import html
 
 from challenge.models import Challenge
 from challenge.presenters.requests import NOW, TABLE_DOWNLOAD
+from challenge.refusals import Conflict
 from sharedtask.export.links import Target, options_of, parse_page, references, resolve
 
 INDEX = "index.html"
@@ -40,11 +43,11 @@ class Crawl:
         self.saved: dict[Target, PurePosixPath] = {}
         #: The pages among them, whose links are still those of the site.
         self.pages: list[Target] = []
-        self._client = Client(headers={"Host": _allowed_host()})
+        self._client = Client(raise_request_exception=False, headers={"Host": _allowed_host()})
         self._client.defaults[NOW] = now
         self._visited: set[Target] = set()
         self._taken_paths: set[str] = set()
-        self._waiting_pages = [Target(self.root)]
+        self._waiting_pages = deque([Target(self.root)])
         #: A heap, by turn.
         self._waiting_choices: list[tuple[int, Target]] = []
 
@@ -52,7 +55,7 @@ class Crawl:
         """Walk through the site. `on_page` is told the number of pages so far."""
         while self._waiting_pages or (self._waiting_choices and self.choices_left):
             if self._waiting_pages:
-                turn, target = 0, self._waiting_pages.pop(0)
+                turn, target = 0, self._waiting_pages.popleft()
             else:
                 turn, target = heapq.heappop(self._waiting_choices)
             if target in self._visited:
@@ -83,7 +86,7 @@ class Crawl:
                     self.saved[target] = self.saved[moved_to]
             return
         if response.status_code >= 500:
-            raise OSError(f"{target.url} could not be read (status {response.status_code})")
+            raise Conflict("page_failed", f"The site fails on {target.url}, so nothing was exported. See its error.")
         if response.status_code != 200:
             return
         self._save(target, response)
@@ -148,7 +151,7 @@ class Crawl:
         if _is_page(response):
             name = self._free_name([*folders, last], INDEX)
             return PurePosixPath(*folders, last, name)
-        return PurePosixPath(*folders, self._free_name(folders, _file_name(response) or last))
+        return PurePosixPath(*folders, self._free_name(folders, _file_name(response, last)))
 
     def _free_name(self, folders: list[str], name: str) -> str:
         """Take the name, with a number before it if it is taken already. Some disks ignore letter case."""
@@ -170,10 +173,14 @@ def _is_page(response: Any) -> bool:
     return response["Content-Type"].startswith("text/html") and not response.has_header("Content-Disposition")
 
 
-def _file_name(response: Any) -> str:
-    """Return the name under which a browser would save the response, or "" if it gives none."""
+def _file_name(response: Any, name_in_url: str) -> str:
+    """Return the name under which a browser would save the response. On disk, only its extension tells its type."""
     _, parameters = parse_header_parameters(response.get("Content-Disposition", "inline"))
-    return _safe_name(parameters.get("filename", ""))
+    name = _safe_name(parameters.get("filename", "")) or name_in_url or "file"
+    if "." in name:
+        return name
+    media_type, _ = parse_header_parameters(response["Content-Type"])
+    return name + (mimetypes.guess_extension(media_type) or "")
 
 
 def _safe_name(name: str) -> str:

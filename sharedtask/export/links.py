@@ -59,8 +59,12 @@ def references(document: html.HtmlElement, page: Target) -> Iterator[tuple[html.
     """Yield each element that refers to something else on this site, with what it refers to."""
     for element in list(document.iter(*URL_ATTRIBUTES)):
         url = element.get(URL_ATTRIBUTES[element.tag], "")
-        if target := resolve(url, page):
-            yield element, target
+        target = resolve(url, page)
+        if target is None:
+            continue
+        if element.tag != "a":
+            target = Target(target.path)  # The query of a picture, script or style only names its version.
+        yield element, target
 
 
 def resolve(url: str, page: Target) -> Target | None:
@@ -74,8 +78,6 @@ def resolve(url: str, page: Target) -> Target | None:
         return None
     if (parts.scheme, parts.netloc) != (site.scheme, site.netloc):
         return None
-    if parts.path.startswith(settings.STATIC_URL):
-        return Target(parts.path)  # Its query only names a version.
     parameters = []
     for name, value in parse_qsl(parts.query):
         # A link turns the page of the table that it jumps to. Keeping the other tables' pages would multiply them.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from challenge.models import Team
+from scoring.wording import listing
 from submissions.models import Run
 from submissions.presenters.results.cells import Cell, Column, sentence_case
 from submissions.presenters.results.scopes import Scope
@@ -50,7 +51,7 @@ def combined_headline(results: CombinedResults, rows: Sequence[CombinedRow]) -> 
     mean = f"a {column.heading.lower()} of {winners[0].mean:.{column.decimals}f}"
     if len(winners) == 1:
         return f"{winners[0].team} is first, with {mean}."
-    return f"{len(winners):,} teams share the first rank, with {mean}."
+    return f"The first rank is shared by {listing(row.team for row in winners)}, with {mean}."
 
 
 def ranking_rule(results: CombinedResults) -> str:
