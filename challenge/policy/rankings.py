@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from challenge.models import Challenge
 
 FEWEST_TASKS = 2
+# As in the definition file.
 LARGEST_WEIGHT = 1_000_000_000
 
 

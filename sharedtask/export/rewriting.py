@@ -25,7 +25,7 @@ def static_page(content: bytes, page: Target, saved: SavedFiles, made_on: str) -
     for form in list(document.iter("form")):
         _replace_with_links(form, page, saved)
     footer = render_to_string("export/footer.html", {"root": _relative_url(PurePosixPath(), here), "made_on": made_on})
-    document.body.append(html.fragment_fromstring(footer))
+    document.body.find("footer").extend(html.fragments_fromstring(footer))
     return bytes(html.tostring(document, doctype="<!doctype html>", encoding="utf-8"))
 
 

@@ -59,10 +59,11 @@ def dead_ends(folder):
 def test_an_export_has_what_the_public_sees_and_forgets_a_name_that_is_hidden_since(site, tmp_path):
     contest = start_contest(site, more="above_mean_only = true")
     contest.enter(Ash=18, Beech=17, Cherry=6)
+    Challenge.objects.update(contact="ask@example.com")
     contest.challenge.announcements.create(title="Zebranews", audience="participants", created_at=timezone.now())
     contest.finish()
     folder = tmp_path / "site"
-    export(folder, "--choices", "12")
+    export(folder, "--choices", "3")
     (folder / "CNAME").write_text("example.org")
 
     texts = texts_in(folder)
@@ -72,6 +73,7 @@ def test_an_export_has_what_the_public_sees_and_forgets_a_name_that_is_hidden_si
     assert (folder / "static/plotly/plotly.min.js").is_file()
     assert any("beech" in name for name in texts)
     assert not dead_ends(folder)
+    assert "ask@example.com" in texts["index.html"]
     for hidden in ("Cherry", "Zebranews", NOTE_TEXT, "csrf", "Sign in", "@example.org"):
         assert hidden not in everything
 
