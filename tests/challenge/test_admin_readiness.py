@@ -19,13 +19,18 @@ def test_a_sound_challenge_has_no_findings_once_mail_and_a_worker_run(i2b2, sett
     page = admin.read("readiness/")
     assert "“are invented and describe no real person” in the description" in page
     assert "“these rules are a sample” in the rules" in page
-    admin.do("settings/", description="Find the concepts.", rules="Play fair.")
+    assert "These pages still have their sample text: call, guidelines" in page
+    assert "Nobody reads the sample contact address" in page and "The citation is still the sample" in page
+    i2b2.challenge.pages.all().delete()
+    admin.do("settings/", contact="", take_inquiries="", citation_title="", citation_authors="")
+    assert "A team whose upload is late cannot reach you" in admin.read("readiness/")
+    admin.do("settings/", description="Find the concepts.", rules="Play fair.", contact="chairs@example.org")
     page = admin.read("readiness/")
     assert "No worker is running" in page and "no mail server" in page
     settings.MAIL_FOLDER = None
     work()
     page = admin.get("readiness/").text
-    assert page.count('class="badge') - 1 == page.count(">Ready<") == 8
+    assert page.count('class="badge') - 1 == page.count(">Ready<") == 9
 
 
 def test_faults_of_the_set_up_are_named(site):
