@@ -14,6 +14,7 @@ inside_a_challenge = [
     path("team/", teams.team, name="team"),
     path("invitations/<slug:token>/", teams.invitation, name="invitation"),
     path("agreements/<slug:name>/", agreements.agreement, name="agreement"),
+    path("agreements/<slug:name>/attest/", agreements.attestation, name="attest"),
     path("releases/<slug:name>/download/", releases.download, name="download"),
     path("resources/", resources.resources, name="resources"),
     path("resources/<int:pk>/", resources.resource, name="resource"),

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.http import HttpRequest
 
 from challenge.admin.fields import TextField
 from challenge.admin.forms import ReasonForm
@@ -12,6 +13,8 @@ from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Agreement
+from challenge.policy.attestations import attestation_states, yet_to_attest
+from challenge.presenters.requests import now_of
 from challenge.services.agreements import accept_earlier_version, set_text
 
 
@@ -55,8 +58,14 @@ class AgreementAdmin(SetupItemAdmin):
     introduction = "Each person signs by typing their name. On a dataset's page you choose the agreements it needs."
     list_display = ["agreement", "version", column("evidence", "Needs evidence"), column("datasets", "Needed for")]
     form = AgreementForm
-    fieldsets = [(None, {"fields": ["name", "title", "text", "sign_again", "evidence"]})]
+    fieldsets = [(None, {"fields": ["name", "title", "text", "sign_again", "evidence", "destroy_by"]})]
     row_template = "admin/agreement.html"
+
+    def row_context(self, request: HttpRequest, row: Agreement) -> dict[str, Any]:
+        """Once the agreement has ended, who has yet to attest."""
+        if row.destroy_by is None or now_of(request) < row.destroy_by.at:
+            return {}
+        return {"has_ended": True, "downloaders": len(attestation_states(row)), "yet_to_attest": yet_to_attest(row)}
 
     @admin.display
     def agreement(self, agreement: Agreement) -> str:

@@ -86,6 +86,7 @@ class ChallengeAdmin(SetupAdmin):
                     "max_team_size",
                     "approve_teams",
                     "whole_team_signs",
+                    "archive_offers_data",
                 ]
             },
         ),

@@ -49,7 +49,8 @@ class DownloadAdmin(ScopedAdmin):
 
     @operation(
         "Export for the data's owner",
-        "One CSV file: who signed which version of which agreement, and who downloaded what and when.",
+        "One CSV file: who signed which version of which agreement, who downloaded what and when, "
+        "and who has attested that their copies are destroyed.",
         form=ExportForm,
         on_list=True,
     )

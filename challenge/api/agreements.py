@@ -1,4 +1,4 @@
-"""Routes for reading and signing agreements."""
+"""Routes for reading and signing agreements, and for attesting once they have ended."""
 
 from typing import Any
 
@@ -11,7 +11,9 @@ from challenge.api.base import ApiView, SignedInView, get_by_name
 from challenge.api.serializers import Attachment, Serializer, SetupItemSerializer, Text, VerdictSerializer
 from challenge.models import Agreement, Signature
 from challenge.policy import agreements as policy
+from challenge.policy.attestations import can_attest
 from challenge.services.agreements import sign
+from challenge.services.attestations import attest
 
 
 class NewSignatureSerializer(Serializer):
@@ -31,6 +33,15 @@ class SignatureSerializer(Serializer):
     reason = serializers.CharField(help_text="Why it was rejected or revoked.")
 
 
+class NewAttestationSerializer(Serializer):
+    name = Text(max_length=150, help_text="Your full name. Sending it attests that all your copies are destroyed.")
+
+
+class AttestationSerializer(Serializer):
+    name = serializers.CharField(source="person_name")
+    attested_at = serializers.DateTimeField(source="at")
+
+
 class AgreementSerializer(SetupItemSerializer):
     version = serializers.IntegerField(source="current.number")
     text = serializers.CharField(source="current.text", help_text="Markdown.")
@@ -38,6 +49,13 @@ class AgreementSerializer(SetupItemSerializer):
     standing = serializers.SerializerMethodField(help_text="Allowed if you hold the agreement.")
     can_sign = serializers.SerializerMethodField()
     signatures = serializers.SerializerMethodField(help_text="Your own, oldest first.")
+    destroy_by = serializers.DateTimeField(source="destroy_by.at", allow_null=True, help_text="When it ends, if ever.")
+    can_attest = serializers.SerializerMethodField(help_text="Allowed if you are asked to attest.")
+
+    @extend_schema_field(VerdictSerializer)
+    def get_can_attest(self, agreement: Agreement) -> Any:
+        view = self.context["view"]
+        return VerdictSerializer(can_attest(view.person, agreement, view.now)).data
 
     @extend_schema_field(VerdictSerializer)
     def get_standing(self, agreement: Agreement) -> Any:
@@ -47,7 +65,7 @@ class AgreementSerializer(SetupItemSerializer):
     @extend_schema_field(VerdictSerializer)
     def get_can_sign(self, agreement: Agreement) -> Any:
         person = self.context["view"].person
-        return VerdictSerializer(policy.can_sign(person, agreement)).data
+        return VerdictSerializer(policy.can_sign(person, agreement, self.context["view"].now)).data
 
     @extend_schema_field(SignatureSerializer(many=True))
     def get_signatures(self, agreement: Agreement) -> Any:
@@ -85,3 +103,19 @@ class Signatures(SignedInView):
         body = self.body(NewSignatureSerializer)
         signature = sign(self.user, agreement, body["name"], self.now, body.get("evidence"), body.get("version"))
         return self.respond(SignatureSerializer, signature, 201)
+
+
+@extend_schema(tags=["Agreements"])
+class Attestations(SignedInView):
+    @extend_schema(
+        "attest",
+        summary="Attest that your copies are destroyed",
+        request=NewAttestationSerializer,
+        responses={201: AttestationSerializer},
+    )
+    def post(self, request: Request, slug: str, name: str) -> Response:
+        """For everyone who has downloaded the agreement's data, from its `destroy_by` on."""
+        agreement = get_by_name(self.person.challenge.agreements.all(), name)
+        body = self.body(NewAttestationSerializer)
+        attestation = attest(self.user, agreement, body["name"], self.now)
+        return self.respond(AttestationSerializer, attestation, 201)

@@ -21,6 +21,9 @@ class ChallengeSerializer(Serializer):
     title = serializers.CharField()
     description = serializers.CharField(help_text="Markdown.")
     status = serializers.ChoiceField(Challenge.Status.values)
+    archive_offers_data = serializers.BooleanField(
+        help_text="Whether, once archived, it offers its data to new signers."
+    )
     timezone = serializers.CharField(help_text="The zone of the times in reasons. All other times are in UTC.")
     page = serializers.CharField(source="get_absolute_url")
 

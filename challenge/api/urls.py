@@ -23,6 +23,7 @@ inside_a_challenge = [
     path("agreements/", agreements.Agreements.as_view(), name="api-agreements"),
     path("agreements/<slug:name>/", agreements.OneAgreement.as_view(), name="api-agreement"),
     path("agreements/<slug:name>/signatures/", agreements.Signatures.as_view(), name="api-signatures"),
+    path("agreements/<slug:name>/attestations/", agreements.Attestations.as_view(), name="api-attestations"),
     path("releases/", releases.Releases.as_view(), name="api-releases"),
     path("releases/<slug:name>/download/", releases.Download.as_view(), name="api-download"),
     path("resources/", resources.Resources.as_view(), name="api-resources"),

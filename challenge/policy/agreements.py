@@ -1,9 +1,11 @@
 """Who holds which agreement, and who may sign and decide. To hold one is to have a valid, accepted signature."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from challenge.models import Agreement, Dataset, Release, Signature
-from challenge.policy.challenges import can_take_part
+from challenge.policy.challenges import SIGN_IN, can_take_part
+from challenge.policy.new_signers import is_new_signer, offers_data
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 
@@ -48,7 +50,30 @@ def signature_state(signatures: Iterable[Signature], agreement: Agreement, user_
 def holds(person: Person, agreement: Agreement) -> Verdict:
     """Whether the person has an accepted signature of a version of the agreement that is still valid."""
     user_id = person.user.pk if person.user else 0  # No account has the id 0.
-    return signature_state(person.signatures, agreement, user_id)
+    signatures = person.signatures
+    if is_new_signer(person):
+        signatures = [signature for signature in signatures if signature.for_archive]
+    return signature_state(signatures, agreement, user_id)
+
+
+def is_in_force(person: Person, agreement: Agreement, now: datetime) -> Verdict:
+    """Whether the agreement has not ended. That is the same for everyone, and `person` only saves queries."""
+    if agreement.destroy_by_id is None:
+        return ALLOWED
+    end = person.instants[agreement.destroy_by_id]
+    if now < end:
+        return ALLOWED
+    ended = f"“{agreement}” ended {person.challenge.local(end)}."
+    return Verdict("agreement_ended", f"{ended} Its data is closed, and all copies must be destroyed.")
+
+
+def all_in_force(person: Person, items: Iterable[Dataset | Release], now: datetime) -> Verdict:
+    """Whether none of the agreements that the items name has ended."""
+    for agreement in needed_agreements(items):
+        verdict = is_in_force(person, agreement, now)
+        if not verdict:
+            return verdict
+    return ALLOWED
 
 
 def holds_all(person: Person, items: Iterable[Dataset | Release]) -> Verdict:
@@ -58,7 +83,7 @@ def holds_all(person: Person, items: Iterable[Dataset | Release]) -> Verdict:
         verdict = holds(person, agreement)
         if not verdict:
             return verdict
-    if person.challenge.whole_team_signs:
+    if person.challenge.whole_team_signs and not is_new_signer(person):
         return _whole_team_holds(person, agreements)
     return ALLOWED
 
@@ -75,9 +100,9 @@ def _whole_team_holds(person: Person, agreements: Iterable[Agreement]) -> Verdic
     return ALLOWED
 
 
-def can_sign(person: Person, agreement: Agreement) -> Verdict:
+def can_sign(person: Person, agreement: Agreement, now: datetime) -> Verdict:
     """Whether the person may sign now: not if they hold the agreement, or have a signature under review."""
-    verdict = can_take_part(person)
+    verdict = _takes_signatures(person) and is_in_force(person, agreement, now)
     if not verdict:
         return verdict
     held = holds(person, agreement)
@@ -86,6 +111,15 @@ def can_sign(person: Person, agreement: Agreement) -> Verdict:
     if held.code == "signature_pending":
         return held
     return ALLOWED
+
+
+def _takes_signatures(person: Person) -> Verdict:
+    """Whether the person is signed in, and the challenge is public or an archive that offers its data."""
+    if person.user is None:
+        return SIGN_IN
+    if offers_data(person.challenge):
+        return ALLOWED
+    return can_take_part(person)
 
 
 def can_review(person: Person) -> Verdict:

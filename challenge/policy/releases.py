@@ -3,14 +3,15 @@
 from datetime import datetime
 
 from challenge.models import Challenge, Dataset, Release, Task
-from challenge.policy.agreements import holds_all
+from challenge.policy.agreements import all_in_force, holds_all, needed_agreements
 from challenge.policy.answers import INPUTS, carries_gold, revealed_tasks
 from challenge.policy.background import shows_background
 from challenge.policy.challenges import can_take_part
 from challenge.policy.contact import with_contact
+from challenge.policy.new_signers import is_new_signer
 from challenge.policy.release_faults import is_empty
-from challenge.policy.tasks import deadline
-from challenge.policy.teams import in_approved_team
+from challenge.policy.tasks import deadline, last_deadline
+from challenge.policy.teams import in_approved_team, needs_approval
 from challenge.policy.users import Person
 from challenge.refusals import ALLOWED, Verdict
 
@@ -46,28 +47,46 @@ def can_be_built(release: Release) -> Verdict:
 def can_download(person: Person, release: Release, now: datetime) -> Verdict:
     """Whether the person may download the release now.
 
-    It must be out, their team approved and its agreements held, and it must not reveal a task that is open to them.
+    It must be out, they admitted, its agreements held and in force, and it must not reveal a task that is open to them.
     """
     challenge = person.challenge
     if challenge.status == Challenge.Status.DRAFT:
         return can_take_part(person)
+    protected: list[Dataset | Release] = [*release.datasets.all(), release]
     return (
         is_out(release, challenge, now)
-        and in_approved_team(person)
-        and holds_all(person, [*release.datasets.all(), release])
+        and all_in_force(person, protected, now)
+        and _is_admitted(person, protected)
+        and holds_all(person, protected)
         and can_be_built(release)
         and _reveals_no_open_task(person, release, now)
     )
 
 
+def _is_admitted(person: Person, protected: list[Dataset | Release]) -> Verdict:
+    """Whether the person is in an approved team, or is a new signer in an archive.
+
+    Where a team would need approval, the review of a new signer's signature stands in for it. So there must be one.
+    """
+    if not is_new_signer(person):
+        return in_approved_team(person)
+    if needs_approval(person) and not needed_agreements(protected):
+        return Verdict("teams_only", "This has no agreement that you could sign, so it is only for approved teams.")
+    return ALLOWED
+
+
 def _reveals_no_open_task(person: Person, release: Release, now: datetime) -> Verdict:
     """Refuse a release with the answers or background of a task to which one of the person's teams can still submit.
 
-    Former teams count too, or a member could step out of an extended team to fetch its answers.
+    Former teams count too, or a member could step out of an extended team to fetch its answers. A new signer
+    waits for every team, since the archive may be reopened.
     """
     deadlines = {}
     for task in person.tasks:
-        deadlines[task] = max(deadline(task, team) for team in person.teams_ever)
+        if is_new_signer(person):
+            deadlines[task] = last_deadline(task)
+        else:
+            deadlines[task] = max(deadline(task, team) for team in person.teams_ever)
     unfinished = [task for task in person.tasks if now < deadlines[task]]
     for task in unfinished:
         if not all(dataset.version.is_read for dataset in task.datasets.all()):
@@ -81,6 +100,8 @@ def _reveals_no_open_task(person: Person, release: Release, now: datetime) -> Ve
     cause = "holds the answers to" if revealed else "shows which documents are scored in"
     held_until = deadlines[last_task]
     whose = "your team" if held_until == deadline(last_task, person.team) else "your former team"
+    if is_new_signer(person):
+        whose = "teams"
     outlook = f"It opens for you {person.challenge.local(held_until)}."
     if release.until and release.until.at <= held_until:
         outlook = with_contact("It closes before that ends, so ask the organizers if you need it.", person.challenge)

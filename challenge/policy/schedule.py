@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from challenge.models import Challenge, Release, Task
+from challenge.models import Agreement, Challenge, Release, Task
 
 
 class Event(NamedTuple):
     """Something that a milestone causes, such as "Due" for a task. Without an `item` it concerns the challenge."""
 
     kind: str
-    item: Release | Task | None
+    item: Agreement | Release | Task | None
 
     def __str__(self) -> str:
         if self.item is None:
@@ -35,4 +35,6 @@ def schedule(challenge: Challenge) -> dict[Event, int | None]:
         events[Event("Opens", task)] = task.opens_id
     for task in tasks:
         events[Event("Results", task)] = task.results_id
+    for agreement in challenge.agreements.all():
+        events[Event("Copies destroyed", agreement)] = agreement.destroy_by_id
     return events

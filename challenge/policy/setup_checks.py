@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import scoring
 from challenge.models import Challenge, Release, Task
+from challenge.policy.agreements import needed_agreements
 from challenge.policy.answers import INPUTS
 from challenge.policy.leaks import background_leaks, partial_leaks
 from challenge.policy.outside_measures import measure_faults
@@ -36,6 +37,23 @@ def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: 
         if release.until and release.until.at <= release.at.at:
             yield f"Release “{release.name}” would close no later than it opens. Move “{release.until.name}” later."
         yield from _name_clashes(release)
+    yield from _early_ends(tasks, releases)
+
+
+def _early_ends(tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[str]:
+    """Yield an error for each agreement that would end while a task or a release still needs it."""
+    for task in tasks:
+        for agreement in needed_agreements(task.datasets.all()):
+            end = agreement.destroy_by
+            if end and end.at < task.due.at:
+                fault = f"Agreement “{agreement.name}” would end before task “{task.name}” is due."
+                yield f"{fault} Move “{end.name}” later."
+    for release in releases:
+        for agreement in needed_agreements([*release.datasets.all(), release]):
+            end = agreement.destroy_by
+            if end and end.at <= release.at.at and not release.retracted_at:
+                fault = f"Agreement “{agreement.name}” would have ended when release “{release.name}” opens."
+                yield f"{fault} Move “{end.name}” later."
 
 
 def _name_clashes(release: Release) -> Iterator[str]:

@@ -58,5 +58,11 @@ def _dependent_items(item: SetupItem) -> list[SetupItem]:
         for task in item.challenge.tasks.all():
             if item.pk in (task.opens_id, task.due_id, task.results_id):
                 tasks.append(task)
-        return [*item.followers.all(), *item.releases.all(), *item.closing_releases.all(), *tasks]
+        return [
+            *item.followers.all(),
+            *item.releases.all(),
+            *item.closing_releases.all(),
+            *item.ending_agreements.all(),
+            *tasks,
+        ]
     return []

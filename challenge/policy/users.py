@@ -1,6 +1,7 @@
 """A person as one challenge knows them."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 from allauth.account.models import EmailAddress
@@ -59,6 +60,13 @@ class Person:
         return list(self.challenge.teams.filter(memberships__user=self.user))
 
     @property
+    def latest_team_name(self) -> str:
+        """The name of the present team, or else of the one that the person left last. Empty if they never had one."""
+        if self.user is None:
+            return ""
+        return self.challenge.memberships.filter(user=self.user).values_list("team__name", flat=True).last() or ""
+
+    @property
     def is_lead(self) -> bool:
         return bool(self.membership and self.membership.is_lead)
 
@@ -77,6 +85,11 @@ class Person:
             people = [self.user]
         signatures = Signature.objects.filter(user__in=people, version__agreement__challenge=self.challenge)
         return list(signatures.select_related("version").defer("version__text"))
+
+    @cached_property
+    def instants(self) -> dict[int, datetime]:
+        """The instant of each of the challenge's milestones, by its id."""
+        return dict(self.challenge.milestones.values_list("pk", "at"))
 
     @cached_property
     def tasks(self) -> list[Task]:

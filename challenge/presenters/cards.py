@@ -46,16 +46,26 @@ def challenge_cards(user: AbstractBaseUser | AnonymousUser, now: datetime) -> li
     memberships = Membership.objects.filter(user_id=user.pk or 0, left_at=None).select_related("team")
     teams = {membership.challenge_id: membership.team for membership in memberships}
     challenges = visible_challenges(user)
-    challenges = challenges.prefetch_related("milestones", "tasks__opens", "tasks__due", "tasks__extensions")
+    challenges = challenges.prefetch_related(
+        "milestones", "tasks__opens", "tasks__due", "tasks__extensions", "agreements"
+    )
     return [_card(challenge, teams.get(challenge.pk), now) for challenge in challenges]
+
+
+def _own_milestones(challenge: Challenge) -> list[Milestone]:
+    """Return the milestones without agreements' ends, which may come years after the challenge is over."""
+    end_ids = {agreement.destroy_by_id for agreement in challenge.agreements.all()}
+    end_ids -= {task.results_id for task in challenge.tasks.all()}
+    return [milestone for milestone in challenge.milestones.all() if milestone.pk not in end_ids]
 
 
 def _card(challenge: Challenge, team: Team | None, now: datetime) -> Card:
     tasks = [task for task in challenge.tasks.all() if not task.practice]
     deadlines = [deadline(task, team) for task in tasks]
-    instants = deadlines + [milestone.at for milestone in challenge.milestones.all()]
+    milestones = _own_milestones(challenge)
+    instants = deadlines + [milestone.at for milestone in milestones]
     open_tasks = (task for task in tasks if is_open(task, team, now))
-    coming_milestones = (milestone for milestone in challenge.milestones.all() if milestone.at > now)
+    coming_milestones = (milestone for milestone in milestones if milestone.at > now)
     return Card(
         challenge=challenge,
         team=team,

@@ -1,12 +1,13 @@
-"""The report that a data owner asks for: who signed what, and who has had which data."""
+"""The report that a data owner asks for: who signed what, who has had which data, and who has destroyed it."""
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from challenge.models import Agreement, AuditEntry, Challenge, Download, Signature, User
+from challenge.models import Agreement, Attestation, AuditEntry, Challenge, Download, Signature, User
+from challenge.policy.attestations import agreement_test, yet_to_attest
 from challenge.policy.challenges import can_organize
 from challenge.policy.users import Person
 from challenge.services.audit import record
@@ -35,7 +36,7 @@ Event = dict[str, Any]
 
 
 def access_report(actor: User, challenge: Challenge, agreement: Agreement | None, now: datetime) -> str:
-    """Return a CSV of every signature, download and organizer's fetch, in order of time, and log the export.
+    """Return a CSV of every signature, download, organizer's fetch and attestation, by time, and log the export.
 
     With an agreement, it has only that agreement's signatures and what concerns the datasets that need or needed it.
     """
@@ -45,6 +46,8 @@ def access_report(actor: User, challenge: Challenge, agreement: Agreement | None
         *_download_events(challenge, agreement),
         *_fetch_events(challenge, agreement),
     ]
+    for each in [agreement] if agreement else challenge.agreements.all():
+        events += _attestation_events(each, now)
     record(challenge, actor, "access exported", agreement.name if agreement else "all agreements", now)
     return csv_text(COLUMNS, sorted(events, key=_place_in_time))
 
@@ -53,7 +56,7 @@ def _place_in_time(event: Event) -> tuple[datetime, int]:
     return event["time_utc"], ORDER_IN_AN_INSTANT.get(event["event"], 0)
 
 
-def _person(row: AuditEntry | Download) -> Event:
+def _person(row: Attestation | AuditEntry | Download) -> Event:
     """Return the columns that say who a row is about, as they were at its time."""
     return {"account": row.account, "name": row.person_name, "team": row.team_name}
 
@@ -107,8 +110,8 @@ def _decision(at: datetime, status: str, decided_by: User | None, reason: str) -
 
 def _download_events(challenge: Challenge, agreement: Agreement | None) -> Iterator[Event]:
     """Yield an event for each download of a release by a participant."""
-    concerns_agreement = _agreement_test(agreement)
-    downloads = Download.objects.filter(team__challenge=challenge).order_by("pk")
+    concerns_agreement = agreement_test(agreement)
+    downloads = Download.objects.filter(package__release__challenge=challenge).order_by("pk")
     for download in downloads.prefetch_related("package__release", "package__file", "package__versions__dataset"):
         package = download.package
         versions = package.versions.all()
@@ -127,20 +130,21 @@ def _download_events(challenge: Challenge, agreement: Agreement | None) -> Itera
 
 def _fetch_events(challenge: Challenge, agreement: Agreement | None) -> Iterator[Event]:
     """Yield an event for each fetch of a dataset or a run, and for each first look at data or a run's errors."""
-    concerns_agreement = _agreement_test(agreement)
+    concerns_agreement = agreement_test(agreement)
     for entry in challenge.audit.filter(key__in=FETCHES).order_by("pk"):
         # An entry of release 0.1 has no details if its dataset could not be traced. Every owner is told of it.
         if not entry.details or concerns_agreement(entry.details["datasets"], entry.details["agreements"]):
             yield _person(entry) | {"time_utc": entry.at, "event": FETCHES[entry.key], "contents": entry.subject}
 
 
-def _agreement_test(agreement: Agreement | None) -> Callable[[list[int], list[int]], bool]:
-    """Return the test of whether some datasets need the agreement now, or needed it when they were fetched."""
-    covered = set(agreement.datasets.values_list("pk", flat=True)) if agreement else set()
-
-    def concerns_agreement(dataset_ids: list[int], needed_then: list[int]) -> bool:
-        if agreement is None:
-            return True
-        return agreement.pk in needed_then or not covered.isdisjoint(dataset_ids)
-
-    return concerns_agreement
+def _attestation_events(agreement: Agreement, now: datetime) -> Iterator[Event]:
+    """Yield an event for each attestation and, once the agreement has ended, one as of now for each that is missing."""
+    for attestation in agreement.attestations.all():
+        attested = {"time_utc": attestation.at, "event": "destruction attested", "agreement": agreement.name}
+        yield attested | _person(attestation)
+    if agreement.destroy_by is None or now < agreement.destroy_by.at:
+        return
+    missing = {"time_utc": now, "event": "destruction not attested", "agreement": agreement.name}
+    latest_teams = dict(agreement.challenge.memberships.order_by("pk").values_list("user", "team__name"))
+    for user in yet_to_attest(agreement):
+        yield missing | {"account": user.email, "name": user.name, "team": latest_teams.get(user.pk)}

@@ -10,6 +10,8 @@ from django.template.defaultfilters import filesizeformat
 
 from challenge.models import Agreement, AgreementVersion, AuditEntry, Challenge, Role, Signature, StoredFile, User
 from challenge.policy import agreements as policy
+from challenge.policy.new_signers import is_new_signer
+from challenge.policy.teams import needs_approval
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid, required_reason
 from challenge.services.audit import record
@@ -71,7 +73,7 @@ def sign(
     The signature is accepted at once unless it needs a review. `version_read` is the number of the version that the
     person was shown; signing is refused if there is a newer one.
     """
-    policy.can_sign(Person.of(user, agreement.challenge), agreement).require()
+    policy.can_sign(Person.of(user, agreement.challenge), agreement, now).require()
     if not name.strip():
         raise Invalid("Type your full name to sign.")
     stored = None
@@ -81,19 +83,22 @@ def sign(
         # Policy is asked again under the lock, which was not held while the evidence was stored.
         person = lock_as(user, agreement.challenge)
         agreement.refresh_from_db()
-        policy.can_sign(person, agreement).require()
+        policy.can_sign(person, agreement, now).require()
         version = agreement.current
         if version_read not in (None, version.number):
             raise Conflict("new_version", "The text changed while you were reading. Read the new version and sign it.")
         if stored:
             stored.save()
         earlier = policy.signature_history(person.signatures, agreement, user.pk)
-        needs_review = _needs_review(agreement, earlier)
+        for_archive = is_new_signer(person)
+        stands_for_a_team = for_archive and needs_approval(person)
+        needs_review = stands_for_a_team or _needs_review(agreement, earlier)
         signature = version.signatures.create(
             user=user,
             name=" ".join(name.split()),
             evidence=stored,
             signed_at=now,
+            for_archive=for_archive,
             status=Status.PENDING if needs_review else Status.ACCEPTED,
         )
         details = {"status": signature.status}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, Q
 
-from challenge.models import Agreement, Challenge, Dataset, Release, Role, Signature, User
+from challenge.models import Agreement, Challenge, Dataset, Download, Release, Role, Signature, User
 from challenge.services.mail import participant_emails, staff_emails
 
 
@@ -20,7 +20,7 @@ def without_revoked(emails: Iterable[str], agreements: Iterable[Agreement]) -> s
 
 
 def still_entitled(emails: Iterable[str], dataset: Dataset) -> set[str]:
-    """Keep those who may still hear about the dataset: staff and members of approved teams, unless revoked."""
+    """Keep those who may hear about the dataset: staff, approved teams and an archive's signers, unless revoked."""
     return _entitled(emails, dataset.challenge, dataset.agreements.all())
 
 
@@ -33,4 +33,6 @@ def still_entitled_to_release(emails: Iterable[str], release: Release) -> set[st
 def _entitled(emails: Iterable[str], challenge: Challenge, agreements: Iterable[Agreement]) -> set[str]:
     entitled = {*participant_emails(challenge), *staff_emails(challenge, *Role.Kind.values)}
     entitled.update(User.objects.filter(is_superuser=True).values_list("email", flat=True))
+    without_a_team = Download.objects.filter(package__release__challenge=challenge, team=None)
+    entitled.update(without_a_team.values_list("user__email", flat=True))
     return without_revoked(entitled.intersection(emails), agreements)

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from challenge.models import AuditEntry, Download, Package, Release, StoredFile, User
 from challenge.policy.challenges import can_organize
+from challenge.policy.new_signers import is_new_signer
 from challenge.policy.releases import can_be_built, can_download
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, required_reason
@@ -39,16 +40,16 @@ def start_download(
 
 def _log_download(person: Person, package: Package, now: datetime, ip_address: str | None) -> None:
     assert person.user is not None
-    assert person.team is not None
+    team = None if is_new_signer(person) else person.team
     Download.objects.create(
         package=package,
         user=person.user,
-        team=person.team,
+        team=team,
         at=now,
         address=ip_address,
         account=person.user.email,
         person_name=person.user.name,
-        team_name=person.team.name,
+        team_name=team.name if team else "",
         agreement_ids=release_details(package.release)["agreements"],
     )
 

@@ -69,6 +69,8 @@ class ArchiveForm(PurgeForm):
         field: Any = self.fields["erase"]
         field.choices = [(KEEP, "Keep them"), *ERASE_CHOICES]
         field.initial = KEEP
+        if self.challenge.archive_offers_data:
+            field.choices = [(KEEP, "Keep them, and offer the data to new signers, as Settings says"), *ERASE_CHOICES]
 
 
 class ChallengeAdmin(challenges.ChallengeAdmin):
@@ -76,7 +78,8 @@ class ChallengeAdmin(challenges.ChallengeAdmin):
 
     @operation(
         "Archive",
-        "The challenge and its results can still be read, but nobody can register, sign or submit.",
+        "The challenge and its results can still be read, but nobody can register or submit. Nor can anyone sign, "
+        "unless Settings offers the data to new signers.",
         form=ArchiveForm,
         when=lambda challenge: challenge.status == Status.PUBLIC,
         on_list=True,

@@ -18,6 +18,7 @@ CHALLENGE_ATTRIBUTES = [
     "title",
     "description",
     "status",
+    "archive_offers_data",
     "timezone",
     "rules",
     "contact",

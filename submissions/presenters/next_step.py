@@ -12,6 +12,10 @@ from django.urls import reverse
 
 from challenge.models import Challenge, Dataset, Release, Team
 from challenge.policy.agreements import can_sign, holds, holds_all, needed_agreements
+from challenge.policy.attestations import can_attest
+from challenge.policy.challenges import is_participant
+from challenge.policy.new_signers import offers_data
+from challenge.policy.releases import is_out
 from challenge.policy.teams import can_create_team, is_approved, open_invitations, registration_is_open, team_left_empty
 from challenge.policy.users import Person
 from challenge.presenters.offers import Offer
@@ -33,15 +37,21 @@ class Step:
 
 def next_step(person: Person, tasks: list[Progress], offers: list[Offer], now: datetime) -> Step:
     """Return the most urgent thing for this person to do."""
+    if attesting := _attest(person, now):
+        return attesting
     if person.role:
         return _open_the_admin(person)
     official_tasks = [progress for progress in tasks if not progress.task.practice]
     if _is_over(person.challenge, official_tasks):
-        return _send_a_paper(person, official_tasks, now) or _after_the_challenge(person.challenge, official_tasks)
+        return (
+            _send_a_paper(person, official_tasks, now)
+            or _get_archived_data(person, offers, now)
+            or _after_the_challenge(person.challenge, official_tasks)
+        )
     return (
         _join_a_team(person, now)
         or _submit_a_first_run(person, official_tasks, offers)
-        or _become_eligible(person)
+        or _become_eligible(person, now)
         or _review_runs(official_tasks)
         or _between_windows(tasks, offers)
     )
@@ -73,6 +83,40 @@ def _send_a_paper(person: Person, official_tasks: list[Progress], now: datetime)
     return Step("Send your team's paper", text, "Send the paper", reverse("papers", args=[challenge.slug]))
 
 
+def _attest(person: Person, now: datetime) -> Step | None:
+    """Ask someone who downloaded under an agreement that has ended to attest that their copies are destroyed."""
+    if person.user is None:
+        return None
+    for agreement in person.challenge.agreements.filter(destroy_by__at__lte=now):
+        if can_attest(person, agreement, now):
+            text = f"“{agreement}” has ended. Destroy all that you downloaded under it, and attest that you have."
+            return Step("Destroy your copies of the data", text, "Attest", agreement.get_absolute_url())
+    return None
+
+
+def _get_archived_data(person: Person, offers: list[Offer], now: datetime) -> Step | None:
+    """Lead a newcomer to the data that an archive offers: through an account, signatures and their review."""
+    if not offers_data(person.challenge) or is_participant(person):
+        return None
+    for offer in offers:
+        if offer.verdict.code == "sign_in":
+            text = "This challenge is over, but you can make an account and sign for its data."
+            return Step("The data is still on offer", text, "Sign up", _sign_up_url(person.challenge))
+        if offer.verdict and not offer.downloaded:
+            return _download(offer, "This challenge is over, but its data is still on offer.")
+        signing = _sign(person, [*offer.release.datasets.all(), offer.release], now)
+        if signing and is_out(offer.release, person.challenge, now):
+            return signing
+    for offer in offers:
+        if offer.verdict.code == "signature_pending":
+            return Step("Wait for review", offer.verdict.reason)
+    return None
+
+
+def _sign_up_url(challenge: Challenge) -> str:
+    return f"{reverse('account_signup')}?next={quote(challenge.get_absolute_url())}"
+
+
 def _after_the_challenge(challenge: Challenge, official_tasks: list[Progress]) -> Step:
     if not official_tasks:
         return Step("All windows have closed", "This challenge is archived.")
@@ -95,7 +139,7 @@ def _join_a_team(person: Person, now: datetime) -> Step | None:
     if not registration:
         return Step("Registration is not open", registration.reason)
     if person.user is None:
-        url = f"{reverse('account_signup')}?next={quote(challenge.get_absolute_url())}"
+        url = _sign_up_url(challenge)
         return Step("Take part", "Make an account, create or join a team, and sign for the data.", "Sign up", url)
     invitations = list(open_invitations(person))
     if invitations:
@@ -127,7 +171,7 @@ def _submit_a_first_run(person: Person, official_tasks: list[Progress], offers: 
     return Step(f"Submit a run for “{task}”", text, "Upload a run", task.get_absolute_url())
 
 
-def _become_eligible(person: Person) -> Step | None:
+def _become_eligible(person: Person, now: datetime) -> Step | None:
     """Ask for the person's signatures, and then say whose approval or signature is still awaited."""
     assert person.team is not None
     approval = is_approved(person.team)
@@ -135,12 +179,8 @@ def _become_eligible(person: Person) -> Step | None:
         return Step("Your team cannot take part", approval.reason)
 
     protected: list[Dataset | Release] = [*person.challenge.datasets.prefetch_related("agreements"), *person.releases]
-    for agreement in needed_agreements(protected):
-        if can_sign(person, agreement):
-            held = holds(person, agreement)
-            text = "Each person signs for themselves before getting data." if held.code == "unsigned" else held.reason
-            return Step(f"Sign “{agreement}”", text, "Read and sign", agreement.get_absolute_url())
-
+    if signing := _sign(person, protected, now):
+        return signing
     if not approval:
         return Step("Wait for approval", approval.reason)
     all_held = holds_all(person, protected)
@@ -149,6 +189,16 @@ def _become_eligible(person: Person) -> Step | None:
     if all_held.code == "team_unsigned":
         return Step("Wait for your team", all_held.reason)
     return Step("Wait for review", all_held.reason)
+
+
+def _sign(person: Person, protected: list[Dataset | Release], now: datetime) -> Step | None:
+    """Ask for the first signature that these datasets and releases need and the person can give."""
+    for agreement in needed_agreements(protected):
+        if can_sign(person, agreement, now):
+            held = holds(person, agreement)
+            text = "Each person signs for themselves before getting data." if held.code == "unsigned" else held.reason
+            return Step(f"Sign “{agreement}”", text, "Read and sign", agreement.get_absolute_url())
+    return None
 
 
 def _review_runs(official_tasks: list[Progress]) -> Step | None:

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from challenge.policy.agreements import holds
+from challenge.models import Agreement
+from challenge.policy.agreements import holds, is_in_force
 from challenge.policy.challenges import visible_announcements
 from challenge.policy.users import Person
 from challenge.presenters.offers import offers
 from challenge.presenters.timeline import moments
+from challenge.refusals import Verdict
 from submissions.presenters.next_step import next_step
 from submissions.presenters.progress import Progress
 
@@ -31,12 +33,19 @@ def overview_context(person: Person, now: datetime) -> dict[str, Any]:
         "windows": sorted(open_tasks, key=lambda progress: progress.deadline),
         "tasks": tasks,
         "offers": release_offers,
-        "agreements": [(agreement, holds(person, agreement)) for agreement in challenge.agreements.all()],
+        "agreements": [
+            (agreement, _agreement_state(person, agreement, now)) for agreement in challenge.agreements.all()
+        ],
         "announcements": visible_announcements(person).filter(created_at__lte=now),
         "timeline": timeline,
         "upcoming": upcoming,
         "next_change": next_change(deadlines + milestone_times, now),
     }
+
+
+def _agreement_state(person: Person, agreement: Agreement, now: datetime) -> Verdict:
+    """Whether the person holds the agreement. Once it has ended, that is all there is to say."""
+    return is_in_force(person, agreement, now) and holds(person, agreement)
 
 
 def next_change(instants: Iterable[datetime], now: datetime) -> datetime | None:

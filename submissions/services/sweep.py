@@ -9,6 +9,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from challenge.services.attestations import ask_for_attestations
 from challenge.services.dataset_jobs import READING, forget_old_jobs
 from challenge.services.document_sets import delete_unused_documents
 from challenge.services.heartbeats import record_heartbeat
@@ -40,6 +41,7 @@ STEPS: list[Callable[[datetime], None]] = [
     WRITING_NOTES.recover,
     SENDING.recover,
     send_timed_mail,
+    ask_for_attestations,
     remind_of_papers,
 ]
 

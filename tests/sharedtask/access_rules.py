@@ -113,6 +113,7 @@ ACTIONS = [
     (always({"owner"}), "api-withdraw-inquiry"),
     (always(NOBODY), "api-answer-inquiry api-publish-answer api-unpublish-answer"),
     (always(TEAM), "api-paper-consent"),
+    (always(NOBODY), "attest api-attestations"),  # No agreement has ended.
     (always(NOBODY), "api-judge-claims api-judge-claim"),
     (always(NOBODY), "api-imports api-apply-import api-drop-import"),
     (always(NOBODY), "api-rejoin api-resource"),  # Nobody has left a team, and the cut-off has passed.

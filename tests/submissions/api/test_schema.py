@@ -70,6 +70,14 @@ class Scene:
         self.rows["claims"], _ = claim_run(world.organizer, run.task, timezone.now(), host="a", scorer_version="")
         self.rows["imports"] = preview_import(world.organizer, world.task("practice"), "a.csv", table, timezone.now())
 
+    def end_an_agreement(self):
+        """Add an agreement that has ended, over data that the lead has downloaded."""
+        challenge = self.world.challenge
+        self.world.download(lead_of(self.team), "training-1")
+        ended = challenge.agreements.create(name="ended", destroy_by=challenge.milestones.get(name="start"))
+        ended.versions.create(number=1, text="Invented terms", created_at=timezone.now())
+        lead_of(self.team).downloads.update(agreement_ids=[ended.pk])
+
     def publish_results(self):
         """Leave the live task for one whose results are published."""
         self.world.go("test-data")
@@ -90,6 +98,8 @@ class Scene:
         for word, name in self.names.items():
             if f"{word}/{{name}}" in path:
                 values["name"] = name
+        if path.endswith("/attestations/"):
+            values["name"] = "ended"
         for word, row in self.rows.items():
             if f"{word}/{{id}}" in path:
                 values["id"] = row.pk
@@ -110,6 +120,7 @@ class Scene:
             "publish_answer": {"question": "Why?", "answer": "Because."},
             "unpublish_answer": {"reason": "An invented reason"},
             "create_team": {"name": "Another"},
+            "attest": {"name": "Invented Name"},
             "change_account": {"name": "Invented Name"},
             "change_team": {"affiliation": "Nowhere"},
             "invite": {"email": "new@example.org"},
@@ -167,6 +178,7 @@ def faults_of(scene, method, path, schema):
 
 def test_every_operation_works_and_answers_as_the_schema_says(i2b2, client):
     scene = Scene(i2b2)
+    scene.end_an_agreement()
     schema = with_nulls(client.get("/api/v1/schema/").json())
     faults = []
     about_results = []
