@@ -4,6 +4,7 @@ import hashlib
 import logging
 import secrets
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 
 from django.conf import settings
@@ -23,7 +24,7 @@ from submissions.policy.editions import EditionInputs, runs_awaiting_score
 from submissions.policy.ranking import eligible_runs
 from submissions.policy.results import results_are_due
 from submissions.policy.scorers import mixes_scorers
-from submissions.services.results.content import build_content
+from submissions.services.results.content import MOST_RUNS_LIVE, build_content
 from submissions.services.results.publishing import announce, publish_if_due, reload_task, tell_organizers
 from submissions.services.scorer_corrections import correct_mixed_scores
 
@@ -34,6 +35,8 @@ UNDER_WAY = (Job.Work.QUEUED, Job.Work.RUNNING)
 def _build(draft: Edition, now: datetime | None = None) -> Callable[[], None]:
     """Work out the draft's content, and return the function that stores it."""
     inputs = EditionInputs.of(reload_task(draft.task), now or timezone.now())
+    if now is None and _live_board_comes_first(draft, inputs):
+        inputs = replace(inputs, final=False)  # The next sweep then queues the final build.
     content = build_content(inputs)
 
     def store() -> None:
@@ -49,6 +52,14 @@ def _build(draft: Edition, now: datetime | None = None) -> Callable[[], None]:
             draft.evaluations.set([scored.evaluation for scored in inputs.scored])
 
     return store
+
+
+def _live_board_comes_first(draft: Edition, inputs: EditionInputs) -> bool:
+    """Whether a large live leaderboard lacks its last scores, which must not wait for the final results' tests."""
+    task = inputs.task
+    if not (inputs.final and task.is_live and len(inputs.scored) > MOST_RUNS_LIVE):
+        return False
+    return draft.evaluations.count() < len(inputs.scored) and not task.editions.published().exists()
 
 
 # Resampling a million documents takes many minutes.
