@@ -25,7 +25,6 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-import httpx
 import live_leaderboard
 import psutil
 
@@ -40,6 +39,10 @@ LAST_MOMENT = 1  # The last upload starts this many seconds before the deadline.
 READING_SECONDS = 5  # The mean time that a viewer spends on a page.
 MB = 1024 * 1024
 RESULTS = f"{PAGES}tasks/events/results/"
+# A form with one file. It is put together here, since this process shares the cores with the site.
+FORM_TYPE = "multipart/form-data; boundary=an-invented-boundary"
+FORM_START = b'--an-invented-boundary\r\nContent-Disposition: form-data; name="file"; filename="run.zip"\r\n\r\n'
+FORM_END = b"\r\n--an-invented-boundary--\r\n"
 # The site itself, plus one view that does nothing.
 SETTINGS = 'from sharedtask.settings import *\nROOT_URLCONF = "with_empty_view"\n'
 URLS = """
@@ -194,12 +197,13 @@ def play_rush(stage, server, options):
     def send(number, at, token):
         content = distinct_run(runs[number % DIFFERENT_RUNS], number)
         digest = sha256(content)
-        request = httpx.Request("POST", server.url, files={"file": ("run.zip", content)})
         signed_in = {"Authorization": f"Token {token}"}
-        headers = signed_in | {"Content-Type": request.headers["Content-Type"], "Prefer": "respond-async"}
+        headers = signed_in | {"Content-Type": FORM_TYPE, "Prefer": "respond-async"}
         with connect(server) as connection:
-            response, body = http_request(connection, f"{API}tasks/events/runs/", headers, request.read())
-            del content, request
+            response, body = http_request(
+                connection, f"{API}tasks/events/runs/", headers, FORM_START + content + FORM_END
+            )
+            del content
             seconds = time.monotonic() - began - at
             answer_times.append(seconds)
             was_acknowledged = response.status == 202 and json.loads(body)["sha256"] == digest

@@ -20,6 +20,7 @@ class Dataset(SetupItem):
     def version(self) -> "DatasetVersion":
         """The version in use. `current` is empty only inside the transaction that creates the dataset."""
         assert self.current is not None
+        self.current.dataset = self  # Or reading it would cost a query.
         return self.current
 
 

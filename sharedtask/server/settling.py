@@ -19,7 +19,7 @@ from challenge.services.mail import queue_mail
 from sharedtask.server.proxies import behind_proxies
 from sharedtask.server.waiting_room import leave_response
 from submissions.models import Outcome, Run
-from submissions.presenters.tickets import RECEIPT, SETTLING, Ticket
+from submissions.presenters.tickets import ACKNOWLEDGED, RECEIPT, SETTLING, Ticket
 from submissions.services.inbox import Arrival, Envelope
 from submissions.services.receipts import Receipt
 from submissions.services.sign_ins import session_key_at
@@ -54,6 +54,7 @@ class Player:
         environ: dict[str, Any] = dict(envelope.environ)
         environ["wsgi.input"] = body
         environ[SETTLING] = True
+        environ[ACKNOWLEDGED] = envelope.acknowledged
         environ[LAST_BYTE] = arrival.at
         environ[LAST_DOWNLOAD] = envelope.last_download
         with ExitStack() as stack:
@@ -90,7 +91,6 @@ def refusal_in(response: HttpResponse) -> dict[str, Any]:
     return {"code": "not_accepted", "detail": NOT_ACCEPTED.format(response.status_code)}
 
 
-@transaction.atomic
 def _save_outcome(arrival: Arrival, envelope: Envelope, response: HttpResponse, receipt: Receipt | None) -> None:
     outcome: dict[str, Any] = {"user_id": envelope.user_id, "status": response.status_code}
     if receipt:
@@ -99,7 +99,7 @@ def _save_outcome(arrival: Arrival, envelope: Envelope, response: HttpResponse, 
         refusal = refusal_in(response)
         outcome.update(code=refusal["code"], detail=refusal["detail"], typed=refusal.get("typed", {}))
     if User.objects.filter(pk=envelope.user_id).exists():
-        Outcome.objects.get_or_create(key=arrival.key, defaults=outcome)
+        Outcome.objects.bulk_create([Outcome(key=arrival.key, **outcome)], ignore_conflicts=True)
 
 
 def tell_sender(arrival: Arrival, envelope: Envelope, response: HttpResponse, receipt: Receipt | None) -> None:

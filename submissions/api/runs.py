@@ -26,8 +26,8 @@ from submissions.api.run_forms import valid_form
 from submissions.models import Run
 from submissions.policy import runs as policy
 from submissions.presenters.forms import DescriptionForm, RunForm
-from submissions.presenters.runs import visible_run
-from submissions.presenters.tickets import RECEIPT, SETTLING, Ticket, waiting_json
+from submissions.presenters.runs import visible_run_of
+from submissions.presenters.tickets import ACKNOWLEDGED, RECEIPT, SETTLING, Ticket, waiting_json
 from submissions.services import runs as services
 from submissions.services.checks import check_only
 from submissions.services.chosen_runs import set_chosen
@@ -57,7 +57,7 @@ class RunRoute(SignedInView):
         """The run that the URL names."""
         task = self.task  # Outside the `try`, so that an unknown task keeps its own message.
         try:
-            return visible_run(self.person, task.name, self.kwargs["pk"])
+            return visible_run_of(self.person, task, self.kwargs["pk"])
         except Http404:
             raise Http404(f"Your team has no run with this id for “{task}”.") from None
 
@@ -119,6 +119,8 @@ class Runs(RunRoute):
         form = valid_form(RunForm, self.person.challenge, self.body(NewRunSerializer))
         receipt = services.submit_as(self.person, self.task, form.upload(), arrival, request.META.get(LAST_DOWNLOAD))
         request.META[RECEIPT] = receipt
+        if request.META.get(ACKNOWLEDGED):
+            return Response(status=201)  # Its sender asks for the receipt later.
         return self.answer_upload(receipt)
 
 
@@ -132,7 +134,7 @@ class OneUpload(RunRoute):
             return waiting_json(upload)
         if outcome.run_id is None:
             return Response({"code": outcome.code, "detail": outcome.detail}, outcome.status)
-        run = visible_run(self.person, name, outcome.run_id)
+        run = visible_run_of(self.person, self.task, outcome.run_id)
         if run.status == Run.Status.INVALID:
             policy.can_read_run(self.person, run).require()  # Its problems quote notes.
         return self.answer_upload(Receipt(run, outcome.repeated, outcome.declaration_ignored))

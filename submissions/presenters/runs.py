@@ -3,7 +3,7 @@
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from challenge.models import Challenge
+from challenge.models import Challenge, Task
 from challenge.policy.users import Person
 from submissions.models import Run
 from submissions.policy.runs import can_see_run
@@ -13,6 +13,11 @@ from submissions.policy.tracks import track_of
 def visible_run(person: Person, task_name: str, pk: int) -> Run:
     """Return the run that a URL names, or raise `Http404`. Another team's run is not found, rather than forbidden."""
     task = get_object_or_404(person.challenge.tasks.with_related(), name=task_name)
+    return visible_run_of(person, task, pk)
+
+
+def visible_run_of(person: Person, task: Task, pk: int) -> Run:
+    """Do as `visible_run` does, for a task that has been read already."""
     run = get_object_or_404(Run.objects.with_related(), task=task, pk=pk)
     run.task = task
     if not can_see_run(person, run):

@@ -12,8 +12,9 @@ from django.urls import reverse
 from submissions.models import Outcome
 from submissions.services.inbox import Arrival
 
-# WSGI keys. The settler sets the first, and an upload's view leaves its `Receipt` under the second.
+# WSGI keys. The settler sets the first two, and an upload's view leaves its `Receipt` under the third.
 SETTLING = "sharedtask.settling"
+ACKNOWLEDGED = "sharedtask.acknowledged"
 RECEIPT = "sharedtask.receipt"
 
 

@@ -44,9 +44,10 @@ def submit_as(person: Person, task: Task, upload: Upload, arrival: datetime, las
     sha256 = sha256_of(upload.content)
     on_time = policy.is_on_time(task, team, arrival)
     after_answers = bool(on_time) and had_seen_answers(task, team, arrival, timezone.now(), last_download)
-    _finish_earlier_try(task, team, upload, sha256, arrival)
-    if first_receipt := earlier_receipt(task, team, sha256, arrival):
-        return _noting_other_declaration(first_receipt, upload)
+    if team.runs.filter(file__sha256=sha256).exists():
+        _finish_earlier_try(task, team, upload, sha256, arrival)
+        if first_receipt := earlier_receipt(task, team, sha256, arrival):
+            return _noting_other_declaration(first_receipt, upload)
     _require_description(task.challenge, upload.description)
     if on_time and not after_answers:
         _require_run_left(task, team, arrival)

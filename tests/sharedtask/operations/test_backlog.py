@@ -1,0 +1,40 @@
+"""Behind a backlog, senders ask less often and pages give way."""
+
+import threading
+from datetime import timedelta
+
+import pytest
+
+from sharedtask.client.submit import pause_before_asking
+from sharedtask.server.backlog import Backlog
+from sharedtask.server.lanes import Lane
+from submissions.services import inbox
+
+
+def test_the_pause_grows_with_the_uploads_that_wait_ahead(settings, tmp_path):
+    settings.HOME = tmp_path
+    inbox.create_inbox()
+    arrivals = [inbox.Arrival(inbox.EPOCH + timedelta(days=20_000, seconds=n), "ab", 1, "rush") for n in range(101)]
+    for arrival in arrivals:
+        arrival.path(inbox.WAITING).touch()
+    assert [Backlog().pause_for(arrivals[place]) for place in (0, 24, 25, 100)] == [1, 1, 2, 5]
+
+
+@pytest.mark.parametrize(
+    ("times_asked", "retry_after", "pause"),
+    [(0, "1", 0.5), (0, "", 0.5), (0, "7", 7), (9999, "7", 10), (0, "86400", 60), (1, "Fri, 1 Jan 2027", 1)],
+)
+def test_submit_waits_as_long_as_the_site_asks_within_reason(times_asked, retry_after, pause):
+    assert pause_before_asking(times_asked, retry_after) == pause
+
+
+def test_a_lane_is_behind_only_while_work_waits_for_a_thread():
+    lane = Lane("test", threads=1)
+    may_end = threading.Event()
+    lane.add("ash", may_end.wait)
+    lane.add("ash", may_end.wait)
+    assert lane.caught_up.wait(30)
+    lane.add("birch", may_end.wait)
+    assert not lane.caught_up.is_set()
+    may_end.set()
+    assert lane.caught_up.wait(30)
