@@ -87,7 +87,7 @@ class RunSerializer(Serializer):
         view = self.context["view"]
         run.task = view.task  # Its related rows are loaded, and policy reads them for every run.
         shown: dict[str, Any] = super().to_representation(run)
-        if not policy.can_read_run(view.person, run):
+        if not policy.can_read_run(view.person, run, view.now):
             shown.pop("problems", None)
         scores = run.scores
         hidden = []

@@ -136,7 +136,7 @@ class OneUpload(RunRoute):
             return Response({"code": outcome.code, "detail": outcome.detail}, outcome.status)
         run = visible_run_of(self.person, self.task, outcome.run_id)
         if run.status == Run.Status.INVALID:
-            policy.can_read_run(self.person, run).require()  # Its problems quote notes.
+            policy.can_read_run(self.person, run, self.now).require()  # Its problems quote notes.
         return self.answer_upload(Receipt(run, outcome.repeated, outcome.declaration_ignored))
 
 

@@ -23,7 +23,9 @@ def can_see_errors(person: Person, run: Run, now: datetime) -> Verdict:
     if person.is_organizer:
         return ALLOWED
     reads_gold = (
-        can_read_run(person, run) and can_read_gold(person, run.task, now) and can_read_texts(person, run.task, now)
+        can_read_run(person, run, now)
+        and can_read_gold(person, run.task, now)
+        and can_read_texts(person, run.task, now)
     )
     if reads_gold:
         return reads_gold

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from challenge.models import Challenge, Task, Team
-from challenge.policy.agreements import holds_all
+from challenge.policy.agreements import all_in_force, holds_all
 from challenge.policy.challenges import can_take_part
 from challenge.policy.tasks import deadline, last_deadline
 from challenge.policy.teams import in_approved_team
@@ -19,7 +19,12 @@ def can_upload(person: Person, task: Task, now: datetime) -> Verdict:
     """Whether an upload is taken and checked at all. A late one is, so that an organizer can still admit it."""
     if now < task.opens.at:
         return Verdict("not_open", f"Submissions open {person.challenge.local(task.opens.at)}.")
-    return can_take_part(person) and in_approved_team(person) and holds_all(person, task.datasets.all())
+    return can_take_part(person) and _has_the_data(person, task) and all_in_force(person, task.datasets.all(), now)
+
+
+def _has_the_data(person: Person, task: Task) -> Verdict:
+    """Whether the person is in an approved team and holds the agreements of the task's datasets."""
+    return in_approved_team(person) and holds_all(person, task.datasets.all())
 
 
 def takes_unofficial_runs(task: Task, now: datetime) -> bool:
@@ -72,11 +77,12 @@ def can_see_run(person: Person, run: Run) -> Verdict:
     return Verdict("not_your_run", "Only its team and the organizers can see a run.")
 
 
-def can_read_run(person: Person, run: Run) -> Verdict:
+def can_read_run(person: Person, run: Run, now: datetime) -> Verdict:
     """Whether the person may see the run's file and problems. They quote notes, so they need the agreements."""
     if person.is_organizer:
         return ALLOWED
-    return can_see_run(person, run) and in_approved_team(person) and holds_all(person, run.task.datasets.all())
+    task = run.task
+    return can_see_run(person, run) and _has_the_data(person, task) and all_in_force(person, task.datasets.all(), now)
 
 
 def can_see_score(person: Person, run: Run, now: datetime) -> Verdict:
@@ -113,4 +119,4 @@ def can_describe(person: Person, run: Run) -> Verdict:
     """Whether the person may change the run's system description. There is no deadline for that."""
     if not owns(person, run):
         return Verdict("not_your_run", "Only its team can describe a run.")
-    return can_take_part(person) and can_read_run(person, run)
+    return can_take_part(person) and _has_the_data(person, run.task)

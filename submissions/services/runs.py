@@ -124,7 +124,7 @@ def describe(user: User, run: Run, now: datetime, *, description: str, answers: 
 
 def start_run_download(person: Person, run: Run, now: datetime, will_send: WillSend = unless_erased) -> StoredFile:
     """Check and log a download of the run, and return its file. A run quotes the notes, so it is guarded like them."""
-    policy.can_read_run(person, run).require()
+    policy.can_read_run(person, run, now).require()
     if will_send(run.file):
         details = data_details(run.task.datasets.all())
         record(person.challenge, person.user, AuditEntry.Key.RUN_FETCHED, run, now, details=details)

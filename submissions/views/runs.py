@@ -39,7 +39,7 @@ def receipt(request: HttpRequest, slug: str, name: str, pk: int) -> HttpResponse
             messages.success(request, "The description is saved.")
             return redirect(run)
 
-    can_read = policy.can_read_run(person, run)
+    can_read = policy.can_read_run(person, run, now)
     context = {
         "run": run,
         "task": run.task,

@@ -121,7 +121,7 @@ def upload(request: HttpRequest, slug: str, name: str, ticket: str) -> HttpRespo
         return _render_task(request, person, task, now, form, status=400, refusal=outcome.detail)
 
     run = visible_run(person, name, outcome.run_id)
-    if run.status != Run.Status.INVALID or not policy.can_read_run(person, run):
+    if run.status != Run.Status.INVALID or not policy.can_read_run(person, run, now):
         return _go_to_receipt(request, Receipt(run, outcome.repeated, outcome.declaration_ignored))
     form = RunForm(person.challenge, initial=_initial_from_last_run([run]) | {"name": run.name})
     return _render_task(request, person, task, now, form, _failed_check(run), status=400)
