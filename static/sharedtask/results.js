@@ -8,7 +8,7 @@
   const FONT_SIZE = 12;
   const LINE_HEIGHT = 16;
   const LETTER_WIDTH = 7;
-  const LETTERS_IN_CAPTION = 125;
+  const LETTERS_IN_CAPTION = 120;
   const NARROWEST_DATA = 220;
 
   function pageColours() {

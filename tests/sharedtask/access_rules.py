@@ -52,7 +52,7 @@ PAGES = [
     (always({"owner"}), "run-file api-run-file upload api-upload"),
     (since("published", TEAM), "run-analysis api-run-analysis"),
     (always(EVERYONE), "challenge-systems api-systems api-systems-csv api-systems-tex"),
-    (since("published", EVERYONE), "results-summary"),
+    (since("published", EVERYONE), "results-figures results-summary"),
     (since("published", {"owner"}), "run-errors run-note run-passage api-passage"),
     (always(NOBODY), "hardest-cases api-hardest-cases api-hardest-cases-csv api-hardest-cases-tex"),
     (since("published", EVERYONE), "results results-runs results-significance results-analysis results-compare"),

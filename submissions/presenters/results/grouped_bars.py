@@ -16,19 +16,20 @@ COLOURS = ("#0072b2", "#e69f00", "#f0e442", "#009e73", "#56b4e9", "#d55e00", "#d
 MOST_SERIES = len(COLOURS)
 OUTLINE = "#1d2527"
 GUIDE_LINE = {"color": "rgba(128,128,128,0.7)", "width": 1}
+LEGEND = {"orientation": "h", "bgcolor": "rgba(0,0,0,0)", "itemclick": False, "itemdoubleclick": False}
 
 WIDTH = 800
 SIDE_MARGIN = 54
-LETTER_WIDTH = 6.6
+LETTER_WIDTH = 6.8
 LINE_HEIGHT = 16
 NARROWEST_BAR = 11.5
 PLOT_HEIGHT = 190
-TITLE_HEIGHT = 26
+TITLE_HEIGHT = 24
 #: A longer word is broken.
 LONGEST_WORD = 16
 MOST_LINES = 3
 #: The share of a group's room that its bars fill.
-BARS_SHARE = 0.88
+BARS_SHARE = 0.9
 #: The axis of F1. The numbers of gold items stand below its zero.
 BOTTOM, TOP = -0.28, 1.05
 F1_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
@@ -61,13 +62,15 @@ def grouped_bars(series: Sequence[str], panels: Sequence[Panel], measure: str, p
     rows = _wrapped(panels, _groups_per_row(panels, len(series)))
     slots = max(len(row.groups) for row in rows)
     letters = int((WIDTH - 2 * SIDE_MARGIN) / slots / LETTER_WIDTH)
-    height = sum(_title_height(row) + PLOT_HEIGHT + _height_below(row, letters) for row in rows)
-    legend_height = _legend_height([*series, per_document])
+    height = sum(TITLE_HEIGHT + PLOT_HEIGHT + _height_below(row, letters) for row in rows)
+    legend_height = _legend_height(series)
     layout: Plotly = {
         "template": "none",
         "height": height + legend_height,
         "margin": {"l": SIDE_MARGIN, "r": SIDE_MARGIN, "t": legend_height, "b": 0, "autoexpand": False},
-        "legend": {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yanchor": "bottom"},
+        "legend": LEGEND | {"x": 0.5, "xanchor": "center", "y": 1, "yanchor": "bottom"},
+        # That of the marks stands over their axis, level with the first panel's title.
+        "legend2": LEGEND | {"x": 1, "xanchor": "right", "y": 1, "yanchor": "top"},
         "barmode": "overlay",
         "annotations": [],
         "shapes": [],
@@ -77,10 +80,10 @@ def grouped_bars(series: Sequence[str], panels: Sequence[Panel], measure: str, p
     traces = []
     top = height
     for index, row in enumerate(rows):
-        top -= _title_height(row)
+        top -= TITLE_HEIGHT
         bottom = top - PLOT_HEIGHT
         axes = _Axes(index)
-        layout |= axes.group_axis(row, slots, letters)
+        layout |= axes.group_axis(row, max(len(row.groups), slots // 2), letters)
         layout |= axes.f1_axis(measure, [bottom / height, top / height])
         layout |= axes.second_axis(per_document, second_top)
         _add_headings(layout, row, axes, letters, height)
@@ -99,7 +102,7 @@ class _Axes:
         self.second = _numbered("y", 2 * index + 2)
 
     def group_axis(self, row: Panel, slots: int, letters: int) -> Plotly:
-        """Return the axis along which the groups stand. It has room for `slots`, so all panels' bars are as wide."""
+        """Return the axis along which the groups stand. It has room for `slots` of them."""
         axis = {
             "anchor": self.f1,
             "range": [-0.5, slots - 0.5],
@@ -171,7 +174,6 @@ def _traces(series: Sequence[str], row: Panel, axes: _Axes, per_document: str) -
         bars = {
             "type": "bar",
             "name": plain(name),
-            "legendgroup": str(index),
             # plotly leaves an empty series out of the legend.
             "x": list(placed) or [None],
             "y": [round(bar.f1, 6) for bar in placed.values()] or [None],
@@ -197,8 +199,8 @@ def _traces(series: Sequence[str], row: Panel, axes: _Axes, per_document: str) -
     marks = {
         "type": "scatter",
         "mode": "markers",
-        "name": plain(f"{per_document} (right)"),
-        "legendgroup": "marks",
+        "name": plain(f"{per_document} (right axis)"),
+        "legend": "legend2",
         "x": list(all_placed),
         "y": [round(bar.per_document, 6) for bar in all_placed.values()],
         "marker": {"symbol": "diamond", "size": 6.5, "color": "#fff", "line": {"color": OUTLINE, "width": 1.2}},
@@ -268,10 +270,6 @@ def _lines(text: str, letters: int) -> list[str]:
     return [plain(line) for line in textwrap.wrap(text, letters, max_lines=MOST_LINES, placeholder="…")]
 
 
-def _title_height(row: Panel) -> int:
-    return TITLE_HEIGHT if row.title else 4
-
-
 def _labels_height(row: Panel, letters: int) -> int:
     return 10 + LINE_HEIGHT * max(len(_lines(group.label, letters)) for group in row.groups)
 
@@ -279,12 +277,12 @@ def _labels_height(row: Panel, letters: int) -> int:
 def _height_below(row: Panel, letters: int) -> int:
     """Return the height of a panel's labels and headings."""
     heading_lines = max(len(_lines(heading, letters * len(groups))) for heading, groups in _by_heading(row))
-    return _labels_height(row, letters) + LINE_HEIGHT * heading_lines + 10
+    return _labels_height(row, letters) + LINE_HEIGHT * heading_lines + 4
 
 
 def _legend_height(names: Sequence[str]) -> int:
     """Return the height of a legend that wraps, if need be, into columns as wide as its widest entry."""
-    widths = [45 + LETTER_WIDTH * len(name) for name in names]
+    widths = [50 + LETTER_WIDTH * len(name) for name in names]
     if sum(widths) < WIDTH - 2 * SIDE_MARGIN:
         return 34
     columns = max(1, int((WIDTH - 2 * SIDE_MARGIN) / max(widths)))
@@ -296,4 +294,4 @@ def _round_up(highest: float) -> float:
     if highest <= 0:
         return 1
     power = 10.0 ** floor(log10(highest))
-    return min(power * factor for factor in (1, 1.5, 2, 2.5, 4, 5, 10) if power * factor >= highest)
+    return min(power * factor for factor in (1, 1.5, 2, 2.5, 5, 10) if power * factor >= highest)

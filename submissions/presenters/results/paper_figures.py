@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from challenge.models import Task
 from scoring.analysis.tables import REST
+from scoring.wording import pluralize
 from submissions.policy.results import can_filter
 from submissions.policy.subsets import Subset
 from submissions.presenters.results.breakdowns import Breakdown, RowKey, key_columns, merged_row_keys, rows_by_key
@@ -120,7 +121,8 @@ def _figure_section(task: Task, breakdown: Breakdown, series: Sequence[Series], 
     scope = []
     if min_gold and not breakdown["units"]:
         common = {key: row for key, row in bars.items() if _total_gold(row) >= min_gold}
-        left_out = f"Labels with fewer than {min_gold:,} gold items in all are left out: {len(bars) - len(common):,}."
+        rare = pluralize(len(bars) - len(common), "label")
+        left_out = f"Left out: {rare} with fewer than {min_gold:,} gold items in all."
         scope.append(Scope(f"min-gold-{min_gold}", left_out))
         bars = common
     if not bars:
@@ -184,12 +186,13 @@ def _with_most_gold(bars: Bars) -> Bars:
 
 def _panels(breakdown: Breakdown, bars: Bars) -> list[Panel]:
     """Return a panel for each value of the last column if that makes panels, or else one without a title."""
-    groups_by_panel: dict[str, list[Group]] = {}
+    groups_by_panel: dict[str, list[Group]] = {title: [] for title in breakdown["panel_order"]}
     for key, row in bars.items():
         words = list(key)
         panel = words.pop() if breakdown["panels"] else ""
         *heading, label = [word.replace("_", " ") for word in words if word not in ("", NO_VALUE)] or words
         groups_by_panel.setdefault(panel, []).append(Group(" · ".join(heading), label, row))
+    groups_by_panel = {title: groups for title, groups in groups_by_panel.items() if groups}
     if len(groups_by_panel) == 1:
         return [Panel(sentence_case(title), groups) for title, groups in groups_by_panel.items()]
     panels = []

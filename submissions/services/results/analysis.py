@@ -1,6 +1,7 @@
 """Breakdowns from stored evidence. Nothing here resamples, and nothing reads a run's file."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -76,19 +77,21 @@ def _figure_tables(runs: list[scoring.Counts], tables: Sequence[scoring.Table]) 
     """
     declared = runs[0].breakdowns
     panels = ""
+    order: tuple[str, ...] = ()
     for breakdown in declared:
         if breakdown.units and len(breakdown.by) == 2 and not breakdown.density:
             panels = breakdown.by[1]
+            order = breakdown.order
     figures = []
     for breakdown, table in zip(declared, tables, strict=False):
         if breakdown.by == (panels,):
             continue
         if breakdown.density and panels:
-            table = bounded_table(table_by_density(runs, breakdown, (panels,)))
+            table = bounded_table(table_by_density(runs, replace(breakdown, order=order), (panels,)))
         has_panels = table.columns[-1] == panels
-        figures.append(table.as_dict() | {"panels": panels if has_panels else ""})
+        figures.append(table.as_dict() | {"panels": panels if has_panels else "", "panel_order": list(order)})
     # A format that declares none has the table by label.
-    return figures or [tables[0].as_dict() | {"panels": ""}]
+    return figures or [tables[0].as_dict() | {"panels": "", "panel_order": []}]
 
 
 def analyse_top_teams(board: Board, track: str, how_many: int, subset: Subset | None = None) -> Analysis:

@@ -14,6 +14,7 @@ from tests.world import client_of, work
 pytestmark = pytest.mark.one_database
 
 SERIES = ["Subtask A", "Subtask B (train)", "Subtask B (dev)", "Subtask C"]
+PANELS = ["<b>(a) Trigger</b>", "<b>(b) Labelled argument</b>", "<b>(c) Span-only argument</b>"]
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def test_the_three_figures_have_four_series_and_their_panels(played):
         legend = [trace["name"] for trace in figure["data"] if trace["showlegend"]]
         assert legend[:4] == SERIES and "per note" in legend[4]
         panels = [note["text"] for note in figure["layout"]["annotations"] if note["text"].startswith("<b>")]
-        assert len(panels) == (0 if name == "subtype" else 3)
+        assert panels == ([] if name == "subtype" else PANELS)
 
 
 def test_a_series_has_the_numbers_of_its_datasets_breakdown(played):
