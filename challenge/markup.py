@@ -1,5 +1,6 @@
 """Turns Markdown into HTML that runs no script and loads nothing from other hosts."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
@@ -47,7 +48,7 @@ def _images_in(tokens: list[Token]) -> Iterator[Token]:
 
 def _image_name(image: Token) -> str:
     """Return the last part of an image's path. An address on another host is returned whole, and names no image."""
-    source = unquote(str(image.attrGet("src")))
+    source = unicodedata.normalize("NFC", unquote(str(image.attrGet("src"))))
     if "//" in source:
         return source
     return source.rpartition("/")[2]

@@ -53,6 +53,7 @@ class SettingsForm(SetupForm):
     def prepare(self) -> None:
         super().prepare()
         self.disable_unless(can_change_slug(self.challenge), "slug")
+        self.fields["citation_title"].label = "Title of the paper"
         if self.challenge.logo_id is None:
             del self.fields["no_logo"]
         self.folded = [] if self.challenge.citation or self.is_bound else ["Citation"]

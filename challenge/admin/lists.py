@@ -17,7 +17,7 @@ from challenge.times import in_words
 # The states that a badge shows in each colour. Any other state is grey.
 TONES = {
     "good": {"approved", "accepted", "counted", "done", "applied", "public"},
-    "warn": {"pending", "late", "over_limit", "queued", "running", "open", "received"},
+    "warn": {"waiting", "pending", "late", "over_limit", "queued", "running", "open", "received"},
     "bad": {"rejected", "revoked", "disqualified", "invalid", "failed"},
 }
 
