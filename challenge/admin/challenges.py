@@ -22,14 +22,14 @@ from challenge.services.setup_items import delete_unused_files
 from challenge.services.status import delete_draft, set_status
 
 Status = Challenge.Status
-CITATION_FIELDS = [
+CITATION_FIELDS = (
     "citation_title",
     "citation_authors",
     "citation_venue",
     "citation_year",
     "citation_doi",
     "citation_url",
-]
+)
 
 
 class SettingsForm(SetupForm):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 
@@ -121,6 +122,6 @@ def _readers(inquiry: Inquiry) -> set[str]:
     return emails
 
 
-def _mail(inquiry: Inquiry, to: Iterable[str], template: str, now: datetime, **context: object) -> None:
+def _mail(inquiry: Inquiry, to: Iterable[str], template: str, now: datetime, **context: Any) -> None:
     key = new_occasion(f"inquiry:{inquiry.pk}")
     queue_mail(inquiry.challenge, key, to, template, now, inquiry=inquiry, **context)

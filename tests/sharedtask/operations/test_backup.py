@@ -17,6 +17,16 @@ models = [m for app in ("challenge", "submissions", "account") for m in apps.get
 rows = {m._meta.label: list(m._base_manager.order_by("pk").values()) for m in models if m.__name__ != "Heartbeat"}
 print(json.dumps(rows, default=str))
 """
+# The logo's file and its challenge refer to each other.
+LOGO_AND_INQUIRY = """
+import io
+from django.utils import timezone
+from challenge.models import Membership
+from challenge.services.images import set_logo
+member = Membership.objects.first()
+set_logo(member.challenge, "logo.gif", io.BytesIO(b"GIF89a invented"))
+member.challenge.inquiries.create(team=member.team, asked_by=member.user, asked_at=timezone.now(), text="Why?")
+"""
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +34,7 @@ def original(tmp_path_factory):
     """A site on SQLite with a scored run, backed up while it was serving."""
     with migrated_home(tmp_path_factory.mktemp("original"), DATABASE_URL="", **QUICK) as home:
         stage = Stage(home)
+        home.python(LOGO_AND_INQUIRY)
         server = home.serve()
         stage.content = stage.run()
         stage.receipt = receipt(server.client(stage.team()), stage.content)
@@ -43,7 +54,7 @@ def test_a_restored_site_has_every_row_and_file_and_goes_on(original, tmp_path):
     """Into PostgreSQL when the tests run on it."""
     assert original.backup.stat().st_mode & 0o077 == 0
     with Home(tmp_path, **QUICK) as home:
-        assert "3 files verified" in home.run("restore", original.backup).stdout
+        assert "4 files verified" in home.run("restore", original.backup).stdout
         assert json.loads(home.python(ROWS)) == json.loads(original.home.python(ROWS))
         client = home.serve(command="web").client(original.tokens[0])
         assert client.get(f"{API}tasks/events/runs/{original.receipt['id']}/file/").content == original.content
