@@ -21,10 +21,12 @@ from challenge.refusals import Refusal, Verdict
 from challenge.services import teams as services
 from challenge.views.rendering import render_page
 
+AFFILIATION_HELP = "It appears in the published table of systems, unless your team has a pseudonym."
+
 
 class TeamForm(RegistrationForm):
     name = forms.CharField(label="Team name", max_length=80, help_text="It appears in the published results.")
-    affiliation = forms.CharField(max_length=200, required=False)
+    affiliation = forms.CharField(max_length=200, required=False, help_text=AFFILIATION_HELP)
 
 
 class InvitationForm(Form):
@@ -32,7 +34,7 @@ class InvitationForm(Form):
 
 
 class DetailsForm(RegistrationForm):
-    affiliation = forms.CharField(max_length=200, required=False)
+    affiliation = forms.CharField(max_length=200, required=False, help_text=AFFILIATION_HELP)
     pseudonym = forms.CharField(
         max_length=80,
         required=False,

@@ -14,7 +14,7 @@ from submissions.api.results import EXCEL
 from submissions.policy.error_viewer import can_see_errors, can_see_hardest_cases
 from submissions.presenters.results.downloads import csv_response, file_prefix, latex_response, sheet_named
 from submissions.presenters.results.hardest_cases import hardest_cases_page
-from submissions.presenters.results.passages import passage_response
+from submissions.presenters.results.passages import SIDES, passage_response
 from submissions.presenters.results.sections import Page
 from submissions.services.results.error_viewer import ERROR_KINDS
 from submissions.services.results.hardest_cases import latest_ranking
@@ -86,6 +86,7 @@ class PassageFigure(SignedInView):
         summary="An annotated passage as SVG",
         parameters=[
             OpenApiParameter("at", int, description="The offset of a character in it. By default the first passage."),
+            OpenApiParameter("side", str, enum=SIDES, description="By default both: the gold and the prediction."),
             OpenApiParameter("label", str, description="Draw only this label, and what stands in its place."),
             OpenApiParameter("kind", str, enum=list(ERROR_KINDS), description="Draw only this kind of error."),
         ],

@@ -23,7 +23,7 @@ MARGIN = 8
 CELL = 8.4
 CELLS_PER_LINE = 50
 LINE_HEIGHT = 19
-LANE_HEIGHT = 21
+LANE_HEIGHT = 22
 INK = "#1d2527"
 
 
@@ -40,6 +40,8 @@ LOOKS = {
     "missed": Look("✗", "#b3261e", "6 3"),
     "spurious": Look("+", "#8a5300", "2 2"),
 }
+#: The gold by itself is neither right nor wrong.
+PLAIN = Look("", "#0b5c8a", "none")
 LEGEND = "✓ correct, ✗ missed, + spurious."
 #: What XML cannot hold, and what would reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -58,7 +60,13 @@ class Bar(NamedTuple):
     left: float
     right: float
     y: float
+    #: The top of the words that it is about, which are tinted.
+    words_top: float
     look: Look
+
+    @property
+    def width(self) -> float:
+        return round(self.right - self.left, 1)
 
 
 @dataclass
@@ -68,6 +76,10 @@ class Drawing:
     texts: list[Text] = field(default_factory=list)
     bars: list[Bar] = field(default_factory=list)
     bottom: float = MARGIN
+    shows_status: bool = True
+
+    def look_of(self, mark: Mark) -> Look:
+        return LOOKS[mark.status] if self.shows_status else PLAIN
 
     def write(self, words: str, cell: int, baseline: float, colour: str = INK) -> None:
         width = round(_cells(words) * CELL, 1)
@@ -78,25 +90,29 @@ class Drawing:
         self.bottom += LINE_HEIGHT
         self.write(words, 0, self.bottom - 4, colour)
 
-    def add_paragraph(self, words: str, colour: str = INK, indent: int = 0) -> None:
+    def add_paragraph(self, words: str, colour: str) -> None:
+        """Write words on as many lines as they need. All but the first are indented."""
         words = _printable(" ".join(words.split()))
-        for start, end in _lines(words, 0, CELLS_PER_LINE - indent):
+        for start, end in _lines(words, 0, CELLS_PER_LINE - 2):
             self.bottom += LINE_HEIGHT
-            self.write(words[start:end].rstrip(), indent, self.bottom - 4, colour)
+            self.write(words[start:end].rstrip(), 2 if start else 0, self.bottom - 4, colour)
 
     def add_prose(self, words: str, *, gap: float) -> None:
         self.bottom += gap
-        for line in textwrap.wrap(_printable(words), CELLS_PER_LINE + 4):
+        for line in textwrap.wrap(_printable(words), CELLS_PER_LINE):
             self.bottom += LINE_HEIGHT
             self.texts.append(Text(MARGIN, self.bottom - 4, line, 0))
 
 
 def passage_svg(passage: Passage, caption: str) -> str:
-    drawing = Drawing()
+    """Draw the passage's sides: both, or only the gold, which then says nothing of the run."""
+    is_comparison = len(passage.sides) > 1
+    drawing = Drawing(shows_status=is_comparison)
     for side in passage.sides:
-        drawing.add_prose(f"{side.name}:", gap=8 if drawing.texts else 0)
+        if is_comparison:
+            drawing.add_prose(f"{side.name}:", gap=8 if drawing.texts else 0)
         _draw_side(drawing, passage, side)
-    drawing.add_prose(f"{LEGEND} {caption}", gap=10)
+    drawing.add_prose(f"{LEGEND} {caption}" if is_comparison else caption, gap=10)
     variables = {
         "drawing": drawing,
         "width": WIDTH,
@@ -113,7 +129,7 @@ def _draw_side(drawing: Drawing, passage: Passage, side: Side) -> None:
         drawing.add_line(line.rstrip())
         _draw_spans(drawing, line, start, side.spans)
     for item in side.spelled_out:
-        _spell_out(drawing, item, indent=0)
+        _spell_out(drawing, item)
 
 
 def _draw_spans(drawing: Drawing, line: str, line_start: int, spans: Sequence[Mark]) -> None:
@@ -125,10 +141,10 @@ def _draw_spans(drawing: Drawing, line: str, line_start: int, spans: Sequence[Ma
             continue
         left = _cells(line[: max(0, span.start - line_start)])
         right = max(left + 1, _cells(line[: span.end - line_start].rstrip()))
-        look = LOOKS[span.status]
+        look = drawing.look_of(span)
         label = ""
         if span.start >= line_start and span.counted:
-            label = _within_a_line(_printable(f"{look.sign} {span.label}"))
+            label = _within_a_line(_printable(f"{look.sign} {span.label}".strip()))
         label_left = min(left, CELLS_PER_LINE - _cells(label))
 
         lane = 0
@@ -138,22 +154,25 @@ def _draw_spans(drawing: Drawing, line: str, line_start: int, spans: Sequence[Ma
             first_free_cells.append(0)
         first_free_cells[lane] = max(right, label_left + _cells(label)) + 1
         top = drawing.bottom + lane * LANE_HEIGHT + 1
-        drawing.bars.append(Bar(_x_of(left), _x_of(right), top, look))
+        drawing.bars.append(Bar(_x_of(left), _x_of(right), top, drawing.bottom - LINE_HEIGHT + 2, look))
         drawing.write(label, label_left, top + TYPE_SIZE, look.colour)
     drawing.bottom += len(first_free_cells) * LANE_HEIGHT
 
 
-def _spell_out(drawing: Drawing, item: SpelledOut, indent: int) -> None:
-    """Write an event, a relation or a label of the whole note in words, with its arguments below it."""
-    look = LOOKS[item.mark.status]
-    words = []
-    if item.mark.counted:
-        words.append(f"{look.sign} {item.mark.label}")
+def _spell_out(drawing: Drawing, item: SpelledOut) -> None:
+    """Write a label of the whole note, or which words belong to an event or a relation."""
+    look = drawing.look_of(item.mark)
+    words = f"{look.sign} {item.mark.label}"
     if item.quote:
-        words.append(f"“{item.quote}”")
-    drawing.add_paragraph(" ".join(words), look.colour, indent)
-    for argument in item.arguments:
-        _spell_out(drawing, argument, min(indent + 2, CELLS_PER_LINE // 2))
+        words += f" “{item.quote}”"
+    if item.arguments:
+        words += " → " + ", ".join(_argument_in_words(argument) for argument in item.arguments)
+    drawing.add_paragraph(words, look.colour)
+
+
+def _argument_in_words(argument: SpelledOut) -> str:
+    """Return an argument's words, under which its label stands already. One without words gives its label."""
+    return f"“{argument.quote}”" if argument.quote else argument.mark.label
 
 
 def _lines(text: str, offset: int, room: int) -> Iterator[tuple[int, int]]:

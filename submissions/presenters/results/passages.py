@@ -1,5 +1,6 @@
 """One annotated passage of a run's note, as a download."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from django.http import Http404, HttpResponse, QueryDict
@@ -7,7 +8,6 @@ from django.http import Http404, HttpResponse, QueryDict
 from challenge.policy.users import Person
 from challenge.refusals import Conflict, Invalid
 from submissions.models import Run
-from submissions.policy.disclosure import public_team_name
 from submissions.policy.error_viewer import can_see_errors
 from submissions.presenters.results import scopes
 from submissions.presenters.results.downloads import attachment, run_file_prefix
@@ -18,6 +18,7 @@ from submissions.presenters.results.sections import Page
 from submissions.services.results.error_viewer import aligned_note
 from submissions.services.results.note_index import note_index
 
+SIDES = ("both", "gold")
 LONGEST_PASSAGE = 20_000
 
 
@@ -35,6 +36,9 @@ def passage_response(
     form = ErrorFilterForm(index, query)
     Page([], form).require_valid()
     offset = _asked_offset(query)
+    side = query.get("side") or "both"
+    if side not in SIDES:
+        raise Invalid(f"“side” must be one of: {', '.join(SIDES)}.")
 
     alignment = aligned_note(person, run, index.name_of(number), now, ip_address)
     marked = mark_up(alignment, MarkFilter(**form.chosen), index.words_by_label)
@@ -47,12 +51,14 @@ def passage_response(
     if len(passage.text) > LONGEST_PASSAGE or marked.left_out:
         raise Conflict("too_long", "This passage is too much for one figure. A filter by label may narrow it.")
 
-    # The figure may be printed, so it has the team's public name, and not the note's name.
-    whose = public_team_name(run)
-    if run.slot:
-        whose += f", run {run.slot}"
-    caption = scopes.caption(f"{run.task}: {whose}.", form.scope)
-    stem = scopes.file_stem(f"{number}-passage-{passage.start}", form.scope)
+    if side == "gold":
+        passage = replace(passage, sides=passage.sides[:1])
+        shown = scopes.Scope("gold", "The gold annotations.")
+    else:
+        # The figure may be printed, so it has the team's public name, and not the note's name.
+        shown = scopes.of_own_run(run)
+    caption = scopes.caption(f"{run.task}.", [shown, *form.scope])
+    stem = scopes.file_stem(f"{number}-passage-{passage.start}", [shown, *form.scope])
     file_name = f"{run_file_prefix(run)}document-{stem}.svg"
     return attachment(passage_svg(passage, caption), "image/svg+xml; charset=utf-8", file_name)
 

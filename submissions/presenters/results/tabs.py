@@ -17,6 +17,7 @@ from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.significance import significance_page
 from submissions.presenters.results.summary import summary_page
 from submissions.presenters.results.systems import systems_page
+from submissions.services.results.board import Board
 
 
 class Tab(NamedTuple):
@@ -25,8 +26,8 @@ class Tab(NamedTuple):
     make_page: Callable[[ResultsContext], Page]
     #: Whether it has figures by label, which are held while the task is open.
     by_label: bool = False
-    #: Whether it shows the run that each team ranks by. Other tabs say for themselves which runs they show.
-    has_one_run_per_team: bool = False
+    #: Says which runs it shows. A tab on which the visitor chooses them says that itself.
+    runs_shown: Callable[[Board], scopes.Scope] | None = None
     #: Whether it can be narrowed to a dataset or a slice.
     has_filter: bool = False
 
@@ -39,8 +40,8 @@ class Tab(NamedTuple):
         if asks_for_subset(context.query) and not self.has_filter:
             return Page([], FilterForm(FilterOffer([], NOT_HERE), context.query))
         page = self.make_page(context)
-        if self.has_one_run_per_team:
-            page.describe(scopes.of_ranked_runs(context.board))
+        if self.runs_shown:
+            page.describe(self.runs_shown(context.board))
         page.describe(scopes.of_edition(context.board))
         return page
 
@@ -55,13 +56,13 @@ class Tab(NamedTuple):
 
 
 TABS = [
-    Tab("leaderboard", "Leaderboard", leaderboard_with_filter, has_one_run_per_team=True, has_filter=True),
-    Tab("runs", "All runs", all_runs_page),
-    Tab("significance", "Significance", significance_page, has_one_run_per_team=True),
-    Tab("summary", "Summary", summary_page, has_one_run_per_team=True),
+    Tab("leaderboard", "Leaderboard", leaderboard_with_filter, runs_shown=scopes.of_ranked_runs, has_filter=True),
+    Tab("runs", "All runs", all_runs_page, runs_shown=lambda board: scopes.ALL_RUNS),
+    Tab("significance", "Significance", significance_page, runs_shown=scopes.of_ranked_runs),
+    Tab("summary", "Summary", summary_page, runs_shown=scopes.of_ranked_runs),
     Tab("analysis", "Analysis", analysis_page, by_label=True, has_filter=True),
     Tab("figures", "Figures", figures_page, by_label=True, has_filter=True),
     Tab("compare", "Compare", comparison_page, by_label=True),
-    Tab("systems", "Systems", systems_page, has_one_run_per_team=True),
+    Tab("systems", "Systems", systems_page, runs_shown=scopes.of_ranked_runs),
     Tab("corpus", "Corpus", corpus_page, by_label=True),
 ]

@@ -139,6 +139,8 @@ def test_a_passage_is_a_figure_in_which_the_note_stays_text(events):
     assert [round((float(bar.get(end)) - float(line.get("x"))) / cell) for end in ("x1", "x2")] == [14, 18]
     assert response["Content-Disposition"].endswith('-spurious.svg"')
     assert events.route(f"{route}?at={TEXT.index('thing')}", events.organizer).status_code == 404
+    gold_alone = events.route(f"{route}?side=gold", events.organizer).text
+    assert ">Frequency<" in gold_alone and "✗" not in gold_alone and "Ash" not in gold_alone
     assert events.route(f"{route}?at=x", events.organizer).status_code == 400
     assert events.route(route, events.lead("Ash")).status_code == 403
 
