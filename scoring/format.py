@@ -140,6 +140,10 @@ class Format(ABC):
     #: Set it to False if nobody could work out a gold answer from `statistics`, so that they may be published.
     statistics_reveal_gold: ClassVar[bool] = True
 
+    #: How runs are combined in a majority vote. "annotations" keeps each one that most runs have, "plurality" gives a
+    #: document its commonest answer, and "" says that they cannot be combined.
+    voting: str = ""
+
     #: Its tables of results, beside the one by label.
     breakdowns: Sequence[Breakdown] = ()
 

@@ -11,22 +11,26 @@ Beside its `version` and the comparison's `method`, `repetitions` and `seed`, th
 
 Version 1 is for runs that the primary F1 of their counts ranks. Any other bundle has version 2. There a run has its
 `score` and its `scores` by name, and needs no `precision`, `recall`, `f1` or `secondary`.
+
+Version 3 is like 2, for editions whose tests release 0.1 would get wrong: the `method` is "none", since there is only
+one document, or a track has `repetitions` of its own for the p-values of its pairs.
 """
 
 import json
 import statistics
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from math import isclose
 from typing import Any, NamedTuple
 
+from scoring.analysis.choice_of_test import AUTO, NO_TEST
 from scoring.analysis.significance import Comparison, compare_evidence
 from scoring.evaluation.evidence import Evidence
 from scoring.problems import UsageError
 
 VERSION = 1
 VERSION_OF_ANY_MEASURE = 2
+VERSION_OF_ANY_TEST = 3
 MANIFEST = "results.json"
 _MOST_BYTES = 2 * 1024**3
 
@@ -72,22 +76,25 @@ class Bundle:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
                 raise UsageError("it unpacks to more than 2 GB")
             self.manifest = json.loads(archive.read(MANIFEST))
-            if self.manifest["version"] not in (VERSION, VERSION_OF_ANY_MEASURE):
-                raise UsageError(f"this release reads versions 1 and 2, not {self.manifest['version']!r}")
+            if self.manifest["version"] not in (VERSION, VERSION_OF_ANY_MEASURE, VERSION_OF_ANY_TEST):
+                raise UsageError(f"this release reads versions 1 to 3, not {self.manifest['version']!r}")
             self.runs = {run["key"]: run for run in self.manifest["runs"]}
             self.evidence: dict[str, Evidence] = {}
             for key in self.runs:
                 stored = json.loads(archive.read(counts_file(key)))
                 self.evidence[key] = Evidence.from_json(stored)
         self.tracks: dict[str, Comparison] = {}
-        for track in self.manifest["tracks"]:
+        for track, published in self.manifest["tracks"].items():
             ranked = [key for key, run in self.runs.items() if run["ranked"] and run["track"] == track]
-            self.tracks[track] = self._compare(ranked)
+            self.tracks[track] = self._compare(ranked, published.get("repetitions"))
 
-    def _compare(self, keys: Sequence[str]) -> Comparison:
+    def _compare(self, keys: Sequence[str], p_repetitions: int | None = None) -> Comparison:
         """Compare these runs with the published settings. The comparison calls each by its key."""
         runs = {key: self.evidence[key] for key in keys}
-        return compare_evidence(runs, self.manifest["method"], self.manifest["repetitions"], self.manifest["seed"])
+        method = self.manifest["method"]
+        test = AUTO if method == NO_TEST else method
+        repetitions = self.manifest["repetitions"]
+        return compare_evidence(runs, test, repetitions, self.manifest["seed"], p_repetitions=p_repetitions)
 
     def is_listed(self, key: str) -> bool:
         """Whether a run is published with a team's name. One that is not still takes its place in the ranking."""
@@ -142,9 +149,14 @@ class Bundle:
         comparison = self._compare(keys)
         for run in comparison.runs:
             yield Figure(f"{self.name(run.name)}: interval", self.runs[run.name]["interval"], run.interval)
+        # Two teams have the p of their track's test, which may have had more repetitions.
+        p_of_teams = {}
+        for track in self.tracks.values():
+            p_of_teams |= {(pair.a, pair.b): pair.p for pair in track.pairs}
         for pair in comparison.pairs:
             published = self.manifest["differences"].get(f"{pair.a}:{pair.b}")
-            yield Figure(f"{self.name(pair.a)} against {self.name(pair.b)}", published, [*pair.interval, pair.p])
+            p = p_of_teams.get((pair.a, pair.b), pair.p)
+            yield Figure(f"{self.name(pair.a)} against {self.name(pair.b)}", published, [*pair.interval, p])
 
     def _track_figures(self, track: str) -> Iterator[Figure]:
         """Yield a track's summary statistics, the ranks of its listed runs, and its published pairs."""
@@ -162,7 +174,7 @@ class Bundle:
                 yield Figure(f"{self.name(key)}: rank", self.runs[key]["rank"], run.rank)
                 yield Figure(f"{self.name(key)}: ranks", published["ranks"][key], run.rank_distribution)
 
-        recomputed_pairs = {(pair.a, pair.b): asdict(pair) for pair in comparison.pairs}
+        recomputed_pairs = {(pair.a, pair.b): vars(pair) for pair in comparison.pairs}
         for pair in published["pairs"]:
             recomputed = recomputed_pairs.get((pair["a"], pair["b"]), {})
             title = f"{self.name(pair['a'])} against {self.name(pair['b'])}"

@@ -66,6 +66,8 @@ class Comparison:
     measure: Measure = _F1
     #: The names of the runs whose score is undefined. They are in neither `runs` nor `pairs`.
     unranked: list[str] = field(default_factory=list)
+    #: How many documents the tests draw from, or how many groups if there are any. None if it was not recorded.
+    units: int | None = None
 
     def pair(self, a: str, b: str) -> Pair:
         """Return the test of a against b, turned round if b ranks higher."""

@@ -149,10 +149,10 @@ class _LabelSums:
 
     def __init__(self, measure: CountMeasure, runs: Sequence[Counts]) -> None:
         self._measure = measure
-        cells_by_run = [_read_cells(counts, measure.criterion) for counts in runs]
         if measure.pools_labels:
-            self._blocks = [_block_of_all_labels(cells_by_run, len(runs[0].documents))]
+            self._blocks = [_block_of_all_labels(runs, measure.criterion)]
         else:
+            cells_by_run = [_read_cells(counts, measure.criterion) for counts in runs]
             self._blocks = _block_for_each_label(runs, cells_by_run)
 
     def scores(self, weights: Floats) -> Floats:
@@ -194,11 +194,13 @@ def _read_cells(counts: Counts, criterion: str | None) -> _Cells:
     return _Cells(np.repeat(np.arange(len(by_document)), labels_per_document), numbers[0], numbers[1:])
 
 
-def _block_of_all_labels(cells_by_run: Sequence[_Cells], documents: int) -> _Block:
-    terms = np.zeros((3, len(cells_by_run), documents))
-    for run, cells in enumerate(cells_by_run):
+def _block_of_all_labels(runs: Sequence[Counts], criterion: str | None) -> _Block:
+    documents = len(runs[0].documents)
+    terms = np.zeros((3, len(runs), documents))
+    for index, run in enumerate(runs):
+        cells = _read_cells(run, criterion)
         for term, counts in enumerate(cells.counts):
-            terms[term, run] = np.bincount(cells.documents, counts, minlength=documents)
+            terms[term, index] = np.bincount(cells.documents, counts, minlength=documents)
     return _Block(_ALL, terms)
 
 

@@ -26,6 +26,16 @@ def uneven_groups(runs: Sequence[Evidence]) -> Iterator[tuple[dict[int, Evidence
         yield one, other
 
 
+def documents_with_values(run: Evidence) -> Sequence[int]:
+    """Return the indices of the documents that the run's score rests on."""
+    documents = range(len(run.documents))
+    gaps = [indices for _column, indices in _gaps(run)]
+    if len(gaps) < len(run.rank_by):
+        return documents
+    without_any_value = frozenset.intersection(*gaps)
+    return [index for index in documents if index not in without_any_value]
+
+
 def _gaps(run: Evidence) -> Gaps:
     gaps = []
     for name in run.rank_by:

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import product
-from typing import TYPE_CHECKING
+from itertools import combinations
 
+from scoring.analysis.choice_of_test import AUTO, BOOTSTRAP, NO_TEST, RANDOMIZATION, count_units, suitable_test
 from scoring.analysis.comparisons import Comparison, Pair, RankedRun
-from scoring.analysis.shared_documents import uneven_groups
 from scoring.evaluation.counts import Counts, require_comparable
 from scoring.evaluation.evidence import Evidence
 from scoring.measures import Measure
@@ -14,12 +13,9 @@ from scoring.problems import Problem, UsageError
 from scoring.progress import Progress
 from scoring.ranking import merit, rank_of
 
-if TYPE_CHECKING:
-    from scoring.analysis.scorers import Floats
-
 __all__ = ["REPETITIONS", "SEED", "TESTS", "Comparison", "Pair", "RankedRun", "compare_counts", "compare_evidence"]
 
-TESTS = ("bootstrap", "randomization")
+TESTS = (BOOTSTRAP, RANDOMIZATION)
 REPETITIONS = 10_000
 SEED = 2010
 
@@ -28,8 +24,8 @@ _MOST_REPETITIONS = 1_000_000
 
 def check_settings(test: str, repetitions: int, seed: int) -> None:
     """Raise UsageError unless a comparison can be made with these settings."""
-    if test not in TESTS:
-        raise UsageError(f"The test must be {' or '.join(TESTS)}, not {test!r}.")
+    if test not in (*TESTS, AUTO):
+        raise UsageError(f"The test must be {', '.join(TESTS)} or {AUTO}, not {test!r}.")
     if not isinstance(repetitions, int) or not 1 <= repetitions <= _MOST_REPETITIONS:
         raise UsageError(f"Repetitions must be a whole number from 1 to {_MOST_REPETITIONS:,}, not {repetitions!r}.")
     if not isinstance(seed, int) or seed < 0:
@@ -56,15 +52,19 @@ def compare_evidence(
     seed: int = SEED,
     *,
     progress: Progress | None = None,
+    p_repetitions: int | None = None,
 ) -> Comparison:
     """Rank runs by their score, and test the difference of every pair.
 
     Intervals always come from the bootstrap, and `test` chooses where p comes from. A run's interval and a pair's
     raw p do not depend on which other runs are compared. Two runs that have values for different documents are
-    tested on those that both have.
+    tested on those that both have. `p_repetitions` gives the p-values more repetitions than the intervals.
     """
     check_settings(test, repetitions, seed)
-    _require_one_ranking(list(runs.values()))
+    check_settings(test, p_repetitions or repetitions, seed)
+    require_one_ranking(list(runs.values()))
+    units = count_units(list(runs.values()))
+    method = suitable_test(units) if test == AUTO else test
     first = next(iter(runs.values()))
     # Only its description is kept, so that a comparison can be stored without the measure's code.
     measure = Measure(first.measure.name, first.measure.title, first.measure.higher_is_better, first.measure.scale)
@@ -73,7 +73,7 @@ def compare_evidence(
     comparison = Comparison(
         runs=_ranked_runs(runs, measure),
         pairs=[],
-        method=test,
+        method=method,
         repetitions=repetitions,
         seed=seed,
         signature=first.signature,
@@ -81,15 +81,15 @@ def compare_evidence(
         problems=[Problem("warning", name, None, message, "unranked") for name in unranked],
         measure=measure,
         unranked=unranked,
+        units=units,
     )
     best_first = [runs[run.name] for run in comparison.runs]
-    if not best_first or not all(run.supports_tests for run in best_first):
+    if method == NO_TEST or not best_first or not all(run.supports_tests for run in best_first):
         return comparison
-    comparison = _with_tests(comparison, best_first, progress)
-    return _retested_on_shared_documents(comparison, best_first)
+    return _with_tests(comparison, best_first, p_repetitions or repetitions, progress)
 
 
-def _require_one_ranking(runs: list[Evidence]) -> None:
+def require_one_ranking(runs: list[Evidence]) -> None:
     """Raise UsageError unless the runs have the same documents, in the same groups, and one measure ranks them."""
     require_comparable(runs)
     first = runs[0]
@@ -113,98 +113,30 @@ def _ranked_runs(runs: Mapping[str, Evidence], measure: Measure) -> list[RankedR
     return sorted(ranked, key=lambda run: -merit(run.score, measure.higher_is_better))
 
 
-def _with_tests(comparison: Comparison, runs: Sequence[Evidence], progress: Progress | None) -> Comparison:
+def _with_tests(
+    comparison: Comparison, runs: Sequence[Evidence], p_repetitions: int, progress: Progress | None
+) -> Comparison:
     """Return the comparison with its intervals and pairs. `runs` has the evidence of each of its runs."""
     # numpy is slow to import, and scoring one run may not need it.
-    import numpy as np
+    from scoring.analysis.pair_tests import Resampled
 
-    from scoring.analysis.resampling import Resampler
+    everyone = list(range(len(runs)))
+    resampled = Resampled(runs, comparison.method, comparison.repetitions, comparison.seed, progress)
+    resampled.repeat_tests(everyone, p_repetitions)
 
-    observed = np.array([run.score for run in comparison.runs])
-    resampler = Resampler(runs, comparison.repetitions, comparison.seed, progress)
-    draws = resampler.bootstrap()
-
-    # The indices of the two runs of each pair, in the order (0, 1), (0, 2), … (1, 2), …
-    first, second = np.triu_indices(len(runs), 1)
-    differences = observed[first] - observed[second]
-    intervals, p_values = _bootstrap_pairs(observed, draws)
-    if comparison.method == "randomization" and len(runs) > 1:
-        extreme_counts = resampler.randomization(first, second, differences).tolist()
-        p_values = [(1 + times) / (comparison.repetitions + 1) for times in extreme_counts]
-    adjusted = holm(p_values)
-
-    pairs = []
-    for at, difference in enumerate(differences.tolist()):
-        a = comparison.runs[first[at]].name
-        b = comparison.runs[second[at]].name
-        # With no draw in which both scores are defined, only the difference itself is known.
-        low, high = intervals[at] or (difference, difference)
-        pairs.append(Pair(a, b, difference, (low, high), p_values[at], adjusted[at]))
-    return replace(comparison, runs=_with_intervals(comparison, draws), pairs=pairs)
-
-
-def _retested_on_shared_documents(comparison: Comparison, runs: Sequence[Evidence]) -> Comparison:
-    """Return the comparison with a new test for each pair whose runs have values for different documents."""
-    names = [run.name for run in comparison.runs]
-    retested = {}
-    for one, other in uneven_groups(runs):
-        shared = {names[index]: run for index, run in (one | other).items()}
-        on_shared = compare_evidence(shared, comparison.method, comparison.repetitions, comparison.seed)
-        for indices in product(one, other):
-            a, b = (names[index] for index in sorted(indices))
-            if on_shared.pairs:
-                retested[a, b] = on_shared.pair(a, b)
-            else:  # They share no document, so nothing tells them apart.
-                difference = comparison.pair(a, b).difference
-                retested[a, b] = Pair(a, b, difference, (difference, difference), p=1.0, p_holm=1.0)
-    if not retested:
-        return comparison
-    pairs = [retested.get((pair.a, pair.b), pair) for pair in comparison.pairs]
-    adjusted = holm([pair.p for pair in pairs])
-    return replace(comparison, pairs=[replace(pair, p_holm=p) for pair, p in zip(pairs, adjusted, strict=True)])
-
-
-def _with_intervals(comparison: Comparison, draws: "Floats") -> list[RankedRun]:
-    """Return the runs with their intervals and rank distributions. `draws` has a row of resampled scores for each."""
-    import numpy as np
-
-    from scoring.analysis.resampling import percentile_intervals, tolerances
-
-    intervals = percentile_intervals(draws)
-    merits = draws if comparison.measure.higher_is_better else -draws
-    margins = np.nan_to_num(tolerances(merits))
-    # In a draw in which its score is undefined, a run comes last.
-    merits = np.nan_to_num(merits, nan=-np.inf)
     completed = []
-    for at, run in enumerate(comparison.runs):
-        better_runs_by_draw = (merits > merits[at] + margins[at]).sum(axis=0)
-        rank_shares = np.bincount(better_runs_by_draw, minlength=len(draws)) / comparison.repetitions
-        interval = (intervals[at][0], intervals[at][1]) if intervals[at] else None
-        completed.append(replace(run, interval=interval, rank_distribution=rank_shares.tolist()))
-    return completed
+    for run, ends, shares in zip(comparison.runs, resampled.intervals, resampled.rank_shares(everyone), strict=True):
+        interval = (ends[0], ends[1]) if ends else None
+        completed.append(replace(run, interval=interval, rank_distribution=shares))
 
-
-def _bootstrap_pairs(observed: "Floats", draws: "Floats") -> tuple[list[list[float]], list[float]]:
-    """Return, for each pair of runs, the interval of their difference and its p.
-
-    A draw is extreme if it lies at least as far from the real difference as 0 does. One in which either score is
-    undefined is left out.
-    """
-    import numpy as np
-
-    from scoring.analysis.resampling import percentile_intervals, tolerances
-
-    intervals = []
-    p_values = []
-    # One run at a time against all those below it, since the draws of every pair at once might not fit in memory.
-    for at in range(len(observed) - 1):
-        resampled = draws[at] - draws[at + 1 :]
-        real = (observed[at] - observed[at + 1 :])[:, None]
-        intervals += percentile_intervals(resampled)
-        extreme = (abs(resampled - real) >= abs(real) - tolerances(observed[at])).sum(axis=1)
-        defined = np.isfinite(resampled).sum(axis=1)
-        p_values += ((1 + extreme) / (1 + defined)).tolist()
-    return intervals, p_values
+    places = list(combinations(everyone, 2))
+    p_values = [resampled.p.item(place) for place in places]
+    pairs = []
+    for place, p, p_holm in zip(places, p_values, holm(p_values), strict=True):
+        a, b = (comparison.runs[index].name for index in place)
+        ends_of_difference = (resampled.low.item(place), resampled.high.item(place))
+        pairs.append(Pair(a, b, resampled.difference.item(place), ends_of_difference, p, p_holm))
+    return replace(comparison, runs=completed, pairs=pairs)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
+from scoring.analysis.choice_of_test import AUTO
 from scoring.analysis.significance import REPETITIONS, SEED, TESTS
 from scoring.cli.declaration_flags import add_declaration_flags
 from scoring.format import Format
@@ -86,7 +87,8 @@ def _build_parser(command: str, format: type[Format] | None) -> argparse.Argumen
         parser.add_argument("--csv", metavar="FILE", help="also write a row for each label, or else each measure")
         parser.add_argument("--per-document", metavar="FILE", help="also write a row for each document and label")
     if command == "compare":
-        parser.add_argument("--test", choices=TESTS, default=TESTS[0], help="default: %(default)s")
+        test_help = "default: %(default)s; auto takes randomization for few documents, as a site's results do"
+        parser.add_argument("--test", choices=(*TESTS, AUTO), default=TESTS[0], help=test_help)
         parser.add_argument("--repetitions", type=int, default=REPETITIONS, metavar="N", help="default: %(default)s")
         parser.add_argument("--seed", type=int, default=SEED, metavar="N", help="default: %(default)s")
     option_names = set()

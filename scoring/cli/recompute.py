@@ -43,7 +43,7 @@ def _print_track(bundle: Bundle, track: str, comparison: Comparison) -> None:
             continue
         p = ""
         if comparison.pairs and run is not first:
-            p = f"{comparison.pair(first.name, run.name).p:.4f}"
+            p = f"{max(comparison.pair(first.name, run.name).p, 0.0001):.4f}"
         interval = "-".join(measure.show(end) for end in run.interval or ())
         print(f"{run.rank:>4}  {measure.show(run.score)}  {interval}  {p:6}  {bundle.name(run.name)}")
 

@@ -9,6 +9,7 @@ from rich.progress import Progress as ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from scoring.analysis.choice_of_test import BOOTSTRAP, FEWEST_FOR_BOOTSTRAP, NO_TEST
 from scoring.analysis.significance import Comparison
 from scoring.evaluation.counts import Counts
 from scoring.evaluation.metrics import Metrics
@@ -113,9 +114,15 @@ def show_comparison(comparison: Comparison) -> None:
     """Print the ranking, the test of each pair, the settings and any warnings."""
     console = _console()
     console.print(_ranking_table(comparison), soft_wrap=False)
-    console.print(_pair_table(comparison), soft_wrap=False)
-    settings = f"{comparison.repetitions:,} repetitions, seed {comparison.seed}"
-    console.print(f"* p < {_SIGNIFICANCE_LEVEL}. Two-sided paired {comparison.method} over documents, {settings}.")
+    if comparison.method == NO_TEST:
+        console.print("One document allows no test and no interval.")
+    else:
+        console.print(_pair_table(comparison), soft_wrap=False)
+        settings = f"{comparison.repetitions:,} repetitions, seed {comparison.seed}"
+        console.print(f"* p < {_SIGNIFICANCE_LEVEL}. Two-sided paired {comparison.method} over documents, {settings}.")
+    if comparison.method == BOOTSTRAP and comparison.units and comparison.units < FEWEST_FOR_BOOTSTRAP:
+        few = f"fewer than {FEWEST_FOR_BOOTSTRAP} documents or groups (here {comparison.units})"
+        console.print(f"With {few}, the bootstrap's p is too small. Add --test auto.")
     console.print(comparison.signature)
     show_problems(comparison.problems)
 

@@ -8,6 +8,7 @@ from typing import Any
 from scoring.evaluation.alignment import Alignment, align
 from scoring.evaluation.recorder import Recorder
 from scoring.evaluation.results import Check, Score
+from scoring.evaluation.votes import majority_of
 from scoring.format import Annotation, Format
 from scoring.formats import get_format
 from scoring.formats.files import Files
@@ -84,6 +85,25 @@ class Gold:
                 recorder.add(document, predicted)
         problems.raise_errors()
         return Score.of(replace(recorder.evidence(), slices=self.slices), problems.as_list())
+
+    def score_vote(self, runs: Sequence[Source], limits: Limits | None = None) -> Score:
+        """Score the majority vote of these runs, of which the best comes first. It is worked out without the gold.
+
+        Raises UsageError if the format has no vote, and InputError if a run has errors.
+        """
+        if not self.format.voting:
+            raise UsageError(f"Runs in the format {self.format.name} cannot be combined by a vote.")
+        answers_by_run = []
+        for run in runs:
+            problems = ProblemCollector()
+            answers_by_run.append(dict(self._corpus.read_run(run, limits or Limits(), problems)))
+            problems.raise_errors()
+        recorder = Recorder(self.format, self._corpus.documents)
+        for document in self._corpus.documents:
+            if any(document in answers for answers in answers_by_run):
+                ballots = [answers.get(document, ()) for answers in answers_by_run]
+                recorder.add(document, majority_of(self.format, ballots))
+        return Score.of(recorder.evidence(), [])
 
     def score_itself(self) -> Score:
         """Score the gold as if it were a run, which also gives the corpus's counts by label."""

@@ -9,6 +9,7 @@ from scoring.reading import Reading
 class BratEntities(BratFormat):
     name = "brat-entities"
     title = "Entities in BRAT standoff"
+    voting = "annotations"
     accepts = (*BratFormat.accepts, ATTRIBUTES, CODES)
     criteria = ENTITY_CRITERIA
     breakdowns = (

@@ -30,6 +30,7 @@ _same_start = attrgetter("start")
 class BratEvents(BratFormat):
     name = "brat-events"
     title = "Events in BRAT standoff"
+    voting = "annotations"
     accepts = (
         Option("trigger", "how triggers match", "overlap", tuple(TRIGGER_MATCHINGS), ("score_trig",)),
         Option("span", "how span-only arguments match", "exact", ("exact", "overlap"), ("score_span",)),

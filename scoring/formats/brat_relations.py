@@ -22,6 +22,7 @@ class WrittenRelation(Entity):
 class BratRelations(BratFormat):
     name = "brat-relations"
     title = "Relations in BRAT standoff"
+    voting = "annotations"
     breakdowns = (
         Breakdown("type", "By relation type, exact", ("label",)),
         Breakdown("type-lenient", "By relation type, lenient", ("label",), criterion="lenient"),

@@ -39,6 +39,7 @@ class _ColumnOption(Option):
 class Conll(OneFileFormat):
     name = "conll"
     title = "Chunks in CoNLL columns"
+    voting = "annotations"
     run_kind = "conll"
     document_noun = Noun("sentence", "sentences")
     extensions = ("conll", "txt", "tsv", "bio", "iob", "iob2", "train", "dev", "test", "testa", "testb")

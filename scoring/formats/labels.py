@@ -60,6 +60,7 @@ A document without a row counts as missed.
     def __init__(self, options: Mapping[str, Any] | None = None) -> None:
         super().__init__(options)
         self._only: frozenset[str] | None = None
+        self.voting = "annotations" if self.options["multi"] else "plurality"
         if self.options["only"]:
             self.breakdowns = (*self.breakdowns, Breakdown(ALL_LABELS, "All classes", ("label",), ALL_LABELS))
         if self.options["multi"]:

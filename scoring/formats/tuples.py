@@ -27,6 +27,7 @@ class Tuples(TableFormat):
 
     name = "tuples"
     title = "Any number of rows for each document, in a table"
+    voting = "annotations"
     accepts = (
         Option("key-columns", "the columns in which two rows must be equal (default: the label alone)", ()),
         Option("column", "the key column that is the label, by which results are split"),

@@ -43,6 +43,7 @@ _EXAMPLE = """\
 class XmlEntities(OneFileFormat):
     name = "xml-entities"
     title = "Entities in i2b2 2014 XML"
+    voting = "annotations"
     run_kind = "xml"
     extensions = ("xml",)
     one_document_per_file = True

@@ -146,6 +146,8 @@ class Note:
 class I2b2Format(StandoffFormat):
     """What the three tasks share: their lines and positions."""
 
+    voting = "annotations"
+
     def fields(self, content: str, reading: Reading) -> Iterator[tuple[int, tuple[str, ...]]]:
         """Yield the number and the fields of each readable line, and report the others.
 
