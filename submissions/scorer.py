@@ -82,6 +82,14 @@ def score(request: Json) -> Json:
         return outcome_of(gold.score(scoring.NamedFile(name, content), _limits(request)))
 
 
+def score_vote(request: Json) -> Json:
+    """Score the majority vote of the request's `runs`, and return its outcome."""
+    gold = _gold_by_key[request["key"]]
+    with ExitStack() as stack:
+        runs = [scoring.NamedFile(name, stack.enter_context(open(path, "rb"))) for name, path in request["runs"]]
+        return outcome_of(gold.score_vote(runs, _limits(request)))
+
+
 def score_itself(request: Json) -> None:
     """Do the work of scoring a perfect run, to find out whether that fits the limits."""
     json.dumps(outcome_of(_gold_by_key[request["key"]].score_itself()))
@@ -102,6 +110,7 @@ ACTIONS: dict[str, Callable[[Json], Json | None]] = {
     "load_texts": load_texts,
     "check": check,
     "score": score,
+    "score_vote": score_vote,
     "score_itself": score_itself,
 }
 
@@ -112,7 +121,7 @@ def _answer(request: Json) -> Json:
         return {"result": ACTIONS[request["action"]](request)}
     except scoring.InputError as error:
         first = next(problem for problem in error.problems if problem.severity == "error")
-        if "run" in request:
+        if "run" in request or "runs" in request:
             return {"failure": f"The run does not fit the gold ({first.kind} in {first.file or 'the upload'})."}
         return {"failure": f"The task's data cannot be read ({first.kind} in {first.file or 'a dataset'})."}
     except MemoryError:

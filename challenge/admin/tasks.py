@@ -20,9 +20,11 @@ from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge, Task
 from challenge.policy.rankings import FEWEST_TASKS
+from scoring.analysis.significance import TESTS
 from scoring.formats import task_formats
 
 OUTSIDE_MEASURES = "Outside measures: your own scorer, or human judgments"
+TEST_AND_VOTE = "Significance test and majority vote"
 
 
 def _field_name(format_name: str, option: scoring.Option) -> str:
@@ -56,13 +58,26 @@ class TaskForm(SetupForm):
             )
         format_field: Any = self.fields["format"]
         format_field.choices = choices
+        test_field: Any = self.fields["test"]
+        test_field.choices = Task.Test.choices
 
     @property
     def folded(self) -> list[str]:
-        """The sections that start closed. Most tasks have no outside measure."""
-        if self["outside_measures"].value() or self.errors:
+        """The sections that start closed. Most tasks have no outside measure, the usual test and no vote."""
+        if self.errors:
             return []
-        return [OUTSIDE_MEASURES]
+        closed = []
+        if not self["outside_measures"].value():
+            closed.append(OUTSIDE_MEASURES)
+        if self["test"].value() not in TESTS and not self["majority_vote"].value():
+            closed.append(TEST_AND_VOTE)
+        return closed
+
+    def clean_test(self) -> str:
+        return str(self.cleaned_data["test"] or Task.Test.AUTO)
+
+    def clean_majority_vote(self) -> int:
+        return int(self.cleaned_data["majority_vote"] or 0)
 
     def _has_format(self, name: str) -> bool:
         """Whether the task is already stored with this format."""
@@ -116,6 +131,7 @@ class TaskAdmin(SetupItemAdmin):
         ("Window", {"fields": ["opens", "due", "results"]}),
         ("Runs", {"fields": ["max_runs", "max_runs_per_day", "ranked_run"]}),
         ("Rules", {"fields": ["feedback", "practice", "unofficial_runs", "above_mean_only", "secret_labels"]}),
+        (TEST_AND_VOTE, {"fields": ["test", "majority_vote"]}),
     ]
 
     @admin.display

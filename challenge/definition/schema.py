@@ -148,6 +148,8 @@ class TaskTable(Titled):
     secret_labels: bool = False
     unofficial_runs: bool = False
     above_mean_only: bool = False
+    test: Literal["auto", "bootstrap", "randomization"] = "auto"
+    majority_vote: Annotated[int, Field(ge=0, le=1000)] = 0
 
 
 class RankingTable(Titled):

@@ -9,6 +9,7 @@ from challenge.policy.answers import INPUTS
 from challenge.policy.leaks import background_leaks, partial_leaks
 from challenge.policy.outside_measures import measure_faults
 from challenge.policy.release_faults import kinds_in_datasets
+from challenge.policy.votes import vote_faults
 
 
 def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: Challenge) -> Iterator[str]:
@@ -25,7 +26,7 @@ def setup_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge: 
         except scoring.UsageError as error:
             yield f"Task “{task.name}”: {error}"
         else:
-            for fault in measure_faults(task):
+            for fault in [*measure_faults(task), *vote_faults(task)]:
                 yield f"Task “{task.name}”: {fault}"
         if not task.datasets.all():
             yield f"Task “{task.name}” has no dataset. Choose what it is scored on."

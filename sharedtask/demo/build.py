@@ -130,6 +130,8 @@ def _set_up(template: str, folder: Path, organizer: User, anchor: str, at: datet
     definition.approve_teams = False
     if template == FINISHED:
         definition.rankings["overall"] = RankingTable(title="All three subtasks", tasks=["a", "b", "c"], by="mean-rank")
+    if template == FINISHED:
+        definition.tasks["a"].majority_vote = 3
     milestones = definition.milestones
     anchor_offset = str(milestones[anchor].at)  # Such as "start + 90d".
     days_after_start = int(anchor_offset.removeprefix("start + ").removesuffix("d"))

@@ -36,12 +36,17 @@ class StandingSerializer(serializers.Serializer[Any]):
     secondary = SecondaryScoreSerializer(many=True)
     run = serializers.CharField()
     key = serializers.CharField(help_text="Stands for the run in this edition.")
+    stable_key = serializers.CharField(
+        required=False, help_text="Stands for the run in every edition. A vote has none."
+    )
     track = serializers.CharField()
 
 
 def standing_of(row: BoardRow, board: Board) -> dict[str, Any]:
     """Return a row as `StandingSerializer` takes it."""
     fields = vars(row) | {"run": row.run} | measure_fields(board)
+    if not row.voters:
+        fields["stable_key"] = board.stable_key(row)
     if row.f1 is None:
         for name in ("precision", "recall", "f1"):
             del fields[name]
@@ -66,7 +71,9 @@ class MethodSerializer(serializers.Serializer[Any]):
     higher_is_better = serializers.BooleanField()
     signature = serializers.CharField(allow_null=True)
     gold = serializers.ListField(child=serializers.CharField(), default=list)
-    method = serializers.CharField(allow_null=True)
+    method = serializers.CharField(
+        allow_null=True, help_text="`bootstrap`, `randomization`, or `none` for one document."
+    )
     repetitions = serializers.IntegerField(allow_null=True)
     seed = serializers.IntegerField(allow_null=True)
 
@@ -74,6 +81,7 @@ class MethodSerializer(serializers.Serializer[Any]):
 class LeaderboardSerializer(MethodSerializer):
     tracks = serializers.DictField(child=StandingSerializer(many=True))
     baselines = StandingSerializer(many=True)
+    votes = StandingSerializer(many=True, help_text="The majority vote of each track's top teams, if the task has one.")
     summary = serializers.DictField(child=SpreadSerializer(), help_text="By track.")
     left_out = serializers.IntegerField(help_text="Runs that count, but were settled after this edition.")
     official = serializers.BooleanField(help_text="False with a filter: the ranks are then those on its documents.")
@@ -99,6 +107,7 @@ class RankSharesSerializer(serializers.Serializer[Any]):
 
 class SignificanceSerializer(MethodSerializer):
     tracks = serializers.DictField(child=TeamPairSerializer(many=True))
+    p_repetitions = serializers.DictField(child=serializers.IntegerField(), help_text="By track: those behind each p.")
     stability = serializers.DictField(child=RankSharesSerializer(many=True), help_text="By track.")
 
 

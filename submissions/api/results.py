@@ -58,13 +58,16 @@ PAGE_PARAMETERS = [
     *FILTER,
     OpenApiParameter("min_gold", int, description="For `figures`: leave out labels with fewer gold items."),
     OpenApiParameter("view", str, enum=list(VIEWS), description="The result page. By default `leaderboard`."),
-    OpenApiParameter("run", str, description="For `analysis`: a run's `key`. By default the top teams together."),
+    OpenApiParameter(
+        "run", str, description="For `analysis`: a run's `stable_key` or `key`. By default the top teams."
+    ),
     OpenApiParameter("top", int, description="How many top teams: 3 in `analysis` and 30 in `summary` by default."),
     OpenApiParameter("track", str, description="For `analysis` and `figures`: whose top teams."),
     OpenApiParameter("p", str, enum=["raw", "holm"], description="For `summary`: which p decides. By default raw."),
-    OpenApiParameter("a", str, description="For `compare`: a run's `key`."),
-    OpenApiParameter("b", str, description="For `compare`: another run's `key`."),
+    OpenApiParameter("a", str, description="For `compare`: a run's `stable_key` or `key`."),
+    OpenApiParameter("b", str, description="For `compare`: another run's `stable_key` or `key`."),
 ]
+FIRST_TEAMS = OpenApiParameter("top", int, description="Only this many of each track's first teams. By default all.")
 TABLE = OpenApiParameter("table", str, description="A table's `name`, as `tables/` gives it.")
 EXCEL = OpenApiParameter("excel", bool, description="Begin with a byte order mark, which Excel needs to read UTF-8.")
 
@@ -128,13 +131,15 @@ class Leaderboard(ResultsView):
             tracks = tracks_on(self.board, form.subset)
         teams = {}
         baselines = []
+        votes = []
         summaries = {}
         for track in tracks:
             teams[track.name] = [standing_of(row, self.board) for row in track.teams]
             baselines += [standing_of(row, self.board) for row in track.baselines]
+            votes += [standing_of(row, self.board) for row in track.votes]
             summaries[track.name] = track.summary
         left_out = self.board.count_left_out()
-        fields = {"tracks": teams, "baselines": baselines, "summary": summaries, "left_out": left_out}
+        fields = {"tracks": teams, "baselines": baselines, "votes": votes, "summary": summaries, "left_out": left_out}
         fields |= {"official": form.subset is None, "filters": [each.query for each in form.offer.subsets]}
         return self.respond(LeaderboardSerializer, self.method_fields() | fields)
 
@@ -142,20 +147,32 @@ class Leaderboard(ResultsView):
 @extend_schema(tags=["Results"])
 class Significance(ResultsView):
     @extend_schema(
-        "get_significance", summary="Tests of every two teams", parameters=[EDITION], responses=SignificanceSerializer
+        "get_significance",
+        summary="Tests of every two teams",
+        parameters=[EDITION, FIRST_TEAMS],
+        responses=SignificanceSerializer,
     )
     def get(self, request: Request, slug: str, name: str) -> Response:
-        """A paired bootstrap over documents. In each pair, `a` ranks no lower than `b`."""
+        """A paired test over documents, by `method`. In each pair, `a` ranks no lower than `b`."""
         if asks_for_subset(request.query_params):
             raise Invalid(NOT_HERE.reason)
         board = self.board
+        top = request.query_params.get("top", "")
+        if top and not re.fullmatch("[1-9][0-9]{0,8}", top):
+            raise Invalid("“top” must be a number of teams, 1 or more.")
         pairs = {}
         stability = {}
+        repetitions = {}
         for track in board.tracks:
-            pairs[track.name] = board.pairs(track)
             tested = track.teams if track.is_tested else []
+            if top:
+                tested = tested[: int(top)]
+            pairs[track.name] = board.pairs(track, tested)
             stability[track.name] = [{"team": row.team, "shares": board.rank_shares(row)} for row in tested]
-        return self.respond(SignificanceSerializer, self.method_fields() | {"tracks": pairs, "stability": stability})
+            if tested:
+                repetitions[track.name] = board.repetitions_of(track)
+        fields = {"tracks": pairs, "stability": stability, "p_repetitions": repetitions}
+        return self.respond(SignificanceSerializer, self.method_fields() | fields)
 
 
 @extend_schema(tags=["Results"])

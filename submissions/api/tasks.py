@@ -51,6 +51,8 @@ class TaskDetailSerializer(TaskSerializer):
         help_text="The weight of each measure that ranks, by name. Usually there is one.",
     )
     mean_over = serializers.CharField(source="task.mean_over", allow_blank=True, help_text="`documents` or `datasets`.")
+    test = serializers.CharField(source="task.test", help_text="`auto`, `bootstrap` or `randomization`.")
+    majority_vote = serializers.IntegerField(source="task.majority_vote", help_text="How many top teams vote, or 0.")
     measure = serializers.CharField(source="task.measure.name")
     higher_is_better = serializers.BooleanField(source="task.measure.higher_is_better")
     guide = serializers.CharField(source="task.scoring_format.guide", help_text="The format, in Markdown.")

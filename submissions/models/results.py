@@ -39,14 +39,21 @@ class Edition(Job):
     Since release 0.1, an entry also has `score` and `scores`, and `board` has the `measures`, of which the first ranks,
     and the traits of the evidence that `Board` lists. `f1` is None in a format that matches no items.
 
-    `tests` has, for each track with a team, every pair of teams as [a, b, difference, interval, p, Holm p], and each
-    team's share of the resamples at rank 1, 2 and so on::
+    `board` also has the `units` that the tests draw from, and under "votes" the row of each track's majority vote.
+    A track's summary has `repetitions` if its p-values had more than the intervals.
 
-        {"all": {"pairs": [["1", "2", 0.1, [-0.01, 0.2], 0.07, 0.07]], "ranks": {"1": [0.96, 0.04], "2": [0.04, 0.96]}}}
+    `tests` has, for each track with a team, each team's share of the resamples at rank 1, 2 and so on::
+
+        {"all": {"ranks": {"1": [0.96, 0.04], "2": [0.04, 0.96]}}}
 
     A track with too many teams for a live leaderboard to test has no entry there, and no "close_to_winner".
 
-    `differences` has [low, high, p] for every two resampled runs, the better one first: `{"1:2": [-0.01, 0.2, 0.07]}`.
+    `pair_tests` is a numpy .npz file. Its `keys` are those of the resampled runs, best first. Its `figures` has a row
+    for every two of them, in the order (0, 1), (0, 2), … (1, 2), …: the difference, the ends of its interval, p, and
+    Holm's p, which is NaN unless the two are teams of one track.
+
+    Release 0.1 stored the pairs as JSON. There each track of `tests` has "pairs", such as `[["1", "2", 0.1,
+    [-0.01, 0.2], 0.07, 0.07]]`, and `differences` has [low, high, p] for every two runs: `{"1:2": [-0.01, 0.2, 0.07]}`.
 
     `analysis` is `{"top": {TRACK: ...}, "corpus": ...}`, with what `analyse` and `describe_corpus` return.
     Since release 0.1, `board` lists the "subsets" that it can be filtered by, each as [dataset, column, value], and

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from challenge.models import Job, Task
 from challenge.policy.tasks import last_deadline
+from scoring.analysis.significance import TESTS
 from submissions.models import Edition, Run
 from submissions.policy.inboxes import uploads_may_wait
 from submissions.policy.older_editions import awaits_pseudonym
@@ -93,4 +94,8 @@ class EditionInputs:
             facts += ((measure.name, measure.title, measure.higher_is_better),)
         if self.task.ranked_run != Task.RankedRun.BEST:
             facts += (self.task.ranked_run, [scored.run.pk for scored in self.scored if scored.run.chosen])
+        if self.task.test in TESTS:
+            facts += (("test", str(self.task.test)),)
+        if self.task.majority_vote:
+            facts += (("majority vote", self.task.majority_vote),)
         return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -65,12 +65,15 @@ class ScorerPool:
 
     def run(self, data: TaskData, name: str, path: Path, seconds: float, cpu_seconds: float = 0) -> dict[str, Any]:
         """Return the scorer's result for the run at `path`. The limits and failures are `ScorerProcess.ask`'s."""
-        request = {
-            "action": self.run_action,
-            "key": data.key,
-            "run": [name, str(path)],
-            "limits": dataclasses.asdict(settings.LIMITS),
-        }
+        return self._ask(data, {"action": self.run_action, "run": [name, str(path)]}, seconds, cpu_seconds)
+
+    def score_vote(self, data: TaskData, runs: Sequence[tuple[str, Path]], seconds: float) -> dict[str, Any]:
+        """Return the scorer's result for the majority vote of these runs, each of which is a name and a path."""
+        named_paths = [[name, str(path)] for name, path in runs]
+        return self._ask(data, {"action": "score_vote", "runs": named_paths}, seconds, cpu_seconds=0)
+
+    def _ask(self, data: TaskData, request: dict[str, Any], seconds: float, cpu_seconds: float) -> dict[str, Any]:
+        request = request | {"key": data.key, "limits": dataclasses.asdict(settings.LIMITS)}
         if used_scorer := self._take_idle(data.key):
             try:
                 return self._run_in(used_scorer, data, request, seconds, cpu_seconds)

@@ -22,7 +22,7 @@ def analysis_page(context: ResultsContext) -> Page:
     if not form.is_valid():
         return Page([], form)
     if key := form.cleaned_data["run"]:
-        row = board.listed_rows[key]
+        row = board.rows_by_stable_key[key]
         page = Page(_run_sections(board, row, form.subset), form)
         page.describe(scopes.of_runs([row]))
     else:

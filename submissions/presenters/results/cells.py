@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 #: Stands in a cell that has no value.
 ABSENT = "–"
+#: A smaller p would be rounded to 0.
+SMALLEST_P_SHOWN = 0.00005
 #: Stands in a label for a part that it lacks, as in "Drug/Trigger/N/A".
 NO_VALUE = "N/A"
 TICK = "✓"
@@ -20,7 +22,9 @@ def format_signed(value: float, decimals: int = 4) -> str:
     return f"{value:+.{decimals}f}".replace("-", "−")
 
 
-def _format_p(p: float) -> str:
+def format_p(p: float) -> str:
+    if p < SMALLEST_P_SHOWN:
+        return "<.0001"
     if p < 1:
         return f"{p:.4f}".removeprefix("0")
     return "1"
@@ -62,7 +66,7 @@ _FORMATTERS: dict[str, Callable[[Any], str]] = {
     "label": readable_label,
     "count": "{:,}".format,
     "decimal": "{:.2f}".format,
-    "p": _format_p,
+    "p": format_p,
     "share": format_share,
     "tick": _format_tick,
 }

@@ -21,6 +21,10 @@ def edition_changes(before: Board, after: Board) -> list[str]:
         changes.append(f"The gold is now {', '.join(new_gold)}.")
     if after.metric != before.metric:
         changes.append(f"Runs are now ranked by {after.metric}, in place of {before.metric}.")
+    if after.method != before.method:
+        changes.append(f"The test is now {after.method}, in place of {before.method}.")
+    if [str(vote) for vote in after.votes] != [str(vote) for vote in before.votes]:
+        changes.append(f"{after.votes[0]} is added." if after.votes else "The majority vote is taken out.")
     for run_id, row in old_rows.items():
         if run_id not in new_rows:
             changes.append(f"{row} is taken out.")

@@ -7,14 +7,22 @@ import scoring
 from scoring.analysis.shared_documents import uneven_groups
 from scoring.format import metric_name
 from scoring.ranking import TOLERANCE
-from submissions.presenters.results import figures
-from submissions.presenters.results.cells import Cell, Column, format_signed, readable_label, sentence_case
+from submissions.presenters.results import figures, scopes
+from submissions.presenters.results.cells import (
+    SMALLEST_P_SHOWN,
+    Cell,
+    Column,
+    format_signed,
+    readable_label,
+    sentence_case,
+)
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.forms import ComparisonForm
+from submissions.presenters.results.headlines import few_documents, no_test_possible
 from submissions.presenters.results.measures import NamedScores, measures_section, score_column, with_direction
 from submissions.presenters.results.sections import Block, Figure, Page, Section
 from submissions.presenters.results.sheets import Sheet
-from submissions.presenters.results.significance import no_test_possible, p_cell
+from submissions.presenters.results.significance import p_cell
 from submissions.services.results.board import Board
 from submissions.services.results.evidence import counts_in, public_evidence
 from submissions.services.results.rows import ALPHA, BoardRow
@@ -33,8 +41,8 @@ def comparison_page(context: ResultsContext) -> Page:
     form = ComparisonForm(board, resampled, _default_pair(board, resampled), context.query)
     if not form.is_valid():
         return Page([], form)
-    a = board.listed_rows[form.cleaned_data["a"]]
-    b = board.listed_rows[form.cleaned_data["b"]]
+    a = board.rows_by_stable_key[form.cleaned_data["a"]]
+    b = board.rows_by_stable_key[form.cleaned_data["b"]]
     evidence = public_evidence(board.task, [a.evaluation_id, b.evaluation_id])
     sections = [_difference_section(board, a, b)]
     if not board.ranks_by_f1:
@@ -44,7 +52,9 @@ def comparison_page(context: ResultsContext) -> Page:
         sections.append(_labels_section(board, a, b, counts_in(evidence)))
     elif evidence[0].document_measure:
         sections.append(_documents_section(board, *evidence))
-    return Page(sections, form)
+    page = Page(sections, form)
+    page.describe(scopes.of_runs([a, b]))
+    return page
 
 
 def _default_pair(board: Board, resampled: Sequence[BoardRow]) -> list[BoardRow]:
@@ -78,7 +88,10 @@ def _difference_section(board: Board, a: BoardRow, b: BoardRow) -> Section:
     if not board.measure.higher_is_better:
         note += " Lower is better, so a negative difference favours A."
     sheet = Sheet("difference", f"Two runs compared ({board.task})", columns, [row], key_columns=0, note=note)
-    return Section("overall", "The difference", [sheet], lead=_finding(board.measure, a, b, difference, p))
+    are_teams_of_one_track = a.rank and b.rank and a.track == b.track
+    sheet.scope = [scopes.of_p(board, scopes.RAW, board.track_named(a.track) if are_teams_of_one_track else None)]
+    lead = _finding(board, a, b, difference, p)
+    return Section("overall", "The difference", [sheet], lead=lead, hints=[few_documents(board)])
 
 
 def _difference_on_shared_documents(board: Board, a: BoardRow, b: BoardRow) -> float | None:
@@ -93,9 +106,11 @@ def _difference_on_shared_documents(board: Board, a: BoardRow, b: BoardRow) -> f
     return None
 
 
-def _finding(measure: scoring.Measure, a: BoardRow, b: BoardRow, difference: float, p: float) -> str:
+def _finding(board: Board, a: BoardRow, b: BoardRow, difference: float, p: float) -> str:
     """Return one sentence on whether either run is ahead. `difference` is a's score less b's."""
-    gap = f"{measure.show(abs(difference))} (p = {p:.4f})"
+    measure = board.measure
+    stated_p = f"= {p:.4f}" if p >= SMALLEST_P_SHOWN else "< 0.0001"
+    gap = f"{measure.show(abs(difference))} (raw p {stated_p}, {board.method} test)"
     if p >= ALPHA:
         return f"{a} and {b} cannot be told apart: they differ by {gap}."
     if scoring.merit(difference, measure.higher_is_better) >= 0:

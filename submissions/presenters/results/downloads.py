@@ -16,7 +16,7 @@ from submissions.presenters.results.latex import as_latex
 from submissions.presenters.results.sections import Page
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.board import Board
-from submissions.services.results.bundle import build_bundle
+from submissions.services.results.stored_bundles import bundle_of
 
 CAPTION_KEY = "about"
 
@@ -84,7 +84,7 @@ def bundle_response(context: ResultsContext) -> HttpResponse:
     if board.edition is None:
         raise Http404("No run was scored, so there is no bundle.")
     can_download_bundle(context.person, board.edition, context.now).require()
-    return attachment(build_bundle(board), "application/zip", f"{file_prefix(board)}bundle.zip")
+    return attachment(bundle_of(board), "application/zip", f"{file_prefix(board)}bundle.zip")
 
 
 def attachment(content: str | bytes, media_type: str, file_name: str) -> HttpResponse:

@@ -12,7 +12,8 @@ from submissions.presenters.results import figures
 from submissions.presenters.results.cells import Cell, Column, sentence_case
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.filters import FilterForm, FilterOffer, filter_offer
-from submissions.presenters.results.leaderboard import NO_TEAMS, leaderboard_page
+from submissions.presenters.results.headlines import NO_TEAMS
+from submissions.presenters.results.leaderboard import leaderboard_page
 from submissions.presenters.results.measures import measure_column, score_cells, score_column, with_direction
 from submissions.presenters.results.scopes import Scope
 from submissions.presenters.results.sections import Block, Figure, Page, Section
@@ -94,7 +95,7 @@ def _sheet(
     table_rows = []
     for row in rows:
         is_own = own_team is not None and row.team_id == own_team.pk
-        query = urlencode({"run": row.key, **subset.query})
+        query = urlencode({"run": board.stable_key(row), **subset.query})
         team = Cell(row.team, href=f"{analysis_url}?{query}", style="own" if is_own else "")
         cells = [row.rank, team, row.run, *_score_cells(board, row), board.listed_rows[row.key].rank]
         if with_track:

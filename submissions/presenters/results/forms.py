@@ -1,22 +1,18 @@
 """The forms that choose what a result page shows. They are always bound to the query string."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from django import forms
 from django.http import QueryDict
 
 from submissions.presenters.results.filters import FilterForm, FilterOffer
+from submissions.presenters.results.run_choosers import NO_SUCH_RUN, offer_runs
 from submissions.services.results.analysis import TOP_TEAMS
 from submissions.services.results.board import Board
 from submissions.services.results.rows import BoardRow
 
 #: Each choice of teams and subset reads their runs again, and anyone may ask.
 MOST_TEAMS_FILTERED = 10
-NO_SUCH_RUN = dict.fromkeys(["invalid_choice", "required"], "Choose one of this edition’s runs.")
-
-
-def _run_choices(board: Board, rows: Iterable[BoardRow]) -> list[tuple[str, str]]:
-    return [(row.key, f"{row}, {board.measure.show(row.score)}") for row in rows]
 
 
 def _set_choices(field: forms.Field, choices: list[tuple[str, str]]) -> None:
@@ -61,8 +57,8 @@ class AnalysisForm(TopTeamsForm):
 
     def __init__(self, board: Board, offer: FilterOffer, query: QueryDict) -> None:
         super().__init__(board, offer, query)
-        runs = _run_choices(board, board.listed_rows.values())
-        _set_choices(self.fields["run"], [("", "The top teams together"), *runs])
+        _set_choices(self.fields["run"], [("", "The top teams together")])
+        offer_runs(self, ["run"], board, list(board.listed_rows.values()))
 
 
 class FiguresForm(TopTeamsForm):
@@ -81,8 +77,7 @@ class ComparisonForm(forms.Form):
     def __init__(self, board: Board, rows: Sequence[BoardRow], defaults: Sequence[BoardRow], query: QueryDict) -> None:
         default_a, default_b = defaults
         super().__init__({"a": default_a.key, "b": default_b.key, **query.dict()})
-        _set_choices(self.fields["a"], _run_choices(board, rows))
-        _set_choices(self.fields["b"], _run_choices(board, rows))
+        offer_runs(self, ["a", "b"], board, rows)
 
     def clean(self) -> None:
         if not self.errors and self.cleaned_data["a"] == self.cleaned_data["b"]:

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from django.template.defaultfilters import pluralize
-from django.utils.text import get_text_list
 
-from submissions.presenters.results import figures
-from submissions.presenters.results.cells import Cell, Column, sentence_case
+from submissions.presenters.results import figures, scopes
+from submissions.presenters.results.cells import Cell, Column, format_p, sentence_case
 from submissions.presenters.results.context import ResultsContext
+from submissions.presenters.results.headlines import NO_TEAMS, few_documents, headline
 from submissions.presenters.results.measures import (
     NamedScores,
     directions,
@@ -24,7 +24,7 @@ from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.board import Board
 from submissions.services.results.rows import BoardRow, Track
 
-NO_TEAMS = "No team has a scored run here."
+MOST_ROWS_DRAWN = 100
 
 
 def leaderboard_page(context: ResultsContext) -> Page:
@@ -34,14 +34,14 @@ def leaderboard_page(context: ResultsContext) -> Page:
     rows_of_all_tracks = []
     for track in board.tracks:
         sections.append(_leaderboard_section(context, track))
-        rows_of_all_tracks += track.teams_and_baselines
+        rows_of_all_tracks += [*track.teams_and_baselines, *track.votes]
     all_tracks = ranking_sheet(context, "leaderboard", str(board.task), rows_of_all_tracks, with_track=True)
     return Page(sections, extra_sheets=[all_tracks])
 
 
 def _leaderboard_section(context: ResultsContext, track: Track) -> Section:
     board = context.board
-    rows = track.teams_and_baselines
+    rows = [*track.teams_and_baselines, *track.votes]
     blocks: list[Block] = []
     if rows:
         name = f"leaderboard-{track.name}"
@@ -50,9 +50,12 @@ def _leaderboard_section(context: ResultsContext, track: Track) -> Section:
         blocks.append(sheet)
         if any(row.interval for row in rows):
             figure_title = f"{sentence_case(board.metric)} with its 95% interval"
-            blocks.append(Figure(f"{name}-figure", figure_title, partial(_draw_intervals, board, rows)))
+            if len(track.teams) > MOST_ROWS_DRAWN:
+                figure_title += f", for the first {MOST_ROWS_DRAWN} teams"
+            drawn = [*track.teams[:MOST_ROWS_DRAWN], *track.baselines, *track.votes]
+            blocks.append(Figure(f"{name}-figure", figure_title, partial(_draw_intervals, board, drawn)))
     title = context.section_title("Leaderboard", track)
-    hints = [_spread(board, track), _undefined_scores(board, track)]
+    hints = [few_documents(board), _spread(board, track), _undefined_scores(board, track), _about_vote(board, track)]
     return Section(track.name, title, blocks, lead=headline(board, track), hints=hints)
 
 
@@ -72,7 +75,9 @@ def all_runs_page(context: ResultsContext) -> Page:
     if _has_measures_not_in_ranking(board):
         runs = [NamedScores(str(row), row.scores) for row in board.listed_rows.values()]
         sections.append(measures_section(board.task, board.measures, runs))
-    return Page(sections)
+    page = Page(sections)
+    page.describe(scopes.ALL_RUNS)
+    return page
 
 
 def _has_measures_not_in_ranking(board: Board) -> bool:
@@ -114,7 +119,8 @@ def ranking_sheet(
     table_rows = []
     for row in rows:
         is_own = own_team is not None and row.team_id == own_team.pk
-        team = Cell(row.team, href=f"{analysis_url}?run={row.key}", style="own" if is_own else "")
+        href = "" if row.voters else f"{analysis_url}?run={board.stable_key(row)}"
+        team = Cell(row.team, href=href, style="own" if is_own else "")
         cells = [row.rank, team, row.run, *_score_cells(board, row)]
         if with_track:
             cells.insert(0, row.track)
@@ -178,44 +184,22 @@ def _draw_intervals(board: Board, rows: Sequence[BoardRow]) -> figures.Plotly:
     return figures.dot_plot(names, {"": scores}, sentence_case(with_direction(board.measure)), intervals)
 
 
-def headline(board: Board, track: Track) -> str:
-    """Return one sentence on who won, and who cannot be told apart from them."""
-    winners = [row.team for row in track.teams if row.rank == 1]
-    if _has_unlisted_winner(board, track):
-        return "A team in first place is no longer listed: see the latest edition."
-    if not winners and any(not row.is_baseline for row in track.rows):
-        return "No team is ranked here."
-    if not winners:
-        return NO_TEAMS
-    if track.summary["teams"] == 1:
-        return f"{winners[0]} is the only team ranked here."
-    if len(winners) == 1:
-        who_won = f"{winners[0]} ranks first"
-        pronoun = "it"
-    else:
-        who_won = f"{get_text_list([*winners], 'and')} share first place"
-        pronoun = "them"
-    if len(winners) == track.summary["teams"] or not track.is_tested:
-        return f"{who_won}."
-    close = _close_to_winner(board, track)
-    if not close:
-        return f"{who_won}, significantly ahead of every other team (P < .05)."
-    return f"{who_won}, but {get_text_list([*close], 'and')} cannot be told apart from {pronoun} (P ≥ .05)."
-
-
-def _has_unlisted_winner(board: Board, track: Track) -> bool:
-    """Whether a later edition has hidden a team that won this one."""
-    return any(row.rank == 1 and row.track == track.name and not row.listed for row in board.all_rows)
-
-
-def _close_to_winner(board: Board, track: Track) -> list[str]:
-    """Name the teams that cannot be told apart from a winner. Those that are not listed are only counted."""
-    keys = track.summary["close_to_winner"]
-    names = [board.listed_rows[key].team for key in keys if key in board.listed_rows]
-    unlisted = len(keys) - len(names)
-    if unlisted:
-        names.append(f"{unlisted} team{pluralize(unlisted)} that {pluralize(unlisted, 'is,are')} not listed")
-    return names
+def _about_vote(board: Board, track: Track) -> str:
+    """Return what the majority vote is and how it does against the winner, or "" if the task has none."""
+    if track.summary.get("vote_failed"):
+        return "The majority vote of the top teams could not be scored."
+    if not track.votes:
+        return ""
+    [vote] = track.votes
+    text = (
+        f"The majority vote combines the runs of the top {vote.voters} teams. It has no rank and is in no mean. "
+        f"Its voters were chosen by their scores on these very {board.noun.plural}, which flatters it."
+    )
+    tested = board.difference(vote, track.teams[0]) if track.teams else None
+    if tested:
+        _interval, p = tested
+        text += f" Against {track.teams[0].team}, its raw p is {format_p(p)}."
+    return text
 
 
 def _spread(board: Board, track: Track) -> str:

@@ -9,7 +9,7 @@ from django.utils.text import get_text_list
 from submissions.models import Run
 from submissions.policy.disclosure import public_team_name
 from submissions.services.results.board import Board
-from submissions.services.results.rows import BoardRow
+from submissions.services.results.rows import BoardRow, Track
 
 MOST_TEAMS_NAMED = 10
 #: Keeps a file's name within what file systems allow.
@@ -98,8 +98,8 @@ def of_top_teams(rows: Sequence[BoardRow]) -> Scope:
     return Scope(slug, f"The top {teams}: {get_text_list([*names], 'and')}.")
 
 
-def of_p(board: Board, which: PValues) -> Scope:
-    """Say which p-values these are, and from which test."""
-    method = board.stored["method"]
-    repetitions = board.stored["repetitions"]
+def of_p(board: Board, which: PValues, track: Track | None = None) -> Scope:
+    """Say which p-values these are, and from which test. `track` is given if they are between its teams."""
+    method = board.method
+    repetitions = board.repetitions_of(track) if track else board.stored["repetitions"]
     return Scope(which.slug, f"{which.words}, from a two-sided paired {method} test with {repetitions:,} repetitions.")

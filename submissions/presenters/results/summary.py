@@ -9,7 +9,7 @@ from django.http import QueryDict
 from submissions.presenters.results import scopes
 from submissions.presenters.results.cells import CROSS, TICK, Cell, Column
 from submissions.presenters.results.context import ResultsContext
-from submissions.presenters.results.leaderboard import NO_TEAMS
+from submissions.presenters.results.headlines import NO_TEAMS
 from submissions.presenters.results.measures import directions, measure_column, score_cells, score_column
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.sheets import Sheet
@@ -69,7 +69,7 @@ def _summary_sheet(context: ResultsContext, track: Track, which_p: scopes.PValue
     if len(teams) < len(track.teams):
         scope.append(scopes.Scope(f"top-{len(teams)}", f"The first {len(teams)} of {len(track.teams)} listed teams."))
     if leads:
-        scope.append(scopes.of_p(board, which_p))
+        scope.append(scopes.of_p(board, which_p, track))
     title = context.table_title("Scores and significance", track)
     note = _note(board, teams, leads, which_p)
     return Sheet(f"summary-{track.name}", title, columns, rows, key_columns=2, note=note, style="ticks", scope=scope)
@@ -77,11 +77,9 @@ def _summary_sheet(context: ResultsContext, track: Track, which_p: scopes.PValue
 
 def _significant_leads(board: Board, track: Track, teams: Sequence[BoardRow], which_p: scopes.PValues) -> Leads:
     leads = {}
-    keys = {row.key for row in teams}
-    for pair in board.pairs(track):
-        if pair.a.key in keys and pair.b.key in keys:
-            p = pair.p_holm if which_p == scopes.HOLM else pair.p
-            leads[pair.a.key, pair.b.key] = p < ALPHA
+    for pair in board.pairs(track, teams):
+        p = pair.p_holm if which_p == scopes.HOLM else pair.p
+        leads[pair.a.key, pair.b.key] = p < ALPHA
     return leads
 
 

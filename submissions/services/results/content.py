@@ -5,25 +5,27 @@
 
 import statistics
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
-import scoring
 from challenge.models import DatasetVersion, Task
-from scoring.analysis.bundles import bundle_version
+from scoring.analysis.bundles import VERSION_OF_ANY_TEST, bundle_version
+from scoring.analysis.choice_of_test import NO_TEST
 from scoring.analysis.significance import REPETITIONS, SEED
 from submissions.policy import disclosure
 from submissions.policy.editions import EditionInputs
 from submissions.policy.ranking import rank_teams, tracks_of
 from submissions.scores import stored_measure
 from submissions.services.results.analysis import TOP_TEAMS, analyse
-from submissions.services.results.bundle import pack_counts
 from submissions.services.results.corpus import describe_corpus
 from submissions.services.results.coverage import describe_coverage
+from submissions.services.results.edition_runs import EditionRuns
 from submissions.services.results.evidence import public_evidence
 from submissions.services.results.ranking_measure import ranking_first, ranks_by_f1
-from submissions.services.results.rows import ALPHA, BoardRow
+from submissions.services.results.rows import BoardRow
+from submissions.services.results.significance import Significance, work_out_significance
 from submissions.services.results.subsets import describe_subsets, score_subsets
+from submissions.services.results.votes import score_vote, voters_among
 
 # Pairs grow with the square of the runs. Beyond these numbers only best runs and baselines are resampled.
 MOST_RUNS_FINAL = 300
@@ -35,88 +37,104 @@ LEADERS_WHEN_CROWDED = 20
 
 
 def build_content(inputs: EditionInputs) -> dict[str, Any]:
-    """Return the values of an edition's `board`, `tests`, `differences`, `analysis` and `counts`."""
+    """Return the values of the columns that a build gives an edition."""
     task = inputs.task
     rows = _ranked_rows(inputs)
+    teams_by_track = {}
+    for track in tracks_of(task.challenge):
+        teams_by_track[track] = [row for row in rows if row.rank and row.track == track]
+
     # Even if no run has a score to resample, one must describe the gold.
     resampled = _rows_to_resample(rows, inputs.final) or rows[:1]
-    loaded = public_evidence(task, [row.evaluation_id for row in resampled])
-    evidence = {row.key: run_evidence for row, run_evidence in zip(resampled, loaded, strict=True)}
-
-    # What an edition without any run says.
-    signature = task.scoring_format.signature
-    secondary_criteria = []
-    documents = 0
-    differences = {}
-    corpus = None
-    if loaded:
-        all_runs = scoring.compare_evidence(evidence)
-        rows = _with_intervals_and_secondary_scores(rows, evidence, all_runs)
-        signature = all_runs.signature
-        differences = {f"{pair.a}:{pair.b}": [*pair.interval, pair.p] for pair in all_runs.pairs}
-        # All runs were scored on the same gold, so any one of them describes it.
-        any_run = loaded[0]
-        if any_run.counts is not None:
-            secondary_criteria = any_run.counts.criteria[1:]
-        documents = len(any_run.documents)
-        corpus = describe_corpus(task, any_run.counts, with_training=inputs.final)
+    runs = EditionRuns(task, packs_counts=inputs.final)
+    runs.read(resampled)
+    # A vote reads its runs' files again, which a live leaderboard has no time for.
+    votes = _score_votes(task, teams_by_track, runs) if inputs.final else {}
+    significance = work_out_significance(task, runs.condensed, teams_by_track, inputs.final)
 
     summaries = []
-    tests = {}
     top_analyses = {}
-    for track in tracks_of(task.challenge):
-        teams = [row for row in rows if row.rank and row.track == track]
-        summary: dict[str, Any] = {"name": track, "teams": len(teams)}
+    for track, teams in teams_by_track.items():
+        summary = {"name": track, "teams": len(teams), **significance.summaries.get(track, {})}
+        if track in votes and votes[track] is None:
+            summary["vote_failed"] = True
         if teams:
             summary |= _track_statistics(teams)
-            top_analyses[track] = analyse([evidence[row.key] for row in teams[:TOP_TEAMS] if row.listed])
-        if teams and all(row.key in evidence and evidence[row.key].supports_tests for row in teams):
-            comparison = scoring.compare_evidence({row.key: evidence[row.key] for row in teams})
-            summary["close_to_winner"] = _close_to_winner(teams, comparison)
-            tests[track] = _track_tests(comparison)
+            top_ids = [row.evaluation_id for row in teams[:TOP_TEAMS] if row.listed]
+            top_analyses[track] = analyse(public_evidence(task, top_ids))
         summaries.append(summary)
 
+    def stored(row: BoardRow) -> dict[str, Any]:
+        return vars(runs.completed(row, significance.intervals.get(row.key)))
+
+    example = runs.example
+    documents = len(example.documents) if example else 0
+    corpus = describe_corpus(task, example.counts, with_training=inputs.final) if example else None
     subsets = describe_subsets(task, rows)
     subset_scores = score_subsets(task, rows, subsets) if inputs.final else []
     board = {
         "final": inputs.final,
-        **_measures_and_traits(task, loaded),
-        "signature": signature,
-        "secondary": secondary_criteria,
+        **_measures_and_traits(task, runs, significance),
+        "signature": example.signature if example else task.scoring_format.signature,
+        "secondary": runs.secondary_criteria,
         "documents": documents,
         "gold": _gold_versions(resampled),
         "coverage": describe_coverage(task, rows, documents),
-        "method": "bootstrap",
+        "method": significance.method,
+        "units": significance.units,
         "repetitions": REPETITIONS,
         "seed": SEED,
         "tracks": summaries,
         "subsets": subsets,
-        "entries": [asdict(row) for row in rows],
+        "entries": [stored(row) for row in rows],
+        "votes": [stored(row) for row in votes.values() if row],
     }
     return {
         "board": board,
-        "tests": tests,
-        "differences": differences,
+        "tests": significance.tests,
+        "differences": {},
+        "pair_tests": significance.pair_tests,
         "analysis": {"top": top_analyses, "corpus": corpus, "subset_scores": subset_scores},
-        "counts": pack_counts(task, rows, evidence) if inputs.final else b"",
+        "counts": runs.packed_counts(rows),
     }
 
 
-def _measures_and_traits(task: Task, runs: list[scoring.Evidence]) -> dict[str, Any]:
+def _score_votes(
+    task: Task, teams_by_track: dict[str, list[BoardRow]], runs: EditionRuns
+) -> dict[str, BoardRow | None]:
+    """Add each track's vote to the runs, and return its row by track. It is None if the vote could not be scored."""
+    votes: dict[str, BoardRow | None] = {}
+    for track, teams in teams_by_track.items():
+        voters = voters_among(task, teams)
+        if not voters or runs.example is None:
+            continue
+        votes[track] = None
+        if scored := score_vote(task, voters, runs.example.signature):
+            row, evidence = scored
+            runs.add(row, evidence)
+            votes[track] = row
+    return votes
+
+
+def _measures_and_traits(task: Task, runs: EditionRuns, significance: Significance) -> dict[str, Any]:
     """Return the board's measures, the one that ranks first, and what its evidence supports. See `Board`."""
-    if not runs:
+    example = runs.example
+    if example is None:
         measure = task.measure
         return {"metric": measure.title, "measures": [stored_measure(measure)]}
-    any_run = runs[0]
+    scored = [run for run in runs.condensed.values() if run.score is not None]
+    can_resample = all(run.supports_tests for run in [example, *scored])
+    has_one_unit = significance.method == NO_TEST
+    has_long_tests = any("repetitions" in summary for summary in significance.summaries.values())
     return {
-        "metric": any_run.measure.title,
-        "measures": [stored_measure(measure) for measure in ranking_first(any_run)],
-        "has_counts": any_run.counts is not None,
-        "ranks_by_f1": ranks_by_f1(any_run),
-        "supports_tests": any_run.supports_tests and all(run.supports_tests for run in runs if run.score is not None),
-        "reveals_gold": any(run.reveals_gold for run in runs),
-        "has_groups": any_run.groups is not None,
-        "bundle_version": bundle_version(runs),
+        "metric": example.measure.title,
+        "measures": [stored_measure(measure) for measure in ranking_first(example)],
+        "has_counts": example.counts is not None,
+        "ranks_by_f1": ranks_by_f1(example),
+        "supports_tests": can_resample and not has_one_unit,
+        "reveals_gold": runs.reveals_gold,
+        "has_groups": example.groups is not None,
+        "bundle_version": VERSION_OF_ANY_TEST if has_one_unit or has_long_tests else bundle_version([example]),
     }
 
 
@@ -181,27 +199,6 @@ def _rows_to_resample(rows: list[BoardRow], final: bool) -> list[BoardRow]:
     return chosen
 
 
-def _with_intervals_and_secondary_scores(
-    rows: list[BoardRow], evidence: dict[str, scoring.Evidence], comparison: scoring.Comparison
-) -> list[BoardRow]:
-    """Return all the rows, with these figures added to those that were resampled."""
-    intervals = {run.name: list(run.interval) for run in comparison.runs if run.interval}
-    completed = []
-    for row in rows:
-        if run := evidence.get(row.key):
-            secondary = _secondary_scores(run.counts)
-            row = replace(row, scores=run.scores, interval=intervals.get(row.key), secondary=secondary)
-        completed.append(row)
-    return completed
-
-
-def _secondary_scores(counts: scoring.Counts | None) -> list[dict[str, Any]]:
-    """Return a run's overall scores under each criterion but the first."""
-    if counts is None:
-        return []
-    return [{"criterion": name, **counts.overall(name).as_dict()} for name in counts.criteria[1:]]
-
-
 def _track_statistics(teams: list[BoardRow]) -> dict[str, Any]:
     """Return the spread of the teams' scores."""
     scores = [row.score for row in teams if row.score is not None]
@@ -210,22 +207,6 @@ def _track_statistics(teams: list[BoardRow]) -> dict[str, Any]:
         "median": statistics.median(scores),
         "deviation": statistics.stdev(scores) if len(scores) > 1 else None,
     }
-
-
-def _close_to_winner(teams: list[BoardRow], comparison: scoring.Comparison) -> list[str]:
-    """Return the keys of the teams that cannot be told apart from a winner."""
-    winners = {row.key for row in teams if row.rank == 1}
-    close = set()
-    for pair in comparison.pairs:
-        if pair.a in winners and pair.b not in winners and pair.p >= ALPHA:
-            close.add(pair.b)
-    return [row.key for row in teams if row.key in close]
-
-
-def _track_tests(comparison: scoring.Comparison) -> dict[str, Any]:
-    pairs = [[pair.a, pair.b, pair.difference, pair.interval, pair.p, pair.p_holm] for pair in comparison.pairs]
-    rank_shares = {run.name: run.rank_distribution for run in comparison.runs}
-    return {"pairs": pairs, "ranks": rank_shares}
 
 
 def _gold_versions(rows: list[BoardRow]) -> list[str]:

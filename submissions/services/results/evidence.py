@@ -59,7 +59,6 @@ def public_evidence(task: Task, evaluation_ids: Sequence[int], subset: Subset | 
     Figures that sum over documents may be shown. Before showing more, see `Evidence.reveals_gold`.
     With a `subset`, it has only those documents.
     """
-    vocabulary = set(chain.from_iterable(task.scoring_format.vocabulary.values()))
     rows = Evaluation.objects.filter(pk__in=evaluation_ids).values_list("pk", "counts")
     documents = _documents_with_values(evaluation_ids) if task.has_only_outside_measures else []
     evidence_by_id = {}
@@ -67,13 +66,19 @@ def public_evidence(task: Task, evaluation_ids: Sequence[int], subset: Subset | 
         evidence = read_evidence(task, stored)
         if documents:
             evidence = _over_documents(evidence, documents)
-        if evidence.counts is not None:
-            evidence = replace(evidence, counts=_without_made_up_words(evidence.counts, vocabulary))
-        if subset:
-            evidence = restricted(evidence, subset)
-        evidence_by_id[pk] = evidence.without_names()
+        evidence_by_id[pk] = as_public(task, evidence, subset)
     runs = [evidence_by_id[pk] for pk in evaluation_ids]
     return [_with_shared_criteria(evidence, runs) for evidence in runs]
+
+
+def as_public(task: Task, evidence: scoring.Evidence, subset: Subset | None = None) -> scoring.Evidence:
+    """Return one run's evidence as `public_evidence` gives it."""
+    if evidence.counts is not None:
+        vocabulary = set(chain.from_iterable(task.scoring_format.vocabulary.values()))
+        evidence = replace(evidence, counts=_without_made_up_words(evidence.counts, vocabulary))
+    if subset:
+        evidence = restricted(evidence, subset)
+    return evidence.without_names()
 
 
 def _documents_with_values(evaluation_ids: Sequence[int]) -> list[str]:

@@ -9,7 +9,7 @@ from challenge.refusals import Conflict, Invalid
 from challenge.services.audit import record
 from challenge.services.locks import lock_as_organizer, lock_challenge
 from challenge.services.mail import participant_emails, queue_mail, staff_emails
-from submissions.models import Edition
+from submissions.models import Edition, StoredBundle
 from submissions.policy import results as policy
 from submissions.policy.editions import EditionInputs
 from submissions.policy.older_editions import entries_to_unlist, pseudonyms_to_add, teams_with_pseudonyms
@@ -93,10 +93,15 @@ def _hide_in_older_editions(newest: Edition, older_editions: list[Edition]) -> N
     """Put teams' pseudonyms into the older editions, and take out of them the teams that are not to be listed."""
     teams = teams_with_pseudonyms(newest.task)
     for older in older_editions:
-        for team, pseudonym in pseudonyms_to_add(older, teams).items():
+        pseudonyms = pseudonyms_to_add(older, teams)
+        unlisted = entries_to_unlist(older, newest)
+        if not pseudonyms and not unlisted:
+            continue
+        for team, pseudonym in pseudonyms.items():
             older.pseudonyms[str(team.pk)] = pseudonym
-        older.unlisted += [entry["key"] for entry in entries_to_unlist(older, newest)]
+        older.unlisted += [entry["key"] for entry in unlisted]
         older.save(update_fields=["pseudonyms", "unlisted"])
+        StoredBundle.objects.filter(edition=older).delete()
 
 
 def announce(edition: Edition, now: datetime) -> None:

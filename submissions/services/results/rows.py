@@ -13,7 +13,7 @@ ALPHA = 0.05
 class BoardRow:
     """A run in an edition. Editions store these fields by name, so none may be renamed."""
 
-    #: Stands for the run in public. The ids never leave the server.
+    #: Stands for the run in this edition, as its place among the runs. The ids never leave the server.
     key: str
     run_id: int
     evaluation_id: int
@@ -41,14 +41,26 @@ class BoardRow:
     interval: list[float] | None = None
     #: Its scores under each of the format's other criteria.
     secondary: list[dict[str, Any]] = field(default_factory=list)
+    #: In the row of a majority vote, how many runs voted. Such a row has no run, so its ids are 0.
+    voters: int = 0
 
     @property
     def is_baseline(self) -> bool:
-        return self.team_id is None
+        return self.team_id is None and not self.voters
+
+    @property
+    def is_bundled(self) -> bool:
+        """Whether the edition's bundle has this run.
+
+        The ranked run of a team that is not listed is in it, without a name, since the mean and the ranks rest on it.
+        """
+        return self.listed or self.rank is not None
 
     @property
     def run(self) -> str:
-        """What the run is called beside its team: "run 2", "run 2: ensemble" or "baseline"."""
+        """What the run is called beside its team: "run 2", "run 2: ensemble", "baseline" or "vote"."""
+        if self.voters:
+            return "vote"
         if self.is_baseline:
             return "baseline"
         numbered = f"run {self.slot}"
@@ -62,7 +74,7 @@ class BoardRow:
         return str(self) if self.is_baseline else self.team
 
     def __str__(self) -> str:
-        if self.is_baseline and "baseline" in self.team.casefold():
+        if self.voters or (self.is_baseline and "baseline" in self.team.casefold()):
             return self.team
         return f"{self.team} ({self.run})"
 
@@ -85,6 +97,8 @@ class Track:
     name: str
     rows: list[BoardRow]
     summary: dict[str, Any]
+    #: The majority vote of its top teams, if the task has one. It is not among `rows`.
+    votes: list[BoardRow] = field(default_factory=list)
 
     @property
     def title(self) -> str:

@@ -11,7 +11,8 @@ from challenge.views.rendering import render_refusal
 from submissions.policy.results import can_download_bundle
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.downloads import bundle_response, file_prefix
-from submissions.presenters.results.leaderboard import NO_TEAMS, headline, ranking_sheet
+from submissions.presenters.results.headlines import NO_TEAMS, headline
+from submissions.presenters.results.leaderboard import ranking_sheet
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.tabs import TABS, Tab
 from submissions.services.results.rows import Track

@@ -73,11 +73,11 @@ def test_a_sample_of_the_top_teams_is_previewed_applied_and_described(closed, tm
     assert "known for 2 of 3 runs, from 2 of 3 teams" in page
     assert "a sample of 5 to 10 " in page
     # On the five that both have, the difference is always 2.
-    [pair] = Edition.objects.get().tests["all"]["pairs"]
-    assert pair[2:4] == [pytest.approx(2), pytest.approx([2, 2])]
+    [pair] = closed.route("significance/").json()["tracks"]["all"]
+    assert [pair["difference"], pair["interval"]] == [pytest.approx(2), pytest.approx([2, 2])]
     for rest in ("runs/", "significance/", "analysis/", "compare/", "systems/", "corpus/"):
         assert closed.page(rest).status_code == 200
-    assert "by 2.0000 (p =" in words(closed.page("compare/"))
+    assert "by 2.0000 (raw p =" in words(closed.page("compare/"))
     bundle = tmp_path / "bundle.zip"
     bundle.write_bytes(closed.page("bundle.zip", closed.organizer).content)
     assert recompute(["recompute", str(bundle)]) == 0
@@ -153,5 +153,5 @@ def test_the_judgments_of_mts_dialog_rank_its_systems(site, cases):
     assert board(contest) == [(1, "Team 4", 0.7279), (2, "Team 2", 0.7136), (3, "Team 3", 0.709), (4, "Team 1", 0.6138)]
     edition = Edition.objects.get()
     assert all(row["interval"][0] < row["score"] < row["interval"][1] for row in edition.board["entries"])
-    p_values = {(a, b): p for a, b, _difference, _interval, p, _holm in edition.tests["all"]["pairs"]}
-    assert p_values["1", "4"] < 0.05 < p_values["1", "2"]
+    p_values = {(pair["a"], pair["b"]): pair["p"] for pair in contest.route("significance/").json()["tracks"]["all"]}
+    assert p_values["Team 4", "Team 1"] < 0.05 < p_values["Team 4", "Team 2"]

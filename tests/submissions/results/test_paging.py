@@ -4,6 +4,7 @@ from django.http import QueryDict
 
 from submissions.presenters.results import paging
 from submissions.presenters.results.cells import Column
+from submissions.presenters.results.lazy_rows import LazyRows
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.sheets import Sheet
 
@@ -29,5 +30,15 @@ def test_rows_of_long_texts_make_shorter_pages():
     rows = [["'" * 5000] for _ in range(100)]
     sheet = Sheet("systems", "Systems", [Column("description", "Description", "prose")], rows)
     [shown] = paging.paginate(Page([Section("all", "All", [sheet])]), QueryDict()).sheets
-    assert shown.row_count == 100
+    assert shown.pagers[0].total == 100
     assert len(shown.html()) < 1.1 * paging.MOST_PROSE_BYTES
+
+
+def test_a_wide_table_is_cut_into_squares_that_keep_the_names_of_their_rows():
+    columns = [Column("team", "Team"), *(Column(str(at), str(at), "count") for at in range(1000))]
+    rows = LazyRows(1000, lambda row: [f"Team {row}", *range(row, row + 1000)])
+    page = Page([Section("all", "All", [Sheet("matrix", "Matrix", columns, rows)])])
+    [shown] = paging.paginate(page, QueryDict("page-matrix=2&columns-matrix=20")).sheets
+    assert [pager.position for pager in shown.pagers] == ["Rows 51–100 of 1,000", "Columns 951–1,000 of 1,000"]
+    assert [column.key for column in shown.columns[:2]] == ["team", "950"]
+    assert shown.rows[0] == ["Team 50", *range(1000, 1050)]
