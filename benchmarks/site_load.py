@@ -20,7 +20,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -187,6 +187,7 @@ def play_rush(stage, server, options):
     """
     random = Random(0)
     rush_over = threading.Event()
+    given_up = threading.Event()
     runs = [stage.run() for _ in range(DIFFERENT_RUNS)]
     senders = stage.tokens * 3 + stage.tokens[::10]
     plan = sorted((random.uniform(0, options.seconds - LAST_MOMENT), token) for token in senders)
@@ -209,7 +210,8 @@ def play_rush(stage, server, options):
             was_acknowledged = response.status == 202 and json.loads(body)["sha256"] == digest
             times_asked = 0
             while response.status == 202:
-                time.sleep(pause_before_asking(times_asked, response.getheader("Retry-After", "")))
+                if given_up.wait(pause_before_asking(times_asked, response.getheader("Retry-After", ""))):
+                    break
                 response, body = http_request(connection, json.loads(body)["url"], signed_in)
                 times_asked += 1
         return Upload(was_acknowledged, seconds, response.status, json.loads(body).get("id"), digest, times_asked)
@@ -226,7 +228,8 @@ def play_rush(stage, server, options):
     cpu_before = cpu_by_part(server)
     began = time.monotonic() + 1
     stage.move("events-due", in_seconds(1 + options.seconds))
-    with ThreadPoolExecutor(len(plan) + options.viewers) as pool:
+    with ThreadPoolExecutor(len(plan) + options.viewers) as pool, ExitStack() as on_leaving:
+        on_leaving.callback(given_up.set)  # Or an interrupted benchmark would wait for every outcome.
         viewers = [pool.submit(browse, session) for session in sessions]
         sending = []
         try:

@@ -67,7 +67,7 @@ VIEW_A_PAGE = """
 import time
 from django.test import Client
 from challenge.services.users import create_verified_user
-client = Client(headers={"host": "localhost"})
+client = Client(headers={{"host": "localhost"}})
 client.force_login(create_verified_user(f"host-{{time.time()}}@example.org", None, admin=True))
 client.get("/challenges/large/")
 before = time.process_time()
