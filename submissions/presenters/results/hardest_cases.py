@@ -11,7 +11,7 @@ from django.utils.http import urlencode
 from challenge.policy.users import Person
 from submissions.presenters.results import scopes
 from submissions.presenters.results.cells import Cell, Column, sentence_case
-from submissions.presenters.results.leaderboard import NO_TEAMS
+from submissions.presenters.results.headlines import NO_TEAMS
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.analysis import TOP_TEAMS

@@ -8,7 +8,7 @@ from submissions.policy.disclosure import public_answer, public_description
 from submissions.presenters.results.answer_groups import answer_sections
 from submissions.presenters.results.cells import Column
 from submissions.presenters.results.context import ResultsContext
-from submissions.presenters.results.leaderboard import NO_TEAMS
+from submissions.presenters.results.headlines import NO_TEAMS
 from submissions.presenters.results.measures import score_column
 from submissions.presenters.results.paper_marks import PaperMarks
 from submissions.presenters.results.sections import Page, Section
