@@ -1,6 +1,7 @@
 """Plays the demo challenges through the site's own services, with each step dated in the past."""
 
 import random
+import re
 import tempfile
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
@@ -15,6 +16,7 @@ from challenge.definition.load import load
 from challenge.definition.reading import read_definition
 from challenge.definition.schema import RankingTable
 from challenge.models import Announcement, Challenge, Job, Mail, Question, Role, Signature, Task, Team, User
+from challenge.policy.users import Person
 from challenge.services import agreements, teams
 from challenge.services.resources import post_resource
 from challenge.services.users import create_verified_user
@@ -22,8 +24,10 @@ from challenge.starters import write_starter
 from sharedtask.demo.summaries import simulate_summaries
 from sharedtask.demo.systems import faulty_run, simulate_run
 from submissions.models import Run
+from submissions.services.chosen_runs import set_chosen
 from submissions.services.evaluations import score_run
 from submissions.services.interventions import disqualify, upload_as_organizer
+from submissions.services.papers import PaperChanges, send_paper
 from submissions.services.results import prepare_now, publish
 from submissions.services.runs import Upload, submit
 
@@ -95,6 +99,8 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         finished = _set_up(FINISHED, Path(folder), organizer, "ab-open", this_hour - timedelta(days=45), notes=2)
         _play_finished(finished, leads)
+        _play_development(finished)
+        _send_abstracts(finished)
         running = _set_up(RUNNING, Path(folder), organizer, "test-data", this_hour - 2 * HOUR, notes=1)
         _play_running(running, leads)
         _write_samples(running, samples / RUNNING)
@@ -140,6 +146,9 @@ def _set_up(template: str, folder: Path, organizer: User, anchor: str, at: datet
     milestones[anchor].at = at
     # Hours, since days from an arbitrary hour could land on one that a clock change skips.
     milestones["results"].at = str(milestones["results"].at).replace("30d", "720h")
+    if definition.papers:
+        papers_due = milestones[definition.papers.due]
+        papers_due.at = re.sub(r"(\d+)d$", lambda days: f"{24 * int(days[1])}h", str(papers_due.at))
     challenge, _ = load(definition, path.parent, start - 24 * HOUR)
     challenge.roles.create(user=organizer, kind=Role.Kind.ORGANIZER)
     return DemoChallenge(challenge, path.parent / "data", organizer)
@@ -169,6 +178,27 @@ def _play_finished(demo: DemoChallenge, leads: list[User]) -> None:
                 submit(lead, task, upload, sent_at)
         baseline = demo.upload(task, 0.05, 0, name="Simulated baseline")
         upload_as_organizer(demo.organizer, task, None, baseline, task.opens.at, "A point of reference")
+
+
+def _play_development(demo: DemoChallenge) -> None:
+    """Let the participant's team improve over four days of the development phase, and choose its third run."""
+    _, lead = demo.teams[OWN_TEAM]
+    task = demo.task("development")
+    runs = []
+    for day, skill in enumerate([0.4, 0.65, 0.85, 0.75], 1):
+        upload = demo.upload(task, skill, seed=day, name=f"Day {day}")
+        runs.append(submit(lead, task, upload, task.opens.at + 24 * day * HOUR).run)
+    set_chosen(lead, runs[2], runs[-1].received_at, chosen=True)
+
+
+def _send_abstracts(demo: DemoChallenge) -> None:
+    """Send a link to an abstract for all teams but two, which are therefore unofficial. The first five are public."""
+    sent_at = demo.at("abstracts-due") - 24 * HOUR
+    for index, (team, lead) in enumerate(demo.teams):
+        if index not in (10, 13):
+            link = f"https://example.org/abstracts/{index + 1}"
+            abstract = PaperChanges(f"An invented abstract by {team}", "Invented Author", link, may_publish=index < 5)
+            send_paper(Person.of(lead, demo.challenge), abstract, sent_at)
 
 
 def _invent_answers(questions: list[Question], rng: random.Random) -> dict[str, list[str]]:

@@ -19,6 +19,7 @@ from submissions.presenters.results.measures import (
     score_column,
     with_direction,
 )
+from submissions.presenters.results.paper_marks import PaperMarks
 from submissions.presenters.results.sections import Block, Figure, Page, Section
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.board import Board
@@ -116,11 +117,13 @@ def ranking_sheet(
 
     analysis_url = context.url("results-analysis")
     own_team = context.person.team
+    papers = PaperMarks(context.person.challenge, context.now)
     table_rows = []
     for row in rows:
         is_own = own_team is not None and row.team_id == own_team.pk
         href = "" if row.voters else f"{analysis_url}?run={board.stable_key(row)}"
-        team = Cell(row.team, href=href, style="own" if is_own else "")
+        style = "own" if is_own else ""
+        team = Cell(row.team, href=href, style=style, mark=papers.team_mark(row.team_id))
         cells = [row.rank, team, row.run, *_score_cells(board, row)]
         if with_track:
             cells.insert(0, row.track)
@@ -129,6 +132,7 @@ def ranking_sheet(
     note = _note_on_measures(board)
     if any(row.is_baseline for row in rows):
         note += " Baselines are not ranked."
+    note += " " + papers.note([row.team_id for row in rows])
     return Sheet(name, title, columns, table_rows, key_columns=key_columns, note=note.strip(), style="ranking")
 
 
