@@ -73,7 +73,8 @@ class Transfer:
             fetched = self.target
         else:
             fetched = self.connection.with_retries(self._attempt, self._bytes_fetched)
-        files = pluralize(_verify_contents(fetched), "file")
+        challenge_url = f"{self.connection.site}/challenges/{self.connection.challenge}/"
+        files = pluralize(_verify_contents(fetched, challenge_url), "file")
         size = size_in_words(fetched.stat().st_size)
         if fetched == self.target:
             say(f"{self.name}: {self.target} is up to date ({size}, {files} verified)")
@@ -163,9 +164,9 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _verify_contents(path: Path) -> int:
+def _verify_contents(path: Path, challenge_url: str) -> int:
     """Compare the zip's files with its own checksum list, both ways. Returns their number."""
-    cure = "The site's own copy is at fault: tell the organizers."
+    cure = f"The site's own copy is at fault: tell the organizers. See {challenge_url} for how to reach them."
     try:
         with zipfile.ZipFile(path) as archive:
             listed = _parse_checksums(archive.read(CHECKSUMS).decode())

@@ -21,6 +21,7 @@ from challenge.services import agreements, teams
 from challenge.services.resources import post_resource
 from challenge.services.users import create_verified_user
 from challenge.starters import write_starter
+from sharedtask.demo.community import illustrate, play_inquiries
 from sharedtask.demo.summaries import simulate_summaries
 from sharedtask.demo.systems import faulty_run, simulate_run
 from submissions.models import Run
@@ -138,6 +139,8 @@ def _set_up(template: str, folder: Path, organizer: User, anchor: str, at: datet
         definition.rankings["overall"] = RankingTable(title="All three subtasks", tasks=["a", "b", "c"], by="mean-rank")
     if template == FINISHED:
         definition.tasks["a"].majority_vote = 3
+    if template == RUNNING:
+        illustrate(definition)
     milestones = definition.milestones
     anchor_offset = str(milestones[anchor].at)  # Such as "start + 90d".
     days_after_start = int(anchor_offset.removeprefix("start + ").removesuffix("d"))
@@ -237,6 +240,7 @@ def _play_running(demo: DemoChallenge, leads: list[User]) -> None:
         if index < OWN_TEAM:
             upload = demo.upload(concepts, SKILLS[2 * index], index, resources=[lexicon])
             submit(lead, concepts, upload, concepts.opens.at + HOUR)
+    play_inquiries(demo.challenge, demo.organizer, leads[OWN_TEAM], leads[0], posted)
     demo.challenge.announcements.create(
         title="This is a demo",
         body="The notes, teams and people are invented. The task pages offer sample runs to upload.",
