@@ -224,7 +224,7 @@ class ResultsTex(ResultsView):
         else:
             matrices = [sheet for sheet in VIEWS["significance"].build(self.results).sheets if not sheet.folded]
             sheets = page.sheets + matrices
-        return latex_response(sheets, file_prefix(self.board))
+        return latex_response(sheets, file_prefix(self.board), query.get("view", "results"))
 
 
 @extend_schema(tags=["Results"])

@@ -68,13 +68,13 @@ def csv_response(sheet: Sheet, file_prefix: str, query: QueryDict) -> HttpRespon
     return attachment(content, "text/csv; charset=utf-8", f"{file_prefix}{sheet.file_stem}.csv")
 
 
-def latex_response(sheets: Sequence[Sheet], file_prefix: str) -> HttpResponse:
-    """Send tables as one LaTeX file. The name of a file with several says what any of them holds."""
+def latex_response(sheets: Sequence[Sheet], file_prefix: str, name: str = "results") -> HttpResponse:
+    """Send tables as one LaTeX file. A file with several has this `name`, and what any of them holds."""
     if len(sheets) == 1:
         stem = sheets[0].file_stem
     else:
         facts = dict.fromkeys(fact for sheet in sheets for fact in sheet.scope)
-        stem = scopes.file_stem("results", list(facts))
+        stem = scopes.file_stem(name, list(facts))
     return attachment(as_latex(sheets, file_prefix), "application/x-tex; charset=utf-8", f"{file_prefix}{stem}.tex")
 
 

@@ -12,8 +12,9 @@ from submissions.services.results.board import Board
 from submissions.services.results.rows import BoardRow, Track
 
 MOST_TEAMS_NAMED = 10
-#: Keeps a file's name within what file systems allow.
+# These keep a file's name within what file systems allow.
 LONGEST_SLUG = 40
+MOST_STEM_BYTES = 160
 
 
 class Scope(NamedTuple):
@@ -41,9 +42,9 @@ def file_stem(name: str, scope: Sequence[Scope]) -> str:
     parts = [name]
     for fact in scope:
         slug = re.sub(r"\W+", "-", fact.slug)[:LONGEST_SLUG].strip("-")
-        if slug:
+        if slug and slug not in parts:
             parts.append(slug)
-    return "-".join(parts)
+    return "-".join(parts).encode()[:MOST_STEM_BYTES].decode(errors="ignore")
 
 
 def caption(opening: str, scope: Sequence[Scope]) -> str:
@@ -83,7 +84,8 @@ def of_runs(rows: Sequence[BoardRow]) -> Scope:
 
 def of_own_run(run: Run) -> Scope:
     """Name a run outside any edition. The names of its downloads begin with it anyway."""
-    return Scope("", f"{run.task.challenge}, run {run.pk} ({public_team_name(run)}), as it is scored now.")
+    which = f"run {run.slot}" if run.slot else "not ranked"
+    return Scope("", f"{run.task.challenge}: {public_team_name(run)}, {which}.")
 
 
 def of_top_teams(rows: Sequence[BoardRow]) -> Scope:

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+import scoring
 from submissions.presenters.results import scopes
 from submissions.presenters.results.cells import CROSS, TICK, Cell, Column
 from submissions.presenters.results.context import ResultsContext
@@ -65,13 +66,15 @@ def _summary_sheet(context: ResultsContext, track: Track, which_p: scopes.PValue
         ticks = [_tick_cell(leads.get((row.key, rival.key))) for rival in rivals]
         rows.append([number if row.rank else None, row.short_name, *_score_cells(board, row), *ticks])
 
+    note = _note(board, teams, leads, which_p)
     scope = []
     if len(teams) < len(track.teams):
-        scope.append(scopes.Scope(f"top-{len(teams)}", f"The first {len(teams)} of {len(track.teams)} listed teams."))
+        first_teams = f"The first {len(teams)} of {len(track.teams):,} listed teams."
+        scope.append(scopes.Scope(f"top-{len(teams)}", first_teams))
+        note = f"{first_teams} {note}"
     if leads:
         scope.append(scopes.of_p(board, which_p, track))
     title = context.table_title("Scores and significance", track)
-    note = _note(board, teams, leads, which_p)
     return Sheet(f"summary-{track.name}", title, columns, rows, key_columns=2, note=note, style="ticks", scope=scope)
 
 
@@ -79,7 +82,10 @@ def _significant_leads(board: Board, track: Track, teams: Sequence[BoardRow], wh
     leads = {}
     for pair in board.pairs(track, teams):
         p = pair.p_holm if which_p == scopes.HOLM else pair.p
-        leads[pair.a.key, pair.b.key] = p < ALPHA
+        # Runs that were judged on different samples can be in the other order on the documents that they share.
+        is_behind = scoring.merit(pair.difference, board.measure.higher_is_better) < 0
+        if p >= ALPHA or not is_behind:
+            leads[pair.a.key, pair.b.key] = p < ALPHA
     return leads
 
 

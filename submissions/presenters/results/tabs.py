@@ -26,7 +26,7 @@ class Tab(NamedTuple):
     make_page: Callable[[ResultsContext], Page]
     #: Whether it has figures by label, which are held while the task is open.
     by_label: bool = False
-    #: Says which runs it shows. A tab on which the visitor chooses them says that itself.
+    #: Says which runs it shows. Without this, its page says so itself.
     runs_shown: Callable[[Board], scopes.Scope] | None = None
     #: Whether it can be narrowed to a dataset or a slice.
     has_filter: bool = False
@@ -57,7 +57,7 @@ class Tab(NamedTuple):
 
 TABS = [
     Tab("leaderboard", "Leaderboard", leaderboard_with_filter, runs_shown=scopes.of_ranked_runs, has_filter=True),
-    Tab("runs", "All runs", all_runs_page, runs_shown=lambda board: scopes.ALL_RUNS),
+    Tab("runs", "All runs", all_runs_page),
     Tab("significance", "Significance", significance_page, runs_shown=scopes.of_ranked_runs),
     Tab("summary", "Summary", summary_page, runs_shown=scopes.of_ranked_runs),
     Tab("analysis", "Analysis", analysis_page, by_label=True, has_filter=True),

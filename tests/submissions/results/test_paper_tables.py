@@ -61,7 +61,7 @@ def test_ticks_follow_the_chosen_p(contest):
     assert (rows["Beech"]["precision"], rows["Beech"]["f1"], rows["Beech"]["ahead_of_2"]) == (0.7, 0.7, None)
     assert rows["Majority (baseline)"]["number"] is None
     page = contest.page("summary/?top=2").text
-    assert "✓</td>" in page and "Cherry" not in page
+    assert "✓</td>" in page and "Cherry" not in page and "The first 2 of 4" in page
     assert contest.page("summary/?p=other").status_code == 400
 
 
