@@ -128,4 +128,4 @@ def _escape(text: str) -> str:
 
 
 def _url_safe(url: str) -> str:
-    return quote(url, safe="%/:?#[]@!$&'()*+,;=")
+    return quote(url, safe="%/:?#[]@!$&'()*+,;=<>")
