@@ -2,6 +2,7 @@
 
 import heapq
 import mimetypes
+import re
 from collections import deque
 from collections.abc import Callable
 from datetime import datetime
@@ -24,8 +25,9 @@ from sharedtask.export.links import Target, options_of, parse_page, references, 
 INDEX = "index.html"
 LONGEST_CHOICE_FOLDER = 40
 MOST_REDIRECTS = 3
-#: How much later the choices on an edition's stable pages come than those on the current results.
-EDITION_HANDICAP = 4
+#: Comparisons, and choices on an edition's stable pages, get only one turn in `MINOR_STEP`.
+MINOR_PAGES = re.compile("/results/(compare|editions)/")
+MINOR_STEP = 4
 
 
 class Crawl:
@@ -126,7 +128,7 @@ class Crawl:
             self._queue_choices(page, [option.target for option in options if not option.is_selected])
 
     def _queue_choices(self, page: Target, targets: list[Target]) -> None:
-        step = EDITION_HANDICAP if "/results/editions/" in page.path else 1
+        step = MINOR_STEP if MINOR_PAGES.search(page.path) else 1
         for place, target in enumerate(targets, 1):
             heapq.heappush(self._waiting_choices, (place * step, target))
 

@@ -7,6 +7,7 @@ from challenge.models import Team
 from scoring.wording import listing
 from submissions.models import Run
 from submissions.presenters.results.cells import Cell, Column, sentence_case
+from submissions.presenters.results.paper_marks import PaperMarks
 from submissions.presenters.results.scopes import Scope
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.sheets import Sheet
@@ -16,15 +17,15 @@ ABSENT_RULE = "A team that is absent from any of the tasks gets no rank and no m
 NOBODY_RANKED = "No team is listed in every one of the tasks, so none has a rank."
 
 
-def combined_page(results: CombinedResults, own_team: Team | None = None) -> Page:
+def combined_page(results: CombinedResults, papers: PaperMarks, own_team: Team | None) -> Page:
     """Show each track's ranking. The visitor's own team stands out."""
     sections = []
     for track_name, rows in results.tracks.items():
         blocks = []
         if rows:
-            blocks.append(combined_sheet(results, track_name, rows, own_team))
+            blocks.append(_sheet(results, track_name, papers, own_team))
         title = track_title(results, track_name)
-        sections.append(Section(track_name, title, blocks, lead=combined_headline(results, rows)))
+        sections.append(Section(track_name, title, blocks, lead=combined_headline(results, rows, papers)))
     return Page(sections)
 
 
@@ -42,16 +43,17 @@ def combined_file_prefix(results: CombinedResults) -> str:
     return f"{ranking.challenge.slug}-{ranking.name}-editions-{numbers}-"
 
 
-def combined_headline(results: CombinedResults, rows: Sequence[CombinedRow]) -> str:
+def combined_headline(results: CombinedResults, rows: Sequence[CombinedRow], papers: PaperMarks) -> str:
     """Say who is first. Nothing is tested, so it does not say by how much."""
     winners = [row for row in rows if row.rank == 1]
     if not winners:
         return NOBODY_RANKED
     column = _mean_column(results)
     mean = f"a {column.heading.lower()} of {winners[0].mean:.{column.decimals}f}"
+    names = listing(row.team + papers.team_mark(row.team_id) for row in winners)
     if len(winners) == 1:
-        return f"{winners[0].team} is first, with {mean}."
-    return f"The first rank is shared by {listing(row.team for row in winners)}, with {mean}."
+        return f"{names} is first, with {mean}."
+    return f"The first rank is shared by {names}, with {mean}."
 
 
 def ranking_rule(results: CombinedResults) -> str:
@@ -73,10 +75,9 @@ def absence_rule(results: CombinedResults) -> str:
     return " ".join(sentences)
 
 
-def combined_sheet(
-    results: CombinedResults, track_name: str, rows: Sequence[CombinedRow], own_team: Team | None = None
-) -> Sheet:
-    """Return a table of these teams, with their score and rank in each task."""
+def _sheet(results: CombinedResults, track_name: str, papers: PaperMarks, own_team: Team | None) -> Sheet:
+    """Return a table of the track's teams, with their score and rank in each task."""
+    rows = results.tracks[track_name]
     columns = [Column("rank", "Rank", "count"), Column("team", "Team"), _mean_column(results)]
     for part in results.parts:
         board = part.board
@@ -85,12 +86,13 @@ def combined_sheet(
         metric = sentence_case(board.metric)
         columns.append(Column(f"{name}_score", metric, "score", group, decimals=board.measure.decimals))
         columns.append(Column(f"{name}_rank", "Rank", "count", group))
-    table_rows = [_cells(results, row, own_team) for row in rows]
+    table_rows = [_cells(results, row, papers, own_team) for row in rows]
 
     title = str(results.ranking)
     if track := track_title(results, track_name):
         title += f" ({track.lower()})"
-    note = f"{ranking_rule(results)} {absence_rule(results)}"
+    note_on_papers = papers.note([row.team_id for row in rows])
+    note = f"{ranking_rule(results)} {absence_rule(results)} {note_on_papers}".strip()
     scope = [Scope("", _sources(results))]
     name = f"ranking-{track_name}"
     return Sheet(name, title, columns, table_rows, key_columns=2, note=note, style="ranking", scope=scope)
@@ -103,9 +105,10 @@ def _mean_column(results: CombinedResults) -> Column:
     return Column("mean_score", "Mean score", "score", decimals=decimals)
 
 
-def _cells(results: CombinedResults, row: CombinedRow, own_team: Team | None) -> list[Any]:
+def _cells(results: CombinedResults, row: CombinedRow, papers: PaperMarks, own_team: Team | None) -> list[Any]:
     is_own = own_team is not None and row.team_id == own_team.pk
-    cells = [row.rank, Cell(row.team, style="own" if is_own else ""), row.mean]
+    team = Cell(row.team, style="own" if is_own else "", mark=papers.team_mark(row.team_id))
+    cells = [row.rank, team, row.mean]
     for part in results.parts:
         run = row.runs.get(part.board.task.name)
         if run:

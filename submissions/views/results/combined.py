@@ -11,6 +11,7 @@ from challenge.models import Challenge
 from challenge.presenters.requests import now_of, person_in
 from challenge.refusals import Refusal
 from submissions.presenters.results.combined import combined_file_prefix, combined_headline, combined_page, track_title
+from submissions.presenters.results.paper_marks import PaperMarks
 from submissions.services.results.combined import open_ranking
 from submissions.views.results.rendering import page_or_download, render_results
 
@@ -28,12 +29,13 @@ def ranking_page(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     variables: dict[str, Any] = {"ranking": ranking, "results": results}
     if person.is_organizer:
         variables["split_teams"] = results.count_split_teams()
-    page = combined_page(results, person.team)
+    page = combined_page(results, PaperMarks(person.challenge, now_of(request)), person.team)
     return page_or_download(request, TEMPLATE, person, page, combined_file_prefix(results), variables)
 
 
 def ranking_summaries(challenge: Challenge, now: datetime) -> list[dict[str, Any]]:
     """Return each ranking with who leads each of its tracks, or with the reason why it is not out."""
+    papers = PaperMarks(challenge, now)
     summaries: list[dict[str, Any]] = []
     for ranking in challenge.rankings.all():
         try:
@@ -43,6 +45,6 @@ def ranking_summaries(challenge: Challenge, now: datetime) -> list[dict[str, Any
             continue
         headlines = []
         for track_name, rows in results.tracks.items():
-            headlines.append((track_title(results, track_name), combined_headline(results, rows)))
+            headlines.append((track_title(results, track_name), combined_headline(results, rows, papers)))
         summaries.append({"ranking": ranking, "headlines": headlines})
     return summaries
