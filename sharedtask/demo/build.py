@@ -3,6 +3,7 @@
 import random
 import re
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from io import BytesIO
@@ -15,12 +16,14 @@ from django_q.models import OrmQ
 from challenge.definition.load import load
 from challenge.definition.reading import read_definition
 from challenge.definition.schema import RankingTable
-from challenge.models import Announcement, Challenge, Job, Mail, Question, Role, Signature, Task, Team, User
+from challenge.models import Announcement, Challenge, Job, Mail, Role, Signature, Task, Team, User
+from challenge.models.questions import BaseQuestion
 from challenge.policy.users import Person
 from challenge.services import agreements, teams
 from challenge.services.resources import post_resource
 from challenge.services.users import create_verified_user
 from challenge.starters import write_starter
+from sharedtask.demo.aftermath import add_agreements, end_and_archive
 from sharedtask.demo.community import illustrate, play_inquiries
 from sharedtask.demo.summaries import simulate_summaries
 from sharedtask.demo.systems import faulty_run, simulate_run
@@ -71,7 +74,8 @@ class DemoChallenge:
     def enrol(self, name: str, lead: User) -> None:
         """Register and approve a team of one, and sign every agreement."""
         when = self.at("start") + HOUR * (1 + len(self.teams))
-        team = teams.create_team(lead, self.challenge, f"{name} (demo)", when, "An invented team")
+        answers = _invent_answers(self.challenge.registration_questions.exclude(choices=[]), random.Random(name))
+        team = teams.create_team(lead, self.challenge, f"{name} (demo)", when, "An invented team", answers)
         teams.set_team_status(self.organizer, team, Team.Status.APPROVED, when)
         for agreement in self.challenge.agreements.all():
             signature = agreements.sign(lead, agreement, "Invented Signer", when, BytesIO(EVIDENCE))
@@ -95,7 +99,9 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
     organizer = create_verified_user(ORGANIZER, passwords[ORGANIZER], admin=True)
     emails = [f"{name.lower()}@example.org" for name in TEAM_NAMES]
     emails[OWN_TEAM] = PARTICIPANT
-    leads = [create_verified_user(email, passwords.get(email)) for email in emails]
+    leads = []
+    for team_name, email in zip(TEAM_NAMES, emails, strict=True):
+        leads.append(create_verified_user(email, passwords.get(email), name=f"Invented lead of {team_name}"))
     this_hour = now.replace(minute=0, second=0, microsecond=0)
     with tempfile.TemporaryDirectory() as folder:
         finished = _set_up(FINISHED, Path(folder), organizer, "ab-open", this_hour - timedelta(days=45), notes=2)
@@ -111,6 +117,7 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
     for task in finished.challenge.tasks.with_related():
         prepare_now(task, finished.at("results"))
     prepare_now(generation.task("summaries"), generation.at("results"))
+    end_and_archive(generation.challenge, organizer, leads[: OWN_TEAM + 1])
     _publish_correction(finished, finished.at("results") + 48 * HOUR)
     for task in running.challenge.tasks.with_related().filter(practice=True):
         prepare_now(task, now)
@@ -141,6 +148,8 @@ def _set_up(template: str, folder: Path, organizer: User, anchor: str, at: datet
         definition.tasks["a"].majority_vote = 3
     if template == RUNNING:
         illustrate(definition)
+    if template == GENERATION:
+        add_agreements(definition)
     milestones = definition.milestones
     anchor_offset = str(milestones[anchor].at)  # Such as "start + 90d".
     days_after_start = int(anchor_offset.removeprefix("start + ").removesuffix("d"))
@@ -204,8 +213,8 @@ def _send_abstracts(demo: DemoChallenge) -> None:
             send_paper(Person.of(lead, demo.challenge), abstract, sent_at)
 
 
-def _invent_answers(questions: list[Question], rng: random.Random) -> dict[str, list[str]]:
-    """One team's answers to the questions about its system."""
+def _invent_answers(questions: Iterable[BaseQuestion], rng: random.Random) -> dict[str, list[str]]:
+    """One team's answers to questions that have choices."""
     answers = {}
     for question in questions:
         count = rng.randint(1, 2) if question.multiple else 1

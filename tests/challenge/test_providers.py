@@ -130,6 +130,15 @@ def test_the_second_factor_is_still_asked_for(site, provider, client):
     assert signed_in(client) == user
 
 
+def test_a_person_disconnects_a_provider(site, provider, client):
+    user = connected(site, provider)
+    own = client_of(user)
+    assert provider.host in words(own.get("/accounts/3rdparty/"))
+    own.post("/accounts/3rdparty/", {"account": user.socialaccount_set.get().pk})
+    through(provider, client)
+    assert signed_in(client) is None
+
+
 def test_a_deactivated_account_stays_out(site, provider, client):
     User.objects.filter(pk=connected(site, provider).pk).update(is_active=False)
     assert through(provider, client).redirect_chain[-1][0] == "/accounts/inactive/"
