@@ -117,7 +117,7 @@ class Crawl:
             if target.download or not target.parameters:
                 self._waiting_pages.append(target)
             elif element.getparent().get("class") == "pager":
-                heapq.heappush(self._waiting_choices, (turn + 1, target))
+                heapq.heappush(self._waiting_choices, (turn + _step(page), target))
             else:
                 listed_choices.append(target)
         if page.parameters:
@@ -128,9 +128,8 @@ class Crawl:
             self._queue_choices(page, [option.target for option in options if not option.is_selected])
 
     def _queue_choices(self, page: Target, targets: list[Target]) -> None:
-        step = MINOR_STEP if MINOR_PAGES.search(page.path) else 1
         for place, target in enumerate(targets, 1):
-            heapq.heappush(self._waiting_choices, (place * step, target))
+            heapq.heappush(self._waiting_choices, (place * _step(page), target))
 
     def _save(self, target: Target, response: Any) -> None:
         path = self._path_for(target, response)
@@ -164,6 +163,11 @@ class Crawl:
             free_name = f"{number}-{name}"
         self._taken_paths.add(path)
         return free_name
+
+
+def _step(page: Target) -> int:
+    """Return how many turns lie between two of this page's choices."""
+    return MINOR_STEP if MINOR_PAGES.search(page.path) else 1
 
 
 def _allowed_host() -> str:

@@ -7,11 +7,11 @@ from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
 from django.conf import settings
 from lxml import html
 
-from submissions.presenters.results.paging import PAGE_PARAMETER
-
 #: The attribute that holds a URL, by the element's tag.
 URL_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "script": "src"}
 DOWNLOAD_PARAMETERS = ("download", "excel")
+#: With a table's name after them, the parameters that choose its rows and its columns.
+PAGING_PREFIXES = ("page-", "columns-")
 
 
 class Target(NamedTuple):
@@ -78,10 +78,12 @@ def resolve(url: str, page: Target) -> Target | None:
         return None
     if (parts.scheme, parts.netloc) != (site.scheme, site.netloc):
         return None
+    # A link turns the page of the table that it jumps to. Keeping the other tables' pages would multiply them.
+    turned_table = unquote(parts.fragment).removeprefix("page-")
     parameters = []
     for name, value in parse_qsl(parts.query):
-        # A link turns the page of the table that it jumps to. Keeping the other tables' pages would multiply them.
-        if name.startswith(PAGE_PARAMETER) and (name != unquote(parts.fragment) or value == "1"):
+        _, _, table = name.partition("-")
+        if name.startswith(PAGING_PREFIXES) and (table != turned_table or value == "1"):
             continue
         parameters.append((name, value))
     return Target(parts.path, tuple(sorted(parameters)))

@@ -104,8 +104,8 @@ def test_before_the_results_there_are_none_and_a_draft_is_refused(site, tmp_path
 
 def test_a_link_to_another_page_of_a_table_turns_only_that_table():
     page = Target("/results/")
-    turned = resolve("?page-b=3&page-a=2&run=#page-b", page)
-    assert turned == Target("/results/", (("page-b", "3"),))
+    turned = resolve("?page-b=3&page-a=2&columns-a=2&columns-b=2&run=#page-b", page)
+    assert turned == Target("/results/", (("columns-b", "2"), ("page-b", "3")))
     assert resolve("?page-b=1#page-b", page) == page
     assert resolve("https://example.org/results/", page) is None
 
