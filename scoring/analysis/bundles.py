@@ -150,7 +150,7 @@ class Bundle:
         for run in comparison.runs:
             yield Figure(f"{self.name(run.name)}: interval", self.runs[run.name]["interval"], run.interval)
         # Two teams have the p of their track's test, which may have had more repetitions.
-        p_of_teams = {}
+        p_of_teams: dict[tuple[str, str], float] = {}
         for track in self.tracks.values():
             p_of_teams |= {(pair.a, pair.b): pair.p for pair in track.pairs}
         for pair in comparison.pairs:

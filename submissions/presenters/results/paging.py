@@ -79,7 +79,7 @@ def _paged(sheet: Block, query: QueryDict) -> Block:
     def narrowed(row: Sequence[Any]) -> list[Any]:
         return [*row[:keys], *row[keys + columns.shown.start : keys + columns.shown.stop]]
 
-    shown = {
+    shown: dict[str, Any] = {
         "columns": narrowed(sheet.columns),
         "rows": [narrowed(sheet.rows[index]) for index in rows.shown],
         "total": sheet.total and narrowed(sheet.total),

@@ -19,14 +19,14 @@ class Streamed:
         return self._kind(self._items)
 
     def pieces(self) -> Iterator[str]:
-        opening, closing = json.dumps(self._kind(()))
-        yield opening
+        brackets = json.dumps(self._kind(()))
+        yield brackets[0]
         separator = ""
         while some := self._kind(islice(self._items, _ITEMS_PER_PIECE)):
             without_brackets = _compact(some)[1:-1]
             yield separator + without_brackets
             separator = ",\n"
-        yield closing
+        yield brackets[1]
 
 
 def json_pieces(value: Any) -> Iterator[str]:

@@ -112,5 +112,5 @@ class JsonTests:
 
 def read_tests(edition: Edition) -> PackedTests | JsonTests:
     if edition.pair_tests:
-        return PackedTests(edition.pair_tests)
+        return PackedTests(bytes(edition.pair_tests))
     return JsonTests(edition)

@@ -107,7 +107,10 @@ def test_every_format_goes_from_upload_to_every_page_and_recompute(site, tmp_pat
         assert expected.measure.title in words(organizer.get(contest.url(page))) or "errors" in page
     assert f"The hardest {gold.format.document_noun.plural}" in words(organizer.get(contest.url(own_pages[2])))
     assert expected.measure.show(expected.score) in words(organizer.get(reverse("admin:run", args=["tiny", run.pk])))
-    assert recomputed(contest, tmp_path).manifest["version"] == (1 if expected.is_plain_counts else 2)
+    version = 1 if expected.is_plain_counts else 2
+    if len(expected.documents) == 1:  # It has no test.
+        version = 3
+    assert recomputed(contest, tmp_path).manifest["version"] == version
 
 
 def test_the_lowest_error_wins_and_those_worse_than_the_mean_are_not_listed(by_mae, tmp_path):
