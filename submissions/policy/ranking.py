@@ -50,7 +50,9 @@ def scored_runs(task: Task, evaluations: Mapping[int, Evaluation] | None = None)
     `evaluations`, by run id, take the place of those runs' own.
     """
     replacements = evaluations or {}
-    runs = eligible_runs(task).select_related("team", "evaluation").prefetch_related("resources")
+    runs = eligible_runs(task).select_related("team", "evaluation")
+    if task.challenge.has_tracks:
+        runs = runs.prefetch_related("resources")
     scored = []
     for run in runs.defer("problems", "description", "answers", "evaluation__counts"):
         evaluation = replacements.get(run.pk) or run.evaluation

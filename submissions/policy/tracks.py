@@ -20,6 +20,8 @@ def declared_track(challenge: Challenge, resources: Iterable[Resource], private_
 
 def track_of(run: Run, challenge: Challenge) -> str:
     """Return the run's track: the one that an organizer set, or else the one that its resources give."""
-    if challenge.has_tracks and run.track_override:
+    if not challenge.has_tracks:
+        return Run.Track.ALL
+    if run.track_override:
         return run.track_override
     return declared_track(challenge, run.resources.all(), run.private_resources)
