@@ -10,14 +10,14 @@ from math import isnan
 import numpy as np
 
 from scoring.analysis.choice_of_test import RANDOMIZATION
-from scoring.analysis.resampling import Resampler, percentile_intervals, tolerances
+from scoring.analysis.resampling import Resampler, intervals_in_place, percentile_intervals, tolerances
 from scoring.analysis.scorers import Floats, Integers
 from scoring.analysis.shared_documents import uneven_groups
 from scoring.evaluation.evidence import Evidence
 from scoring.progress import Progress
 
 # Draws are worked through in blocks of about this many numbers, which fit into the processor's cache.
-_BLOCK_CELLS = 100_000
+_BLOCK_CELLS = 60_000
 
 
 class Resampled:
@@ -117,8 +117,9 @@ def _difference_intervals(draws: Floats, difference: Floats) -> tuple[Floats, Fl
     """
     low = difference.copy()
     high = difference.copy()
+    intervals_of = percentile_intervals if np.isnan(draws).any() else intervals_in_place
     for run, rivals in _blocks_of_pairs(draws):
-        low[run, rivals], high[run, rivals] = percentile_intervals(draws[run] - draws[rivals]).T
+        low[run, rivals], high[run, rivals] = intervals_of(draws[run] - draws[rivals]).T
     is_unknown = np.isnan(low)
     return np.where(is_unknown, difference, low), np.where(is_unknown, difference, high)
 
@@ -135,8 +136,14 @@ def _bootstrap_p(chunks_of_draws: Iterator[Floats], observed: Floats) -> Floats:
     thresholds = abs(observed[:, None] - observed) - tolerances(observed)[:, None]
     for draws in chunks_of_draws:
         deviations = draws - observed[:, None]
+        farthest = np.fmax.reduce(abs(deviations), axis=1)
+        # Most pairs of a large task are so far apart that no draw could be extreme.
+        may_be_extreme = farthest[:, None] + farthest >= thresholds
         for run, rivals in _blocks_of_pairs(draws):
-            distances = abs(deviations[run] - deviations[rivals])
+            if not may_be_extreme[run, rivals].any():
+                continue
+            distances = deviations[run] - deviations[rivals]
+            np.abs(distances, out=distances)
             extreme[run, rivals] += (distances >= thresholds[run, rivals, None]).sum(axis=1, dtype=np.int32)
         is_defined = np.isfinite(draws)
         if is_defined.all():

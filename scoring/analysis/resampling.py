@@ -133,14 +133,18 @@ def tolerances(scores: Floats) -> Floats:
 def percentile_intervals(draws: Floats) -> Floats:
     """Return the low and high end of the middle 95% of each row, without its NaNs. A row of only those has NaNs."""
     if not np.isnan(draws).any():
-        reordered = draws.copy()
-        return np.column_stack([_quantile_in_place(reordered, share) for share in _INTERVAL])
+        return intervals_in_place(draws.copy())
     intervals = np.full((len(draws), 2), np.nan)
     for index, row in enumerate(draws):
         defined = row[~np.isnan(row)]
         if defined.size:
             intervals[index] = np.quantile(defined, _INTERVAL)
     return intervals
+
+
+def intervals_in_place(draws: Floats) -> Floats:
+    """Return the `percentile_intervals` of rows that have no NaN, and reorder the rows."""
+    return np.column_stack([_quantile_in_place(draws, share) for share in _INTERVAL])
 
 
 def _quantile_in_place(rows: Floats, share: float) -> Floats:

@@ -253,12 +253,13 @@ class Evidence:
         keys = self.shuffle or range(len(self.documents))
         return sorted(range(len(self.documents)), key=lambda index: (self.datasets[index], keys[index]))
 
-    def without_names(self) -> "Evidence":
+    def without_names(self, order: Sequence[int] | None = None) -> "Evidence":
         """Return a copy whose documents have numbers for names. Scores and p-values stay the same.
 
         It has no slices, which could tell a document too. See `reveals_gold` before publishing it.
+        `order` is the `nameless_order` of any run on the same gold, if that is at hand.
         """
-        ordered = self.select(self.nameless_order())
+        ordered = self.select(order or self.nameless_order())
         numbers = [str(number) for number in range(1, len(self.documents) + 1)]
         counts = ordered.counts and replace(ordered.counts, documents=numbers)
         groups = ordered.groups and number_in_order(ordered.groups)

@@ -62,23 +62,30 @@ def public_evidence(task: Task, evaluation_ids: Sequence[int], subset: Subset | 
     rows = Evaluation.objects.filter(pk__in=evaluation_ids).values_list("pk", "counts")
     documents = _documents_with_values(evaluation_ids) if task.has_only_outside_measures else []
     evidence_by_id = {}
+    ordered_documents: list[str] = []
+    order: list[int] = []
     for pk, stored in rows.iterator(chunk_size=10):
         evidence = read_evidence(task, stored)
         if documents:
             evidence = _over_documents(evidence, documents)
-        evidence_by_id[pk] = as_public(task, evidence, subset)
+        evidence = with_known_words(task, evidence)
+        if subset:
+            evidence = restricted(evidence, subset)
+        # Runs on one gold share their order, which is slow to work out.
+        if evidence.documents != ordered_documents:
+            ordered_documents = evidence.documents
+            order = evidence.nameless_order()
+        evidence_by_id[pk] = evidence.without_names(order)
     runs = [evidence_by_id[pk] for pk in evaluation_ids]
     return [_with_shared_criteria(evidence, runs) for evidence in runs]
 
 
-def as_public(task: Task, evidence: scoring.Evidence, subset: Subset | None = None) -> scoring.Evidence:
-    """Return one run's evidence as `public_evidence` gives it."""
-    if evidence.counts is not None:
-        vocabulary = set(chain.from_iterable(task.scoring_format.vocabulary.values()))
-        evidence = replace(evidence, counts=_without_made_up_words(evidence.counts, vocabulary))
-    if subset:
-        evidence = restricted(evidence, subset)
-    return evidence.without_names()
+def with_known_words(task: Task, evidence: scoring.Evidence) -> scoring.Evidence:
+    """Return the evidence without any word of a label that its run made up."""
+    if evidence.counts is None:
+        return evidence
+    vocabulary = set(chain.from_iterable(task.scoring_format.vocabulary.values()))
+    return replace(evidence, counts=_without_made_up_words(evidence.counts, vocabulary))
 
 
 def _documents_with_values(evaluation_ids: Sequence[int]) -> list[str]:

@@ -5,13 +5,14 @@ import re
 
 import pytest
 
-from challenge.models import Task, Team
+from challenge.models import Team
 from challenge.refusals import Invalid
 from scoring.analysis import choice_of_test
 from scoring.analysis.bundles import Bundle
 from submissions.models import StoredBundle
 from submissions.presenters.results import figures, run_choosers
 from submissions.services.results import stored_bundles
+from tests.organizer import Admin
 from tests.submissions.results.contest import NOTES, gold_label, start_contest, unzipped
 from tests.world import work
 
@@ -54,8 +55,10 @@ def test_three_notes_get_the_randomization_test_unless_the_task_chooses(site, tm
     assert answer["tracks"]["all"][0]["p"] == pytest.approx(0.5, abs=0.02)
     assert recomputed(contest, tmp_path)["version"] == 1
 
-    Task.objects.update(test="bootstrap")
     contest.go("gold")
+    admin = Admin.of(contest)
+    admin.do(f"tasks/{contest.main.pk}/", test="bootstrap", majority_vote="")
+    assert contest.route("").json()["test"] == "bootstrap"
     work()
     assert "The test is now bootstrap" in contest.publishing()
     correct(contest)
