@@ -119,7 +119,7 @@ def test_the_lowest_error_wins_and_those_worse_than_the_mean_are_not_listed(by_m
     assert "Ash ranks first, significantly ahead of every other team" in page
     assert "The 1 worse than the mean is not listed" in page and "MAE (lower is better)" in page
     header = by_mae.route("results.csv").text.splitlines()[0]
-    assert header == "track,rank,team,run,score,interval_low,interval_high,pearson,spearman,rmse"
+    assert header == "track,rank,team,run,score,interval_low,interval_high,pearson,spearman,rmse,about"
     assert "rank-by:mae" in recomputed(by_mae, tmp_path).manifest["signature"]
 
 
