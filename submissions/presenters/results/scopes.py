@@ -13,7 +13,7 @@ from submissions.services.results.rows import BoardRow, Track
 
 MOST_TEAMS_NAMED = 10
 # These keep a file's name within what file systems allow.
-LONGEST_SLUG = 40
+LONGEST_SLUG = 64
 MOST_STEM_BYTES = 160
 
 
