@@ -15,13 +15,11 @@ from lxml import html
 
 from challenge.models import Challenge
 from challenge.refusals import Conflict
-from challenge.services.teams import update_team
 from sharedtask.export.citation import bibtex, citation_file
 from sharedtask.export.folder import MANIFEST, replacing_export
 from sharedtask.export.links import Target, resolve
 from sharedtask.management.commands.export import Command
 from tests.submissions.results.contest import NOTE_TEXT, start_contest, unzipped
-from tests.world import work
 
 
 def export(folder, *flags, slug="tiny"):
@@ -56,36 +54,25 @@ def dead_ends(folder):
     return found
 
 
-def test_an_export_has_what_the_public_sees_and_forgets_a_name_that_is_hidden_since(site, tmp_path):
+def test_an_export_has_what_the_public_sees_and_no_more(site, tmp_path):
     contest = start_contest(site, more="above_mean_only = true")
     contest.enter(Ash=18, Beech=17, Cherry=6)
     Challenge.objects.update(contact="ask@example.com")
     contest.challenge.announcements.create(title="Zebranews", audience="participants", created_at=timezone.now())
     contest.finish()
     folder = tmp_path / "site"
-    export(folder, "--choices", "3")
-    (folder / "CNAME").write_text("example.org")
+    assert "raise --choices" in export(folder, "--choices", "1")
 
     texts = texts_in(folder)
     everything = str(texts)
     assert {"index.html", "rules/index.html", "tasks/main/results/editions/1/index.html"} <= set(texts)
     assert {".bib", ".cff", ".csv", ".tex", ".zip"} <= {Path(name).suffix for name in texts}
     assert (folder / "static/plotly/plotly.min.js").is_file()
-    assert any("beech" in name for name in texts)
+    assert "Beech" in texts["tasks/main/results/index.html"]
     assert not dead_ends(folder)
     assert "ask@example.com" in texts["index.html"]
     for hidden in ("Cherry", "Zebranews", NOTE_TEXT, "csrf", "Sign in", "@example.org"):
         assert hidden not in everything
-
-    update_team(contest.lead("Beech"), contest.teams["Beech"], timezone.now(), affiliation="", pseudonym="Team X")
-    work()
-    contest.press("publish", note="A name is hidden.")
-    assert "raise --choices" in export(folder, "--choices", "0")
-    texts = texts_in(folder)
-    assert "beech" not in str(texts).lower()
-    assert "Team X" in texts["tasks/main/results/editions/1/index.html"]
-    assert texts["CNAME"] == "example.org"
-    assert not dead_ends(folder)
 
 
 def test_before_the_results_there_are_none_and_a_draft_is_refused(site, tmp_path):
@@ -117,6 +104,14 @@ def write(folder, files, slug="tiny", failure=None):
             (staging / name).write_text(text)
         if failure:
             raise failure
+
+
+def test_a_second_export_leaves_nothing_of_the_first_and_keeps_other_files(tmp_path):
+    write(tmp_path, {"index.html": "Beech", "run-2/beech.csv": "Beech"})
+    (tmp_path / "CNAME").write_text("example.org")
+    write(tmp_path, {"index.html": "Team X"})
+    assert {path.name for path in tmp_path.iterdir()} == {"index.html", "CNAME", MANIFEST}
+    assert "beech" not in str(texts_in(tmp_path)).lower()
 
 
 def test_a_full_disk_leaves_the_earlier_export(tmp_path):
