@@ -143,7 +143,7 @@ def _set_up(template: str, folder: Path, organizer: User, anchor: str, at: datet
     definition.status = "public"
     definition.approve_teams = False
     if template == FINISHED:
-        definition.rankings["overall"] = RankingTable(title="All three subtasks", tasks=["a", "b", "c"], by="mean-rank")
+        definition.rankings["overall"] = RankingTable(title="All three subtasks", tasks=["a", "b", "c"])
     if template == FINISHED:
         definition.tasks["a"].majority_vote = 3
     if template == RUNNING:
