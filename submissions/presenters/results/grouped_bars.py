@@ -171,16 +171,17 @@ def _traces(series: Sequence[str], row: Panel, axes: _Axes, per_document: str) -
             if bar := group.bars[index]:
                 placed[round(position + shift, 4)] = bar
         all_placed |= placed
-        bars = {
+        bars: Plotly = {
             "type": "bar",
             "name": plain(name),
-            # plotly leaves an empty series out of the legend.
-            "x": list(placed) or [None],
-            "y": [round(bar.f1, 6) for bar in placed.values()] or [None],
+            "x": list(placed),
+            "y": [round(bar.f1, 6) for bar in placed.values()],
             "width": width,
             "marker": {"color": COLOURS[index], "line": {"color": OUTLINE, "width": 0.5}},
             "hovertemplate": "%{y:.4f}",
         }
+        if not placed:  # plotly would leave an empty series out of the legend.
+            bars |= {"x": [None], "y": [None]}
         traces.append(bars | on_axes)
     # Only bars can carry upright text, so each number has an unseen one.
     numbers = {
