@@ -13,6 +13,7 @@ pytestmark = pytest.mark.one_database
 
 def test_hundreds_of_long_stray_labels_make_no_large_page(site):
     gold = {"n.txt": "Ash\n", "n.ann": "T1\tTree 0 3\tAsh\n"}
+    gold |= {"second.txt": "Runs are compared only on several notes.\n", "second.ann": ""}
     contest = start_contest(site, format="brat-entities", kind="ann", gold=gold)
     lines = [f"T{number}\tmadeup{number}{'x' * 900} 0 3\tAsh\n" for number in range(1, 301)]
     run = contest.send("Ash", {"n.ann": "".join(lines)})
