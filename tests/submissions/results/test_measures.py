@@ -101,7 +101,10 @@ def test_every_format_goes_from_upload_to_every_page_and_recompute(site, tmp_pat
     for view in PAGES:
         assert "NaN" not in words(contest.page(view))
         assert contest.route(f"results.tex?view={view.strip('/') or 'leaderboard'}").status_code == 200
-        assert contest.route(f"results.csv?view={view.strip('/') or 'leaderboard'}").status_code == 200
+        is_untested = len(expected.documents) == 1 and view in ("significance/", "compare/")
+        has_no_table = is_untested or (expected.counts is None and view == "figures/")
+        as_csv = contest.route(f"results.csv?view={view.strip('/') or 'leaderboard'}")
+        assert as_csv.status_code == (404 if has_no_table else 200)
     own_pages = [f"tasks/main/runs/{run.pk}/{page}" for page in ("", "analysis/", "errors/", "errors/1/")]
     for page in [*own_pages, "tasks/main/publishing/", "results/"]:
         assert expected.measure.title in words(organizer.get(contest.url(page))) or "errors" in page
