@@ -1,14 +1,19 @@
-"""Behind a backlog, senders ask less often and pages give way."""
+"""Behind a backlog, senders ask less often, pages give way, and mail waits for the sweep."""
 
 import threading
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
+from django_q.models import OrmQ
 
+from challenge.services.jobs import RECOVERED_AT_ONCE
+from challenge.services.mail import queue_text
 from sharedtask.client.submit import pause_before_asking
 from sharedtask.server.backlog import Backlog
 from sharedtask.server.lanes import Lane
 from submissions.services import inbox
+from tests.world import work
 
 
 def test_the_pause_grows_with_the_uploads_that_wait_ahead(settings, tmp_path):
@@ -38,3 +43,11 @@ def test_a_lane_is_behind_only_while_work_waits_for_a_thread():
     assert not lane.caught_up.is_set()
     may_end.set()
     assert lane.caught_up.wait(30)
+
+
+def test_a_mass_mailing_stores_few_messages_and_reaches_everyone_once(site, mailoutbox):
+    everyone = {f"person-{number}@example.org" for number in range(RECOVERED_AT_ONCE + 2)}
+    queue_text(None, "news", everyone, "Invented news", "Nothing has happened.", timezone.now())
+    assert OrmQ.objects.count() == RECOVERED_AT_ONCE
+    work()
+    assert sorted(mail.to[0] for mail in mailoutbox) == sorted(everyone)
