@@ -45,8 +45,8 @@ class Crawl:
         self.saved: dict[Target, PurePosixPath] = {}
         #: The pages among them, whose links are still those of the site.
         self.pages: list[Target] = []
-        self._client = Client(raise_request_exception=False, headers={"Host": _allowed_host()})
-        self._client.defaults[NOW] = now
+        environ: dict[str, Any] = {NOW: now, "HTTP_HOST": _allowed_host()}
+        self._client = Client(raise_request_exception=False, **environ)
         self._visited: set[Target] = set()
         self._taken_paths: set[str] = set()
         self._waiting_pages = deque([Target(self.root)])

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
+from django.db.models import Max
+
 from challenge.models import Challenge
 from challenge.refusals import Conflict
 from sharedtask.export.citation import bibtex, citation_file
@@ -26,7 +28,7 @@ def export(
         publish_if_due(task, now)
     published = Edition.objects.filter(task__challenge=challenge).published()
     edition_count = published.count()
-    last_published = max(published.values_list("published_at", flat=True), default=None) or now
+    last_published = published.aggregate(last=Max("published_at"))["last"] or now
     released = last_published.astimezone(challenge.zone).date()
     made_on = now.astimezone(challenge.zone).date().isoformat()
 
