@@ -62,16 +62,18 @@ def public_evidence(task: Task, evaluation_ids: Sequence[int], subset: Subset | 
     rows = Evaluation.objects.filter(pk__in=evaluation_ids).values_list("pk", "counts")
     documents = _documents_with_values(evaluation_ids) if task.has_only_outside_measures else []
     evidence_by_id = {}
+    # Runs on one gold share these, which are slow to work out.
+    known_words: set[str] = set()
     ordered_documents: list[str] = []
     order: list[int] = []
     for pk, stored in rows.iterator(chunk_size=10):
         evidence = read_evidence(task, stored)
         if documents:
             evidence = _over_documents(evidence, documents)
-        evidence = with_known_words(task, evidence)
+        known_words = known_words or words_of_gold(task, evidence)
+        evidence = with_known_words(evidence, known_words)
         if subset:
             evidence = restricted(evidence, subset)
-        # Runs on one gold share their order, which is slow to work out.
         if evidence.documents != ordered_documents:
             ordered_documents = evidence.documents
             order = evidence.nameless_order()
@@ -80,12 +82,25 @@ def public_evidence(task: Task, evaluation_ids: Sequence[int], subset: Subset | 
     return [_with_shared_criteria(evidence, runs) for evidence in runs]
 
 
-def with_known_words(task: Task, evidence: scoring.Evidence) -> scoring.Evidence:
+def words_of_gold(task: Task, evidence: scoring.Evidence) -> set[str]:
+    """Return the words of labels that are in the format's vocabulary or in the gold."""
+    counts = evidence.counts
+    if counts is None:
+        return set()
+    words = {"", *chain.from_iterable(task.scoring_format.vocabulary.values())}
+    # The primary criterion may leave labels out.
+    criterion = ALL_LABELS if ALL_LABELS in counts.criteria else None
+    for label_index, (gold, _, _) in counts.totals(criterion).items():
+        if gold:
+            words.update(counts.facets[label_index].values())
+    return words
+
+
+def with_known_words(evidence: scoring.Evidence, known_words: set[str]) -> scoring.Evidence:
     """Return the evidence without any word of a label that its run made up."""
     if evidence.counts is None:
         return evidence
-    vocabulary = set(chain.from_iterable(task.scoring_format.vocabulary.values()))
-    return replace(evidence, counts=_without_made_up_words(evidence.counts, vocabulary))
+    return replace(evidence, counts=_without_made_up_words(evidence.counts, known_words))
 
 
 def _documents_with_values(evaluation_ids: Sequence[int]) -> list[str]:
@@ -124,18 +139,11 @@ def counts_in(runs: Sequence[scoring.Evidence]) -> list[scoring.Counts]:
     return [evidence.counts for evidence in runs if evidence.counts is not None]
 
 
-def _without_made_up_words(counts: scoring.Counts, vocabulary: set[str]) -> scoring.Counts:
-    """Replace each word of a label that is neither in the format's vocabulary nor in the gold.
+def _without_made_up_words(counts: scoring.Counts, known_words: set[str]) -> scoring.Counts:
+    """Replace each word of a label that is not among the known ones.
 
     Where no scheme fixes the labels, a run's own could be anything: a piece of a note, or its team's name.
     """
-    known_words = vocabulary | {""}
-    # The primary criterion may leave labels out.
-    criterion = ALL_LABELS if ALL_LABELS in counts.criteria else None
-    for label_index, (gold, _, _) in counts.totals(criterion).items():
-        if gold:
-            known_words.update(counts.facets[label_index].values())
-
     labels = list(counts.labels)
     facets = list(counts.facets)
     times_used: Counter[str] = Counter()

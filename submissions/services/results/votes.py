@@ -10,7 +10,7 @@ from challenge.policy.votes import FEWEST_VOTERS
 from challenge.services.files import local_path
 from challenge.services.jobs import JobFailure
 from submissions.models import Evaluation, Run
-from submissions.services.results.evidence import read_evidence, with_known_words
+from submissions.services.results.evidence import read_evidence, with_known_words, words_of_gold
 from submissions.services.results.note_files import gold_of
 from submissions.services.results.rows import BoardRow
 from submissions.services.scorer_pool import SCORERS, TaskData
@@ -43,7 +43,8 @@ def score_vote(task: Task, voters: Sequence[BoardRow], signature: str) -> tuple[
         except JobFailure as failure:
             logger.warning("The majority vote of task %s could not be scored: %s", task.pk, failure)
             return None
-    evidence = with_known_words(task, read_evidence(task, outcome["counts"])).without_names()
+    evidence = read_evidence(task, outcome["counts"])
+    evidence = with_known_words(evidence, words_of_gold(task, evidence)).without_names()
     if evidence.signature != signature or evidence.score is None:
         return None
     track = voters[0].track
