@@ -64,10 +64,8 @@ def test_the_data_closes_at_the_end_however_it_is_reached(contest):
         client = client_of(contest.lead("Ash"))
         assert [client.get(contest.url(path)).status_code for path in paths] == [status] * 3
         assert client.get(contest.api("tasks/main/")).json()["can_submit"]["code"] == code
-        assert (
-            client_of(contest.site.user(f"late{status}")).get(contest.api("agreements/dua/")).json()["can_sign"]["code"]
-            == code
-        )
+        newcomer = client_of(contest.site.user(f"late{status}"))
+        assert newcomer.get(contest.api("agreements/dua/")).json()["can_sign"]["code"] == code
 
 
 def test_those_who_downloaded_are_asked_and_reminded_three_times_until_they_attest(contest):
