@@ -54,7 +54,7 @@ def page_or_download(
 
 
 def _download(page: Page, query: QueryDict, file_prefix: str) -> HttpResponse:
-    name, _, extension = query["download"].rpartition(".")
+    name, _, extension = query.get("download", "").rpartition(".")
     if extension == "csv":
         response = csv_response(sheet_named(page, name), file_prefix, query)
     elif extension == "tex":
