@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from django.db import migrations, models
-
 TOLERANCE = 1e-12
 
 
-def hide(apps: Any, schema_editor: Any) -> None:
+def hide_in_older_editions(apps: Any, schema_editor: Any) -> None:
     published = apps.get_model("submissions", "Edition").objects.exclude(number=None)
     published = published.only("task", "number", "board", "pseudonyms", "unlisted")
     pseudonyms = dict(apps.get_model("challenge", "Team").objects.exclude(pseudonym="").values_list("pk", "pseudonym"))
@@ -23,6 +21,8 @@ def hide(apps: Any, schema_editor: Any) -> None:
             if team_id in pseudonyms and team_id not in still_ranked:
                 older.pseudonyms[str(team_id)] = pseudonyms[team_id]
         older.save(update_fields=["pseudonyms", "unlisted"])
+    # PostgreSQL builds no index while changed rows have checks pending.
+    schema_editor.connection.check_constraints()
 
 
 def keys_to_unlist(older: Any, later: Any) -> list[str]:
@@ -39,16 +39,3 @@ def keys_to_unlist(older: Any, later: Any) -> list[str]:
             hidden.add((entry["team_id"], entry["track"]))
     listed = [entry for entry in older.board["entries"] if entry["listed"] and entry["key"] not in older.unlisted]
     return [entry["key"] for entry in listed if (entry["team_id"], entry["track"]) in hidden]
-
-
-class Migration(migrations.Migration):
-    dependencies = [("submissions", "0002_arrivals")]
-
-    operations = [
-        migrations.AddField(
-            model_name="edition",
-            name="unlisted",
-            field=models.JSONField(default=list, help_text="The runs that later editions hid."),
-        ),
-        migrations.RunPython(hide, migrations.RunPython.noop),
-    ]

@@ -6,8 +6,6 @@
 import re
 from typing import Any
 
-from django.db import migrations
-
 RUN = re.compile(r"Run (\d+) \(.* on [-\w]+\)", re.DOTALL)
 DATASET_VERSION = re.compile(r"([-\w]+) v(\d+)")
 LOOKS_AT_A_RUN = ["run_downloaded", "errors_viewed"]
@@ -20,7 +18,7 @@ ACCOUNT_KEYS = [
 ]  # fmt: skip
 
 
-def fill(apps: Any, schema_editor: Any) -> None:
+def fill_references(apps: Any, schema_editor: Any) -> None:
     for entry in apps.get_model("challenge", "AuditEntry").objects.select_related("actor").order_by("pk"):
         entry.key = entry.action.replace(" ", "_")
         row = find_subject(apps, entry)
@@ -140,9 +138,3 @@ def name_the_person(apps: Any, entry: Any, row: Any) -> None:
 
 def rows(apps: Any, model_name: str) -> Any:
     return apps.get_model("challenge", model_name).objects
-
-
-class Migration(migrations.Migration):
-    dependencies = [("challenge", "0002_audit_references"), ("submissions", "0001_initial")]
-
-    operations = [migrations.RunPython(fill, migrations.RunPython.noop)]
