@@ -45,6 +45,17 @@ def django_db_keepdb(django_db_keepdb, django_db_modify_db_settings):
 
 
 @pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """On PostgreSQL the tables come from the models, so note that no migration is left to apply."""
+    from django.core.management import call_command
+    from django.db import connection
+
+    if connection.vendor != "sqlite":
+        with django_db_blocker.unblock():
+            call_command("migrate", fake=True, verbosity=0)
+
+
+@pytest.fixture(scope="session")
 def browser_type_launch_args():
     quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
     return {"executable_path": CHROMIUM, "args": quiet}

@@ -1,4 +1,4 @@
-"""Copies of an empty, migrated database. Migrating takes seconds, and few tests are about it."""
+"""Copies of an empty, migrated database. Making one takes a process of its own, and few tests are about that."""
 
 import atexit
 import hashlib
@@ -34,13 +34,13 @@ def migrated_home(folder, **settings):
 
 @cache
 def migrated_sqlite():
-    """The path of a database that `sharedtask migrate` made. It is kept between runs, until a migration changes."""
+    """The path of a database as a new site has it. It is kept between runs, until a migration changes."""
     path = CACHE / f"{_digest_of_migrations()}.sqlite3"
     if path.exists():
         return path
     CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE) as folder, Home(folder, DATABASE_URL="") as home:
-        home.run("migrate")
+        home.python("")
         home.sql("PRAGMA wal_checkpoint(TRUNCATE)")
         # In one step, since another process of the same run may be looking for it.
         (home.path / "sharedtask.sqlite3").replace(path)
@@ -64,5 +64,5 @@ def _migrated_postgres(server_url):
     atexit.register(cleanup.close)
     url = cleanup.enter_context(fresh_database(server_url))
     with tempfile.TemporaryDirectory() as folder, Home(folder, DATABASE_URL=url) as home:
-        home.run("migrate")
+        home.python("")
     return urlsplit(url).path.removeprefix("/")

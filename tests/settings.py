@@ -21,5 +21,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     # On disk, since threads that race must meet the real locks.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+else:
+    DATABASES["default"]["TEST"] = {"MIGRATE": False}  # A new site, too, gets its tables from the models.
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -19,6 +19,7 @@ from challenge.services.files import KEY, sha256_of
 from challenge.storage import StorageUnavailable
 from sharedtask.backup import FILES_PREFIX, FORMAT, MANIFEST, rows_member
 from sharedtask.backup.rows import backed_up_models, insert_rows
+from sharedtask.schema import create_tables_if_empty
 
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, NotImplementedError)
 
@@ -43,6 +44,8 @@ def restore_backup(source: Path) -> dict[str, Any]:
             raise Invalid("This backup was made by a newer sharedtask. Upgrade, then restore it.")
         for member, sha256 in manifest["sha256"].items():
             _verify_member(archive, member, sha256)
+        if set(migrations) == set(known_migrations):
+            create_tables_if_empty(executor)
         executor.migrate(migrations)
         written_keys: list[str] = []
         try:

@@ -15,6 +15,7 @@ from challenge.refusals import Refusal
 from challenge.services.files import erasing_rolled_back_files
 from challenge.services.stored_datasets import read_stored_versions
 from sharedtask.logs import describe_error
+from sharedtask.schema import create_tables_if_empty
 
 ADVISORY_LOCK_ID = 0x5348_4152_4544  # Any number that nothing else in the database locks.
 
@@ -43,6 +44,7 @@ def migrate() -> None:
     try:
         with migration_lock():
             executor = MigrationExecutor(connection)
+            create_tables_if_empty(executor)
             unapplied = executor.migration_plan(executor.loader.graph.leaf_nodes())
             if unapplied:
                 call_command("migrate", verbosity=0, interactive=False)

@@ -91,6 +91,11 @@ def editions_and_mail(home):
     }
 
 
+def schema_of(home):
+    """Each table's columns, indexes and constraints, without their names and order, and the recorded migrations."""
+    return json.loads(home.python("from tests.sharedtask.schema_dump import dump; dump()"))
+
+
 def wait_for_a_round_to_start(home):
     """Each of the worker's rounds first writes a heartbeat, if there is none."""
     home.sql("DELETE FROM challenge_heartbeat")
@@ -109,6 +114,8 @@ def test_the_i2b2_site_of_0_1_opens_whole(tmp_path, way):
         counts = ", ".join(f"(SELECT count(*) FROM {table})" for table in facts["rows"])
         assert list(home.sql(f"SELECT {counts}")[0]) == list(facts["rows"].values())
         home.run("dump", "i2b2-2010", "dumped")
+        with Home(tmp_path / "new", **({"DATABASE_URL": ""} if way == "in place" else {})) as new_site:
+            assert schema_of(home) == schema_of(new_site)
         home.run("backup", "again.zip")  # It checks every file against its SHA-256.
 
         server = home.serve(command="web")
