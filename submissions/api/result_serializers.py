@@ -23,7 +23,7 @@ class SecondaryScoreSerializer(serializers.Serializer[Any]):
 
 
 class StandingSerializer(serializers.Serializer[Any]):
-    rank = serializers.IntegerField(allow_null=True, help_text="Only a team's best run has one. Ties share it.")
+    rank = serializers.IntegerField(allow_null=True, help_text="Each team has one run with a rank. Ties share it.")
     team = serializers.CharField()
     score = serializers.FloatField(allow_null=True, help_text="What ranks, unrounded. Null if it is undefined.")
     measure = serializers.CharField(help_text="The name of the measure that ranks.")

@@ -123,7 +123,7 @@ class Leaderboard(ResultsView):
         "get_leaderboard", summary="The leaderboard", parameters=[EDITION, *FILTER], responses=LeaderboardSerializer
     )
     def get(self, request: Request, slug: str, name: str) -> Response:
-        """Each team's best run in each track, best first. With a filter it is not the official ranking."""
+        """Each team's ranked run in each track, best first. With a filter it is not the official ranking."""
         form = leaderboard_form(self.results)
         _checked(Page([], form))
         tracks = self.board.tracks

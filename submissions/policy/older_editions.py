@@ -60,7 +60,7 @@ def _team_in_track(entry: Entry) -> tuple[int | None, str]:
 
 
 def _below_mean(edition: Edition) -> set[tuple[int | None, str]]:
-    """Return each team, with its track, whose best run is below that track's mean."""
+    """Return each team, with its track, whose ranked run is below that track's mean."""
     merits_by_track: dict[str, dict[int | None, float]] = defaultdict(dict)
     measures = edition.board.get("measures")
     higher_is_better = not measures or measures[0]["higher_is_better"]

@@ -84,8 +84,12 @@ def _runs_so_far(task: Task, team: Team | None, now: datetime) -> list[Run]:
         return []
     if now < task.opens.at and not task.first_run_at:
         return []  # Saves a query for each task that has not opened.
-    so_far = Run.objects.with_receipt().with_related().filter(task=task, team=team, received_at__lte=now)
-    runs = list(so_far.defer("problems"))
+    # A team may have hundreds, so only what a list of them shows is loaded.
+    so_far = Run.objects.with_receipt().filter(task=task, team=team, received_at__lte=now)
+    so_far = so_far.select_related("file", "evaluation").defer("problems", "evaluation__counts")
+    if task.challenge.has_tracks:
+        so_far = so_far.prefetch_related("resources")
+    runs = list(so_far)
     for run in runs:
         run.task = task  # With its challenge, which each run's link would otherwise fetch again.
     return runs

@@ -42,6 +42,7 @@ def draw_score_history(points: Sequence[ScorePoint], measure: scoring.Measure) -
         "y": _best_so_far(points),
         "line": {"color": COLOURS[1], "shape": "hv", "width": 1.5},
         "hoverinfo": "skip",
+        "zorder": 1,  # Hundreds of dots would hide it.
     }
     axis = {"automargin": True, "fixedrange": True, "zeroline": False}
     runs_between_ticks = 1 if points[-1].number <= 10 else None  # Otherwise plotly would label half runs.

@@ -69,7 +69,7 @@ def _in_words(row: BoardRow, board: Board) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class RankChange:
-    """A team's rank, with its best run, before a change and after it.
+    """A team's rank, with its ranked run, before a change and after it.
 
     Either is None if the team has no score that is defined there.
     """

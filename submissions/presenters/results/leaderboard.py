@@ -71,7 +71,9 @@ def all_runs_page(context: ResultsContext) -> Page:
             continue
         table_title = context.table_title("All runs", track)
         sheet = ranking_sheet(context, f"runs-{track.name}", table_title, track.rows, run_is_minor=False)
-        sheet.note = f"Only a team’s {board.task.ranked_run} run has a rank. {_note_on_measures(board)}".strip()
+        unofficial = PaperMarks(context.person.challenge, context.now).note([row.team_id for row in track.rows])
+        notes = [f"Only a team’s {board.task.ranked_run} run has a rank.", _note_on_measures(board), unofficial]
+        sheet.note = " ".join(filter(None, notes))
         sections.append(Section(track.name, title, [sheet], hints=[_undefined_scores(board, track)]))
     if _has_measures_not_in_ranking(board):
         runs = [NamedScores(str(row), row.scores) for row in board.listed_rows.values()]

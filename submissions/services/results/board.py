@@ -104,7 +104,7 @@ class Board:
         return None
 
     def top_teams(self, track_name: str, how_many: int) -> list[BoardRow]:
-        """Return the best runs of the first listed teams in a track."""
+        """Return the ranked runs of the first listed teams in a track."""
         track = self.track_named(track_name)
         if track is None:
             return []

@@ -27,7 +27,7 @@ from submissions.services.results.significance import Significance, work_out_sig
 from submissions.services.results.subsets import describe_subsets, score_subsets
 from submissions.services.results.votes import score_vote, voters_among
 
-# Pairs grow with the square of the runs. Beyond these numbers only best runs and baselines are resampled.
+# Pairs grow with the square of the runs. Beyond these numbers only ranked runs and baselines are resampled.
 MOST_RUNS_FINAL = 300
 MOST_RUNS_LIVE = 60
 # A live leaderboard must keep up with the scoring. A track with more teams is crowded: only its leaders are
@@ -181,7 +181,7 @@ def _ranked_rows(inputs: EditionInputs) -> list[BoardRow]:
 
 
 def _rows_to_resample(rows: list[BoardRow], final: bool) -> list[BoardRow]:
-    """Return the best runs and the baselines, and the other listed runs too unless there are too many."""
+    """Return the ranked runs and the baselines, and the other listed runs too unless there are too many."""
     most_runs = MOST_RUNS_FINAL if final else MOST_RUNS_LIVE
     if len(rows) <= most_runs:
         return [row for row in rows if row.rank or row.is_baseline or row.listed]

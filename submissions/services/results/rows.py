@@ -25,7 +25,7 @@ class BoardRow:
     name: str
     slot: int | None
     track: str
-    #: Only a team's best run in the track has one.
+    #: Only the run that its team ranks by in the track has one.
     rank: int | None
     #: Whether the public sees this row.
     listed: bool
@@ -80,7 +80,7 @@ class BoardRow:
 
 
 class TeamPair(NamedTuple):
-    """The test of two teams' best runs. `a` ranks no lower than `b`, and `difference` is a's score less b's."""
+    """The test of two teams' ranked runs. `a` ranks no lower than `b`, and `difference` is a's score less b's."""
 
     a: BoardRow
     b: BoardRow
@@ -111,7 +111,7 @@ class Track:
 
     @property
     def teams(self) -> list[BoardRow]:
-        """Each listed team's best run."""
+        """Each listed team's ranked run."""
         return [row for row in self.rows if row.rank]
 
     @property
