@@ -60,7 +60,7 @@ def _save(person: Person, changes: PaperChanges, new_files: dict[str, StoredFile
     assert person.team is not None
     team = lock_team(person.team)
     paper = policy.own_paper(person) or Paper(team=team, sent_at=arrival)
-    old_file_ids = {paper.pdf_id, paper.code_id}
+    old_file_ids = {pk for pk in (paper.pdf_id, paper.code_id) if pk}
     old_text = _text_of(paper)
     _apply(paper, changes, new_files)
     _require_complete(paper)

@@ -104,7 +104,7 @@ def test_i2b2_2010(walk, i2b2):
 
 def test_n2c2_2022_where_the_gold_of_b_is_the_training_data_of_c(walk, n2c2):
     walk.start(n2c2)
-    walk.at("ab-open", ["training"], [], seconds=-1)
+    walk.at("ab-open", ["training"], ["development"], seconds=-1)
     assert walk.files_in("training") == {"mimic-train.txt", "mimic-train.ann", "mimic-dev.txt", "mimic-dev.ann"}
     out = ["training", "a-texts", "b-texts"]
     walk.at("ab-open", out, ["a", "b"])

@@ -75,7 +75,7 @@ def _figure_and_side_by_side(
     by_task = _same_breakdown_by_task(breakdown, pools)
     tables = [breakdown, *by_task.values()]
     row_keys = merged_row_keys(tables)
-    with_gold = set()
+    with_gold: set[RowKey] = set()
     for table in tables:
         with_gold.update(key for key, row in rows_by_key(table).items() if row["gold"])
     blocks: list[Block] = []

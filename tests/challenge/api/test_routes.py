@@ -51,7 +51,8 @@ def test_a_team_from_founding_to_leaving(i2b2):
     handed = ada.post(i2b2.api(f"team/members/{member['id']}/lead/")).json()
     assert [each["is_lead"] for each in handed["members"]] == [False, True]
     assert ben.delete(i2b2.api(f"team/members/{lead['id']}/")).status_code == 204
-    assert ada.get("/api/v1/account/").json() == {"email": "ada@example.org", "teams": []}
+    account = {"email": "ada@example.org", "name": "", "affiliation": "", "teams": []}
+    assert ada.get("/api/v1/account/").json() == account
     assert ben.post(i2b2.api("team/leave/")).status_code == 204
     assert refusal(ben.get(i2b2.api("team/"))) == (403, "no_team")
 
