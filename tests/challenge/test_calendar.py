@@ -15,4 +15,4 @@ def test_an_event_moves_with_its_milestone(client, i2b2):
     assert after.keys() == before.keys()
     assert after["assertions-due"]["dtstart"].dt == i2b2.at("test-data", hours=50)
     moved = {name for name in after if after[name]["sequence"] > before[name]["sequence"]}
-    assert moved == {"concepts-due", "assertions-due", "relations-due", "results"}
+    assert moved == {"concepts-due", "assertions-due", "relations-due", "results", "papers-due"}

@@ -1,5 +1,6 @@
 """What a release stored opens, whole, in this version. These tests use commands, routes and SQL, and no internals."""
 
+import csv
 import io
 import json
 import shutil
@@ -13,6 +14,7 @@ from django.core.management import call_command
 
 import scoring
 from tests.browser import signed_in_client
+from tests.latex_rows import missing_rows
 from tests.processes import Home, wait_for
 
 SITES = Path(__file__).parents[1] / "data" / "sites"
@@ -73,6 +75,22 @@ def assert_same_file(name, now, then, where):
                 assert_same_file(member, new.read(member), old.read(member), f"{where} > {member}")
     else:
         assert now.decode() == then.decode(), where
+
+
+def assert_same_answer_as_0_1(route, name, now, then):
+    """Compare with an answer of 0.1. Since then, CSV has a last column, LaTeX a new layout, and systems more tables."""
+    if name.endswith(".csv"):
+        rows = list(csv.reader(io.StringIO(now.decode())))
+        assert rows[0][-1] == "about", route
+        assert [row[:-1] for row in rows] == list(csv.reader(io.StringIO(then.decode()))), route
+    elif name.endswith(".tex"):
+        assert missing_rows(now.decode(), then.decode().replace("/N/A", "")) == [], route
+    elif "tables/" in route and route.endswith("view=systems"):
+        answer = json.loads(now)
+        answer["tables"] = [table for table in answer["tables"] if not table["name"].startswith("by-")]
+        assert_holds(answer, json.loads(then), route)
+    else:
+        assert_same_file(name, now, with_todays_corpus_title(route, then), route)
 
 
 def with_todays_corpus_title(route, stored):
@@ -147,8 +165,7 @@ def test_the_formats_site_of_0_1_gives_the_same_results_and_no_new_draft_or_mail
         api = server.client(facts["token"])
         for route, name in facts["answers"].items():
             answer = api.get(route).raise_for_status()
-            stored = with_todays_corpus_title(route, (tmp_path / name).read_bytes())
-            assert_same_file(name, answer.content, stored, route)
+            assert_same_answer_as_0_1(route, name, answer.content, (tmp_path / name).read_bytes())
         browser = signed_in_client(server, LEAD, PASSWORD)
         for page in facts["pages"]:
             assert browser.get(page).status_code == 200, page
