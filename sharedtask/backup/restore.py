@@ -44,7 +44,7 @@ def restore_backup(source: Path) -> dict[str, Any]:
             raise Invalid("This backup was made by a newer sharedtask. Upgrade, then restore it.")
         for member, sha256 in manifest["sha256"].items():
             _verify_member(archive, member, sha256)
-        if set(migrations) == set(known_migrations):
+        if set(migrations) == set(executor.loader.graph.leaf_nodes()):
             create_tables_if_empty(executor)
         executor.migrate(migrations)
         written_keys: list[str] = []
