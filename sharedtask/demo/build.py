@@ -104,7 +104,7 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
         leads.append(create_verified_user(email, passwords.get(email), name=f"Invented lead of {team_name}"))
     this_hour = now.replace(minute=0, second=0, microsecond=0)
     with tempfile.TemporaryDirectory() as folder:
-        finished = _set_up(FINISHED, Path(folder), organizer, "ab-open", this_hour - timedelta(days=45), notes=2)
+        finished = _set_up(FINISHED, Path(folder), organizer, "ab-open", this_hour - timedelta(days=45), notes=1.5)
         _play_finished(finished, leads)
         _play_development(finished)
         _send_abstracts(finished)
@@ -144,7 +144,6 @@ def _set_up(template: str, folder: Path, organizer: User, anchor: str, at: datet
     definition.approve_teams = False
     if template == FINISHED:
         definition.rankings["overall"] = RankingTable(title="All three subtasks", tasks=["a", "b", "c"])
-    if template == FINISHED:
         definition.tasks["a"].majority_vote = 3
     if template == RUNNING:
         illustrate(definition)
@@ -178,7 +177,7 @@ def _play_finished(demo: DemoChallenge, leads: list[User]) -> None:
     # Subtask B has no training data from its source, so every system does worse there.
     for name, handicap in [("a", 0), ("b", 0.22), ("c", 0.03)]:
         task = demo.task(name)
-        run_counts = [2, 2, 3] if name == "c" else [1, 2, 2]
+        run_counts = [1, 2, 3] if name == "c" else [1, 1, 2]
         for (_, lead), skill, answers in zip(demo.teams, SKILLS, team_answers, strict=True):
             skill += rng.uniform(-0.05, 0.05) - handicap
             run_count = rng.choice(run_counts)
