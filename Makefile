@@ -4,18 +4,24 @@ BIN := .venv/bin
 # The tests start many processes, and each would compile Django anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-fast lint install requirements
+.PHONY: demo test test-slow test-fast lint install requirements
 
 demo: .venv/installed
 	$(BIN)/sharedtask demo --port $(PORT)
 
+PYTEST = $(BIN)/pytest -n auto --dist worksteal
+
 # Tests that need Chromium, PostgreSQL or the reference corpora skip without them, and say so.
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	$(PYTEST) -m "not (slow or processes)" $(ARGS)
+	@echo 'Left for `make test-slow`: real servers, upgrades, and the walks through every route and format.'
 
-# For the inner loop: no browser, no real server and none of the slow tests. What failed last time goes first.
+test-slow: .venv/installed-dev
+	$(PYTEST) -m "slow or processes" $(ARGS)
+
+# For the inner loop: no browser either. What failed last time goes first.
 test-fast: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist worksteal --failed-first -m "not (browser or processes or one_database)" $(ARGS)
+	$(PYTEST) --failed-first -m "not (slow or processes or browser)" $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -83,9 +83,10 @@ def site(db, clock, tmp_path):
     """An empty site. A test with threads or a browser also asks for `transactional_db` or `live_server`."""
     from django.core.cache import caches
 
+    from submissions.views.results import cache as pages
     from tests.world import Site
 
-    for cache in caches.all():
+    for cache in [*caches.all(), pages._pages, pages._filtered_pages, pages._last_readings]:
         cache.clear()
     return Site(clock, tmp_path)
 

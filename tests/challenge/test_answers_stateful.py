@@ -34,6 +34,7 @@ HOURS = st.sampled_from([1, 12, 24, 36])
 
 
 @pytest.mark.one_database
+@pytest.mark.slow
 def test_no_sequence_of_actions_lets_answers_meet_an_open_window(i2b2):
     squads = [i2b2.team("Heron"), i2b2.team("Ibis")]
     wanderer = i2b2.member(squads[0], "wanderer")

@@ -17,6 +17,8 @@ from tests.organizer import Admin, words
 from tests.submissions.results.contest import start_contest
 from tests.world import api_of, client_of, work
 
+pytestmark = pytest.mark.both_databases
+
 END = ("[agreements.dua]\n", 'end = "gold + 30d"\n\n[agreements.dua]\ndestroy_by = "end"\n')
 
 

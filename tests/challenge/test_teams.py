@@ -6,6 +6,8 @@ from challenge.models import Invitation, Mail, Membership
 from challenge.services.teams import set_team_status
 from tests.world import client_of, lead_of
 
+pytestmark = pytest.mark.both_databases
+
 
 def post(world, user, **data):
     return client_of(user).post(world.url("team/"), data, follow=True)

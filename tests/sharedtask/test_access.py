@@ -268,6 +268,13 @@ class Inspection:
                     self.faults.append(f"{who} finds the {kind} marker at {url}")
 
 
+def depends_on_the_clock(route):
+    """Whether a route might answer otherwise in another phase. Those that cannot are tried in two phases, not four."""
+    if route.name.startswith("admin:"):
+        return any({**PAGES, **ACTIONS}.get(route.name, {}).values())
+    return not route.pattern.startswith(("accounts/", "api/v1/docs/", "api/v1/schema/"))
+
+
 @pytest.fixture
 def scene(site, settings):
     settings.API_RATE = ""
@@ -276,6 +283,7 @@ def scene(site, settings):
 
 
 @pytest.mark.parametrize("phase", rules.PHASES)
+@pytest.mark.slow
 @pytest.mark.one_database
 def test_everyone_gets_exactly_what_is_declared(scene, mailoutbox, phase):
     milestone, seconds = {
@@ -288,7 +296,8 @@ def test_everyone_gets_exactly_what_is_declared(scene, mailoutbox, phase):
     work()
     inspection = Inspection(scene, phase)
     for route in routes():
-        inspection.try_route(route)
+        if phase in ("during", "published") or depends_on_the_clock(route):
+            inspection.try_route(route)
     assert not inspection.faults, "\n".join(inspection.faults)
     findable = {kind for kind, who in rules.MARKERS.items() if who[phase]}
     assert inspection.markers_found == findable, "a marker never turned up"

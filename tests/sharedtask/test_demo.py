@@ -1,4 +1,3 @@
-import os
 import re
 import shutil
 import subprocess
@@ -36,10 +35,10 @@ def outcome_of(client, acknowledgement):
     return wait_for(settled, "the upload to be settled")
 
 
-@pytest.mark.skipif(bool(os.environ.get("DATABASE_URL")), reason="the demo is tested once, on its default database")
+@pytest.mark.one_database
 def test_the_demo_runs_from_a_wheel_and_keeps_its_data(tmp_path):
     installed = install_wheel(tmp_path / "wheel")
-    with Home(tmp_path / "elsewhere", PYTHONPATH=installed) as home:
+    with Home(tmp_path / "elsewhere", PYTHONPATH=installed, DATABASE_URL="") as home:
         imported = home.run("shell", "--no-imports", "-c", "import challenge; print(challenge.__file__)")
         assert str(installed) in imported.stdout
         server = home.serve(command="demo")

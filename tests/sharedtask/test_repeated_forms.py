@@ -16,6 +16,8 @@ from sharedtask.http import repeated_forms
 from tests.organizer import form_values
 from tests.world import PASSWORD, client_of, lead_of, named
 
+pytestmark = pytest.mark.both_databases
+
 
 def filled(client, path, **fields):
     """The page's first form, with these fields filled in."""

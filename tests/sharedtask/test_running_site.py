@@ -99,6 +99,7 @@ def test_a_real_corpus_gets_the_official_scores(page, cases, tmp_path):
         expect(page.get_by_role("row").filter(has_text="Heron").first).to_contain_text("0.9180")
 
 
+@pytest.mark.both_databases
 def test_thirty_parallel_uploads_take_exactly_the_slots_that_they_should(tmp_path):
     data = write_starter("n2c2-2022", tmp_path / "starter", datetime.now(UTC).date()).parent / "data"
     files = [simulate_run([data / "uw-test"], "ann", 0.7, seed) for seed in range(30)]

@@ -9,6 +9,8 @@ from submissions.models import Run
 from tests.browser import sign_in, submit_run
 from tests.world import lead_of, work
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def walk(page, live_server):

@@ -14,6 +14,8 @@ from submissions.services.rescoring import upload_version
 from tests.organizer import Admin, files_of, zipped
 from tests.world import client_of, lead_of, named
 
+pytestmark = pytest.mark.slow
+
 
 def routes(patterns=None, prefix="/admin/"):
     for each in admin_site.get_urls() if patterns is None else patterns:

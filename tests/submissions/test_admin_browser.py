@@ -1,5 +1,6 @@
 """The walk that docs/organizers.md describes, in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from challenge.models import Challenge
@@ -7,6 +8,8 @@ from challenge.starters import write_starter
 from tests.browser import scrolls_sideways, serious_violations, sign_in
 from tests.organizer import files_of, zipped
 from tests.world import START, World, client_of, lead_of, work
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_organizer_sets_up_the_template_extends_a_team_and_corrects_the_gold(live_server, site, page, settings):

@@ -19,6 +19,8 @@ from submissions.services.results.publishing import show_scores
 from submissions.services.runs import Upload, submit
 from tests.world import api_of, client_of, lead_of, named, work
 
+pytestmark = pytest.mark.both_databases
+
 
 def settle(world, team, arrival, last_download):
     upload = Upload("run.zip", named(world.run_bytes("concepts", seed=last_download)))

@@ -25,6 +25,8 @@ from tests.servers import s3_server
 from tests.submissions.results.contest import NOTE_TEXT, answers, gold_table, start_contest, zipped
 from tests.world import client_of, named, work
 
+pytestmark = pytest.mark.slow
+
 STRAY_OF_0_1 = "ab/" + "c" * 38
 
 

@@ -9,7 +9,7 @@ from challenge.refusals import Invalid
 from tests.organizer import zipped
 from tests.world import client_of, lead_of, named, work
 
-pytestmark = pytest.mark.one_database
+pytestmark = [pytest.mark.one_database, pytest.mark.slow]
 
 DEFINITION = """
 slug = "any"

@@ -19,6 +19,8 @@ from submissions.services.uploads import Upload, save_new_run, store_upload
 from tests.organizer import zipped
 from tests.world import client_of, lead_of, named, work
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def upload(i2b2, team):

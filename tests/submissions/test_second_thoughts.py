@@ -1,11 +1,14 @@
 """An organizer's step with consequences says so first, and can be taken back where that is fair."""
 
+import pytest
 from django.core.files.storage import storages
 
 from challenge.models import Challenge, Extension, Mail, Team
 from submissions.models import Run
 from tests.organizer import REASON, Admin, form_values, words
 from tests.world import api_of, client_of, lead_of, named, work
+
+pytestmark = pytest.mark.slow
 
 
 def pk(items, name):

@@ -74,6 +74,7 @@ def post_form(browser, form_token, content, **fields):
     )
 
 
+@pytest.mark.both_databases
 def test_uploads_outlast_a_hanging_database_and_a_kill_and_count_in_their_order(stage):
     home, token, runs = stage.home, stage.team(), [stage.run() for _ in range(4)]
     server = start(stage)

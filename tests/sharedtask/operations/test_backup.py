@@ -50,6 +50,7 @@ def original(tmp_path_factory):
         yield stage
 
 
+@pytest.mark.both_databases
 def test_a_restored_site_has_every_row_and_file_and_goes_on(original, tmp_path):
     """Into PostgreSQL when the tests run on it."""
     assert original.backup.stat().st_mode & 0o077 == 0

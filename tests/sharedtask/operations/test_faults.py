@@ -94,6 +94,7 @@ def test_a_run_that_hangs_or_kills_its_scorer_fails_after_three_tries_and_blocks
         assert cause in organizer.get(f"/admin{PAGES}runs/{run}/").text
 
 
+@pytest.mark.both_databases
 def test_killing_the_server_during_uploads_loses_no_receipt_and_leaves_no_orphan(stage):
     server, receipts = stage.home.serve(), {}
     work = [(token, stage.run()) for token in [stage.team() for _ in range(4)] for _ in range(3)]

@@ -17,6 +17,8 @@ from challenge.services.jobs import JobKind
 from challenge.storage import StorageUnavailable
 from tests.world import work
 
+pytestmark = pytest.mark.both_databases
+
 
 def queued_mail(perform):
     kind = JobKind("challenge.services.mail.SENDING", Mail, perform)

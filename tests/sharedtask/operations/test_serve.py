@@ -32,6 +32,7 @@ def answer(connection):
         return reply.read().decode()
 
 
+@pytest.mark.both_databases
 def test_commands_that_start_together_migrate_once(tmp_path):
     with Home(tmp_path) as home, ThreadPoolExecutor() as pool:
         tokens = list(pool.map(home.adduser, [f"user-{number}@example.org" for number in range(3)]))

@@ -1,5 +1,6 @@
 """Every operation in the API's schema works for someone, and all of its answers are as the schema says."""
 
+import pytest
 from django.db import transaction
 from django.test import Client
 from django.utils import timezone
@@ -176,6 +177,7 @@ def faults_of(scene, method, path, schema):
     return faults
 
 
+@pytest.mark.slow
 def test_every_operation_works_and_answers_as_the_schema_says(i2b2, client):
     scene = Scene(i2b2)
     scene.end_an_agreement()

@@ -10,7 +10,7 @@ from submissions.services.results.analysis import analyse
 from tests.submissions.results.contest import PAGES, score_here, start_contest
 from tests.world import client_of, work
 
-pytestmark = pytest.mark.one_database
+pytestmark = [pytest.mark.one_database, pytest.mark.slow]
 
 COUNTS = ["gold", "predicted", "correct"]
 

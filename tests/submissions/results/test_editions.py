@@ -20,6 +20,8 @@ from submissions.services.uploads import save_new_run, store_upload
 from tests.submissions.results.contest import PAGES, answers, gold_table, score_here, start_contest, zipped
 from tests.world import client_of, named, work
 
+pytestmark = pytest.mark.slow
+
 BY_HAND = ('results = "results"\n', "")
 THREE = [(1, "Ash", 0.9), (2, "Beech", 0.85), (3, "Cherry", 0.3)]
 ROUTES = ["leaderboard/", "significance/", "tables/", "results.csv", "results.tex", "bundle.zip", "editions/"]

@@ -79,6 +79,7 @@ def by_mae(site):
 
 
 @pytest.mark.parametrize("name", scoring.available_formats())
+@pytest.mark.slow
 def test_every_format_goes_from_upload_to_every_page_and_recompute(site, tmp_path, name):
     sample = scoring.available_formats()[name].sample
     files = (f'files = ["txt", "{name}"]', 'files = ["txt"]')

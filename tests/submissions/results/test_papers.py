@@ -19,6 +19,8 @@ from tests.organizer import Admin, words
 from tests.submissions.results.contest import start_contest, unzipped
 from tests.world import PDF, START, api_of, client_of, named
 
+pytestmark = pytest.mark.both_databases
+
 PAPERS = '[papers]\ndue = "papers"\nrequired = true\n'
 TEXTS = {"title": "Rules <b>&</b> more", "authors": "A. Invented"}
 

@@ -21,6 +21,8 @@ from tests.organizer import Admin, words
 from tests.submissions.results.contest import answers, start_contest, unzipped, zipped
 from tests.world import api_of, client_of, named, work
 
+pytestmark = pytest.mark.both_databases
+
 # The window runs from 09:00 on 1 May to 09:00 on 3 May in New York, where midnight is 04:00 UTC.
 TWO_DAYS = [('timezone = "UTC"', 'timezone = "America/New_York"'), ("start + 24h", "start + 48h")]
 MIDNIGHT = datetime(2027, 5, 2, 4, tzinfo=UTC)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.world import api_of, client_of, lead_of, named, work
 
-pytestmark = pytest.mark.one_database
+pytestmark = [pytest.mark.one_database, pytest.mark.slow]
 
 DEFINITION = """
 slug = "real"
