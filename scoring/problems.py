@@ -1,7 +1,7 @@
 """What is wrong with an input, and the exceptions that carry it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -111,3 +111,8 @@ class ProblemCollector:
         """Raise InputError, with every problem, if any of them is an error."""
         if self.errors:
             raise InputError(self.as_list())
+
+
+def has_errors(problems: Iterable[Problem]) -> bool:
+    """Whether any of these problems is an error, and not just a warning."""
+    return any(problem.severity == "error" for problem in problems)

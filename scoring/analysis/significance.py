@@ -9,6 +9,7 @@ from scoring.analysis.comparisons import Comparison, Pair, RankedRun
 from scoring.evaluation.counts import Counts, require_comparable
 from scoring.evaluation.evidence import Evidence
 from scoring.measures import Measure
+from scoring.measures.base import without_formula
 from scoring.problems import Problem, UsageError
 from scoring.progress import Progress
 from scoring.ranking import merit, rank_of
@@ -66,8 +67,7 @@ def compare_evidence(
     units = count_units(list(runs.values()))
     method = suitable_test(units) if test == AUTO else test
     first = next(iter(runs.values()))
-    # Only its description is kept, so that a comparison can be stored without the measure's code.
-    measure = Measure(first.measure.name, first.measure.title, first.measure.higher_is_better, first.measure.scale)
+    measure = without_formula(first.measure)
     unranked = [name for name, run in runs.items() if run.score is None]
     message = f"Its {measure.title} is undefined, so it is not ranked."
     comparison = Comparison(

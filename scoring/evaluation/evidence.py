@@ -11,6 +11,7 @@ from scoring.evaluation.counts import Counts
 from scoring.evaluation.scores import document_scores, pooled_score
 from scoring.formats.files import NO_MEASURE
 from scoring.measures import CountMeasure, DocumentMeasure, Mean, Measure
+from scoring.measures.base import without_formula
 from scoring.measures.choice import (
     RankBy,
     find_measure,
@@ -127,10 +128,15 @@ class Evidence:
 
         It is None for a document without a value, or with nothing on either side.
         """
+        measure = self._per_document_measure(name)
+        return dict(zip(self.documents, document_scores(measure, self.counts, self.statistics), strict=True))
+
+    def _per_document_measure(self, name: str | None) -> Measure:
+        """Return the named measure, or else `document_measure`. Raises UsageError unless it scores single documents."""
         measure = self.document_measure if name is None else find_measure(self.measures, name)
         if measure is None or not measure.per_document:
             raise UsageError(f"{name or self.measure.name} has no score for a single document.")
-        return dict(zip(self.documents, document_scores(measure, self.counts, self.statistics), strict=True))
+        return measure
 
     @property
     def document_measure(self) -> Measure | None:
@@ -144,8 +150,7 @@ class Evidence:
     def worst_documents(self, name: str | None = None) -> list[tuple[str, float]]:
         """Return the name and score of each document that has one, the worst first."""
         scored = [(document, score) for document, score in self.document_scores(name).items() if score is not None]
-        measure = self.document_measure if name is None else find_measure(self.measures, name)
-        assert measure is not None
+        measure = self._per_document_measure(name)
         return sorted(scored, key=lambda pair: pair[1], reverse=not measure.higher_is_better)
 
     @property
@@ -174,12 +179,11 @@ class Evidence:
 
     def with_total(self, measure: Measure, score: float | None) -> "Evidence":
         """Return a copy with one more measure, of which only the total is known. None says that it is still to come."""
-        described = Measure(measure.name, measure.title, measure.higher_is_better, measure.scale)
         totals = {name: total for name, total in self.totals.items() if name != measure.name}
         if score is not None:
             _require_finite(measure, [score])
             totals[measure.name] = score
-        return replace(self._with_measure(described), totals=totals)
+        return replace(self._with_measure(without_formula(measure)), totals=totals)
 
     def with_values(self, measure: Measure, values: Mapping[str, float]) -> "Evidence":
         """Return a copy with one more measure: the mean of these values, by document. Some documents may have none."""

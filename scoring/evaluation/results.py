@@ -9,7 +9,7 @@ from scoring.evaluation.counts import Counts
 from scoring.evaluation.evidence import Evidence
 from scoring.evaluation.metrics import Metrics
 from scoring.measures import Measure
-from scoring.problems import Problem, UsageError
+from scoring.problems import Problem, UsageError, has_errors
 
 if TYPE_CHECKING:
     import pandas
@@ -39,7 +39,7 @@ class Check:
 
     @property
     def ok(self) -> bool:
-        return all(problem.severity != "error" for problem in self.problems)
+        return not has_errors(self.problems)
 
     def as_dict(self) -> dict[str, Any]:
         """Return the JSON that `validate --json` prints."""

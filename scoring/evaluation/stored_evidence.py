@@ -19,6 +19,20 @@ from scoring.measures.base import FORMULAS
 from scoring.problems import UsageError
 
 _VERSION_WITHOUT_COUNTS = 2
+_STORED_FIELDS = (
+    "signature",
+    "measures",
+    "rank_by",
+    "documents",
+    "datasets",
+    "statistics",
+    "totals",
+    "mean_over",
+    "groups",
+    "shuffle",
+    "statistics_reveal_gold",
+    "slices",
+)
 
 
 def fields_of_counts(counts: Counts) -> dict[str, Any]:
@@ -51,22 +65,6 @@ def write(fields: Mapping[str, Any]) -> dict[str, Any]:
     if rest:
         stored["evidence"] = rest
     return stored
-
-
-_STORED_FIELDS = (
-    "signature",
-    "measures",
-    "rank_by",
-    "documents",
-    "datasets",
-    "statistics",
-    "totals",
-    "mean_over",
-    "groups",
-    "shuffle",
-    "statistics_reveal_gold",
-    "slices",
-)
 
 
 def read(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from scoring.evaluation.votes import majority_of
 from scoring.format import Annotation, Format
 from scoring.formats import get_format
 from scoring.formats.files import Files
-from scoring.inputs.corpus import Corpus, Datasets, Document
+from scoring.inputs.corpus import Corpus, Datasets, Document, sources_by_name
 from scoring.inputs.sources import Source, source_name
 from scoring.inputs.unread_files import UnreadCorpus
 from scoring.limits import Limits
@@ -181,7 +181,7 @@ def load_gold(
 
 def _name_of(datasets: Datasets) -> str | None:
     """Return the name of the only source, or None if there are several."""
-    sources = list(datasets.values()) if isinstance(datasets, Mapping) else [datasets]
+    sources = list(sources_by_name(datasets).values())
     if len(sources) > 1:
         return None
     return source_name(sources[0])

@@ -119,7 +119,7 @@ class EventMatcher:
             predicted = predicted_event.arguments
             found = match(gold, predicted, key)
             pairs += found
-            if len(gold) > len(found) < len(predicted):
+            if len(found) < len(gold) and len(found) < len(predicted):
                 unfinished.append((gold_event, predicted_event))
         return pairs, unfinished
 

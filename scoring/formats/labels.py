@@ -12,7 +12,7 @@ from scoring.formats.readers.table import COLUMN, Answer, TableFormat
 from scoring.matching import match_equal
 from scoring.measures import ALL_LABELS, UNANSWERED, Mean, Measure, class_measures
 from scoring.options import Option
-from scoring.problems import InputError, Problem
+from scoring.problems import unsuitable_gold
 from scoring.reading import Reading
 from scoring.wording import clip, listing
 
@@ -114,7 +114,7 @@ A document without a row counts as missed.
                 message = (
                     f"The option only names “{clip(word)}”. Choose from the gold's: {listing(sorted(in_gold), 20)}."
                 )
-                raise InputError([Problem("error", None, None, message, "unsuitable-gold")])
+                raise unsuitable_gold(message)
             only += meant
         self._only = frozenset(only)
 

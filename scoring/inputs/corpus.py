@@ -21,6 +21,13 @@ Datasets = Source | Mapping[str, Source]
 _NO_SLICES: Mapping[str, str] = {}
 
 
+def sources_by_name(datasets: Datasets) -> Mapping[str, Source]:
+    """Return each dataset's source by its name. A single source has an empty name."""
+    if isinstance(datasets, Mapping):
+        return datasets
+    return {"": datasets}
+
+
 @dataclass(slots=True, eq=False)
 class Document:
     """One text, with its gold annotations if those were loaded. `name` is unique in the task."""
@@ -43,7 +50,7 @@ class Corpus:
     """
 
     def __init__(self, format: Format, datasets: Datasets, limits: Limits, *, with_gold: bool) -> None:
-        sources = datasets if isinstance(datasets, Mapping) else {"": datasets}
+        sources = sources_by_name(datasets)
         if not sources:
             raise UsageError("No dataset was given.")
         self.format = format
@@ -83,7 +90,11 @@ class Corpus:
 
     def expected_files(self) -> list[str]:
         """Return the path of each file that a complete run has."""
-        return [f"{group.name}.{'txt' if group.is_lines else self._layout.extension}" for group in self.groups]
+        paths = []
+        for group in self.groups:
+            extension = "txt" if group.is_lines else self._layout.extension
+            paths.append(f"{group.name}.{extension}")
+        return paths
 
     def read_run(
         self,

@@ -149,8 +149,9 @@ def _best_fits_by_folder(file: SourceFile, groups: Sequence[DocumentGroup]) -> S
     fits = []
     for names in names_of_groups:
         in_path = names & file_names
-        not_in_path = names - shared_by_all - file_names
-        fits.append((in_path.total(), not not_in_path))
+        own_names = names - shared_by_all
+        has_all_own_names = own_names <= file_names
+        fits.append((in_path.total(), has_all_own_names))
     best = max(fits)
     return [group for group, fit in zip(groups, fits, strict=True) if fit == best]
 

@@ -7,7 +7,7 @@ from scoring.format import OneFileFormat
 from scoring.formats import BUILT_IN
 from scoring.formats.readers.table.columns import LABEL_HEADING, columns_like, guess_id_column
 from scoring.formats.readers.table.delimited import SPACES
-from scoring.formats.readers.table.table import Table, possible_tables
+from scoring.formats.readers.table.table import Table, tables_at_top
 from scoring.text import nonblank_lines
 
 _SAMPLED_LINES = 500
@@ -35,9 +35,7 @@ def is_nearly_gold(format: OneFileFormat, content: str) -> bool:
 
 def is_headed_like_a_table(content: str) -> bool:
     """Whether the first line heads several columns, one of them like an id or like answers."""
-    for table in possible_tables(content):
-        if not table.is_at_top:
-            break
+    for table in tables_at_top(content):
         if table.separator != SPACES and (guess_id_column(table) is not None or columns_like(LABEL_HEADING, table)):
             return True
     return False
@@ -45,9 +43,7 @@ def is_headed_like_a_table(content: str) -> bool:
 
 def table_with_labels(content: str) -> Table | None:
     """Return the table that this is, if its first line heads a column like answers and the rows fit that line."""
-    for table in possible_tables(content):
-        if not table.is_at_top:
-            break
+    for table in tables_at_top(content):
         if table.separator == SPACES or not columns_like(LABEL_HEADING, table):
             continue
         rows = table.first_rows(5)

@@ -8,7 +8,7 @@ from scoring.formats.readers.table.columns import Headings, find_run_columns, pl
 from scoring.inputs.files import SourceFile
 from scoring.inputs.names import DocumentGroup
 from scoring.inputs.roles import Roles
-from scoring.inputs.rows import LineRows, Rows, TableRows, fit_lines
+from scoring.inputs.rows import DocumentRows, LineRows, TableRows, count_lines, fit_lines
 from scoring.problems import FatalProblem
 from scoring.reading import Reading
 from scoring.text import tidy
@@ -22,7 +22,7 @@ class RowDataset:
         self._format = format
         self._background_files = roles.background
         self._declaration = declaration = roles.declaration
-        self._rows: Rows
+        self._rows: DocumentRows
         if declaration.lines:
             self._rows = LineRows(roles, reading)
         else:
@@ -127,7 +127,7 @@ def read_row_run(
 def could_be_row_run(format: TableFormat, group: DocumentGroup, content: str) -> bool:
     """Whether a file has the ids and a column of answers that a run for this group needs, or as many lines."""
     if group.is_lines:
-        return content.rstrip().count("\n") + 1 == len(group.texts)
+        return count_lines(content) == len(group.texts)
     headings = group.headings or Headings(answer=format.column)
     columns = find_run_columns(content, headings, group.texts.__contains__, format.other_columns)
     return columns is not None and bool(columns.answers)

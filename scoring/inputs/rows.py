@@ -14,7 +14,7 @@ from scoring.formats.readers.table.columns import (
     plain_heading,
 )
 from scoring.formats.readers.table.delimited import SPACES
-from scoring.formats.readers.table.table import Table, possible_tables
+from scoring.formats.readers.table.table import Table, possible_tables, tables_at_top
 from scoring.inputs.declarations import Declaration
 from scoring.inputs.files import SourceFile, is_accompanying_file
 from scoring.inputs.roles import Roles
@@ -27,7 +27,7 @@ from scoring.wording import clip, listing, pluralize
 LINE_COLUMN = "line"
 
 
-class Rows(ABC):
+class DocumentRows(ABC):
     """Documents that are the rows or lines of a few files, joined by their ids. One with no answer is background."""
 
     #: The file that the documents are named after, all that were read, and those that hold answers.
@@ -64,7 +64,7 @@ class DeclaredTable(NamedTuple):
         return self.table.rows(self.id_column, reading, needed_cells)
 
 
-class TableRows(Rows):
+class TableRows(DocumentRows):
     """The tables of a dataset. `answers` are the task's columns, for a declaration that names no answer columns."""
 
     def __init__(self, roles: Roles, reading: Reading, answers: Sequence[str] = ()) -> None:
@@ -84,9 +84,9 @@ class TableRows(Rows):
             if file not in background and not table.columns.keys().isdisjoint(self.answer_columns):
                 self.answer_files.append(file)
 
-        kept = [*self.input_columns, *declaration.slice_columns, declaration.group_column]
-        self._cells: dict[str, dict[str, str]] = {name: {} for name in kept if name}
-        ids: dict[str, str] = {}
+        cached_columns = [*self.input_columns, *declaration.slice_columns, declaration.group_column]
+        self._cells: dict[str, dict[str, str]] = {name: {} for name in cached_columns if name}
+        ids: dict[str, str] = {}  # A set that keeps its order.
         for file, table in self.tables.items():
             reading.file = file.path
             self._read_cells(table, ids, reading)
@@ -118,10 +118,10 @@ class TableRows(Rows):
 
         One such table is the documents' own if it is the only table, or if no input columns are declared.
         """
-        bare = [file for file in roles.inputs if file in tables and not tables[file].has_other_columns]
-        if len(bare) == 1 and (len(tables) == 1 or not self._declaration.input_columns):
+        only_ids = [file for file in roles.inputs if file in tables and not tables[file].has_other_columns]
+        if len(only_ids) == 1 and (len(tables) == 1 or not self._declaration.input_columns):
             return []
-        return bare
+        return only_ids
 
     def _add_implied_inputs(self, roles: Roles) -> list[str]:
         """Return the input columns of a declaration that names none, and add them to the tables' columns.
@@ -195,11 +195,14 @@ class TableRows(Rows):
 
     def _read_cells(self, table: DeclaredTable, ids: dict[str, str], reading: Reading) -> None:
         """Add a table's ids to `ids`, and keep its cells in the input, slice and group columns."""
-        kept = [(name, table.columns[name], cells) for name, cells in self._cells.items() if name in table.columns]
+        cached_columns = []
+        for name, cells in self._cells.items():
+            if name in table.columns:
+                cached_columns.append((name, table.columns[name], cells))
         for line, row in table.rows(reading):
             document = row[table.id_column]
             ids[document] = ""
-            for name, column, cells in kept:
+            for name, column, cells in cached_columns:
                 if cells.setdefault(document, row[column]) != row[column]:
                     message = (
                         f"An earlier row gives {clip(document)} another {clip(name)}. Give each document its own id."
@@ -238,9 +241,7 @@ class TableRows(Rows):
         except FatalProblem:
             # It is a workbook that is no table.
             return False
-        for table in possible_tables(content):
-            if not table.is_at_top:
-                break
+        for table in tables_at_top(content):
             is_prose = table.separator == SPACES and len(table.names) > 1
             if not is_prose and any(columns_named(name, table) for name in self.answer_columns):
                 return True
@@ -283,7 +284,7 @@ def _no_table_error(roles: Roles) -> FatalProblem:
     return FatalProblem(None, "missing-column", message)
 
 
-class LineRows(Rows):
+class LineRows(DocumentRows):
     """Parallel files with a document on each line, whose id is its number. A file that comes alone is the answers."""
 
     def __init__(self, roles: Roles, reading: Reading) -> None:
@@ -325,9 +326,14 @@ def split_lines(content: str) -> list[str]:
     return [line.strip() for line in content.removesuffix("\n").split("\n")]
 
 
+def count_lines(content: str) -> int:
+    """Return how many lines a parallel file has, up to the last that is not blank."""
+    return content.rstrip().count("\n") + 1
+
+
 def fit_lines(content: str, count: int, standard: str, reading: Reading) -> list[str]:
     """Return the `count` lines of a parallel file, or none if it has another number. Blank ones may follow them."""
-    found = content.rstrip().count("\n") + 1
+    found = count_lines(content)
     if found <= count:
         *lines, rest = content.split("\n", count)
         # The last line need not end in a line feed.

@@ -38,8 +38,9 @@ class Declared(NamedTuple):
 
 Source = str | os.PathLike[str] | NamedFile | Declared
 
-# What operating systems and editors leave among people's files.
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+
+# What operating systems and editors leave among people's files.
 _JUNK_PREFIXES = ("._", "~$", ".~lock")
 _JUNK_NAMES = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".ipynb_checkpoints", ".git"}
 

@@ -85,6 +85,11 @@ class Measure:
 FORMULAS[Measure.formula] = Measure
 
 
+def without_formula(measure: Measure) -> Measure:
+    """Return only a measure's name, title, direction and scale, which can be stored and read without its code."""
+    return Measure(measure.name, measure.title, measure.higher_is_better, measure.scale)
+
+
 @dataclass(frozen=True)
 class DocumentMeasure(Measure):
     """A measure that is computed from statistics of each document. Subclass `SumMeasure` where sums are enough."""

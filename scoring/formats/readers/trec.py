@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scoring.formats.readers.table.columns import columns_like
 from scoring.formats.readers.table.delimited import SPACES
-from scoring.formats.readers.table.table import possible_tables
+from scoring.formats.readers.table.table import tables_at_top
 from scoring.text import nonblank_lines
 
 JUDGMENT_FIELDS = 4
@@ -109,9 +109,7 @@ def read_topics(content: str) -> dict[str, str]:
         for number, attribute, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
             topics[number or attribute] = " ".join(_TAG.sub(" ", body).split())
         return topics
-    for table in possible_tables(content):
-        if not table.is_at_top:
-            break
+    for table in tables_at_top(content):
         ids = columns_like(_QUERY_HEADINGS, table)
         if ids and (table.separator != SPACES or len(table.names) == 1):
             rows = table.rows(ids[0], reading=None)

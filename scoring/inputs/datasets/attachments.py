@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from scoring.formats import get_format
-from scoring.inputs.corpus import Corpus, Datasets
+from scoring.inputs.corpus import Corpus, Datasets, sources_by_name
 from scoring.inputs.datasets.declared import take_inventory
 from scoring.inputs.datasets.recognition import InstalledFormats
 from scoring.inputs.files import ARCHIVE_EXTENSIONS, WORKBOOK, SourceFile
@@ -89,7 +89,7 @@ def _fingerprint(file: SourceFile) -> str:
 def _answer_files(datasets: Datasets, limits: Limits) -> dict[str, str]:
     """Return the path of each file of the datasets that holds answers, by its fingerprint."""
     paths = {}
-    for source in datasets.values() if isinstance(datasets, Mapping) else [datasets]:
+    for source in sources_by_name(datasets).values():
         declaration = declaration_of(source)
         formats = InstalledFormats(declaration.formats)
         reading = Reading(ProblemCollector(), limits, allowed={})

@@ -15,7 +15,7 @@ from scoring.inputs.datasets.released_tables import answer_table, input_table, t
 from scoring.inputs.files import SourceFile
 from scoring.inputs.layouts import content_for
 from scoring.inputs.roles import FileFinder
-from scoring.inputs.rows import Rows, TableRows
+from scoring.inputs.rows import DocumentRows, TableRows
 from scoring.reading import Reading
 from scoring.text import fold
 from scoring.wording import listing, pluralize
@@ -42,7 +42,7 @@ class Contents:
         self._has_text = False
         self._has_answers = False
         # The tables that go out with nothing but ids, each with its headings.
-        self._bare_tables: dict[SourceFile, list[str]] = {}
+        self._tables_of_ids: dict[SourceFile, list[str]] = {}
 
         self._add_whole(inventory.schemes, "scheme")
         if TEXT in kinds:
@@ -60,7 +60,7 @@ class Contents:
             self._add_whole(inventory.other_answers, ANSWERS)
         if TEXT in kinds and not reading.problems.errors:
             report_giveaways(inventory, reading.problems)
-        if TEXT in kinds and not self._has_text and not (self._bare_tables and self._has_answers):
+        if TEXT in kinds and not self._has_text and not (self._tables_of_ids and self._has_answers):
             self._report_no_text()
 
     def _asks_for(self, kind: str) -> bool:
@@ -82,13 +82,14 @@ class Contents:
         """Give each background note that has no annotation file an empty one, and warn that even that may tell."""
         annotated = {fold(file.stem) for file in files}
         background = [note for note in self._inventory.notes if note in self._inventory.background]
-        bare = [note for note in background if fold(note.stem) not in annotated]
-        for note in bare:
+        unannotated = [note for note in background if fold(note.stem) not in annotated]
+        for note in unannotated:
             self._members.append(Member(f"{note.stem}.{extension}", kind, [note], bytes, "Empty."))
-        if bare:
+        if unannotated:
+            documents = pluralize(len(unannotated), "background document")
             message = (
-                f"The .{extension} files of {pluralize(len(bare), 'background document')} are empty, so teams may tell "
-                "them from the scored ones. If this goes out before the results, annotate them too, even by a system."
+                f"The .{extension} files of {documents} are empty, so teams may tell them from the scored ones. "
+                "If this goes out before the results, annotate them too, even by a system."
             )
             self._reading.problems.warning(None, "bare-background", message)
 
@@ -104,7 +105,7 @@ class Contents:
         name = file.name
         note = "Without its answers." if recognized.has_answers else ""
         if isinstance(format, TableFormat) and (columns := format.find_columns(content)):
-            self._bare_tables[file] = columns.table.names
+            self._tables_of_ids[file] = columns.table.names
             name = table_name(file)
             note = _only_columns(columns.names([columns.id, *columns.inputs]), columns.table.names)
             if columns.answers and not shows_answers:
@@ -128,11 +129,11 @@ class Contents:
                 self._reading.error(line, "conflicting-id", f"{message} Declare the input and answer columns.")
                 return
 
-    def _answer_columns(self, rows: Rows) -> list[str]:
+    def _answer_columns(self, rows: DocumentRows) -> list[str]:
         carried = carried_items(map(column_item, rows.answer_columns), self._kinds)
         return [name for name in rows.answer_columns if column_item(name) in carried]
 
-    def _add_lines(self, rows: Rows) -> None:
+    def _add_lines(self, rows: DocumentRows) -> None:
         if TEXT in self._kinds:
             self._add_whole([file for file in rows.files if file not in rows.answer_files], TEXT)
             self._has_text = any(rows.texts.values())
@@ -147,7 +148,7 @@ class Contents:
         if TEXT in self._kinds:
             self._has_text = self._has_text or any(rows.texts.values())
             self._has_answers = self._has_answers or bool(answer_columns)
-            self._bare_tables[rows.main_file] = rows.tables[rows.main_file].table.names
+            self._tables_of_ids[rows.main_file] = rows.tables[rows.main_file].table.names
             if len(rows.files) == 1 and answer_columns:
                 write = partial(answer_table, rows, rows.main_file, answer_columns, with_inputs=True)
                 note = _only_columns([rows.id_heading, *inputs, *answer_columns], _headings(rows, rows.files))
@@ -167,10 +168,10 @@ class Contents:
 
     def _report_no_text(self) -> None:
         problems = self._reading.problems
-        for file, names in self._bare_tables.items():
+        for file, names in self._tables_of_ids.items():
             message = f"A release of this table would hold ids, and no text. Its columns are: {listing(names, 20)}."
             problems.error(file.path, "no-text", f"{message} Declare which of them are input columns.")
-        if not self._bare_tables:
+        if not self._tables_of_ids:
             problems.error(None, "no-text", "A release of the inputs would hold no text. Declare the dataset's inputs.")
 
     def by_path(self) -> list[tuple[str, Member]]:

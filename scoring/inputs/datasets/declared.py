@@ -9,7 +9,7 @@ from scoring.inputs.files import SourceFile, is_accompanying_file
 from scoring.inputs.layouts import kind_of
 from scoring.inputs.ranking_layout import RankingLayout
 from scoring.inputs.roles import Roles
-from scoring.inputs.rows import LineRows, Rows, TableRows
+from scoring.inputs.rows import DocumentRows, LineRows, TableRows
 from scoring.problems import ProblemCollector
 from scoring.reading import Reading
 from scoring.text import fold, tidy
@@ -41,7 +41,7 @@ def take_inventory(
     return inventory
 
 
-def _read_rows(roles: Roles, formats: InstalledFormats, reading: Reading) -> Rows | None:
+def _read_rows(roles: Roles, formats: InstalledFormats, reading: Reading) -> DocumentRows | None:
     """Return the dataset's parallel lines or tables, if it has any."""
     if roles.declaration.lines:
         return LineRows(roles, reading)
@@ -90,8 +90,10 @@ def _add_input(file: SourceFile, inventory: Inventory, formats: InstalledFormats
     else:
         if file.extension in (TEXT, "csv", "tsv"):
             report_table_with_labels(file, problems)
-        is_note = kind == TEXT and not is_accompanying_file(file)
-        (inventory.notes if is_note else inventory.other_inputs).append(file)
+        if kind == TEXT and not is_accompanying_file(file):
+            inventory.notes.append(file)
+        else:
+            inventory.other_inputs.append(file)
         _report_answer_columns(file, inventory, problems)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from scoring.inputs.datasets.declared import take_inventory
-from scoring.inputs.datasets.documents import DocumentDescription, DocumentLister
+from scoring.inputs.datasets.documents import DocumentDescription, DocumentLister, items_of
 from scoring.inputs.datasets.inventory import Inventory
 from scoring.inputs.datasets.items import ANSWERS, ENTITIES
 from scoring.inputs.datasets.proposals import TableSample, find_tables, propose, sample_of
@@ -12,7 +12,7 @@ from scoring.inputs.declarations import Declaration
 from scoring.inputs.sources import Source, declaration_of, open_source, source_name
 from scoring.inputs.summaries import summarize_files
 from scoring.limits import Limits
-from scoring.problems import FatalProblem, Problem, ProblemCollector
+from scoring.problems import FatalProblem, Problem, ProblemCollector, has_errors
 from scoring.reading import Reading
 from scoring.wording import listing
 
@@ -40,10 +40,7 @@ class DatasetDescription:
     @property
     def items(self) -> frozenset[str]:
         """The items that any of its documents has answers for."""
-        items: set[str] = set()
-        for document in self.documents:
-            items.update(document.answers)
-        return frozenset(items)
+        return frozenset(items_of(self.documents))
 
     @property
     def release_kinds(self) -> frozenset[str]:
@@ -59,7 +56,7 @@ class DatasetDescription:
 
     @property
     def ok(self) -> bool:
-        return all(problem.severity != "error" for problem in self.problems)
+        return not has_errors(self.problems)
 
 
 def describe_dataset(source: Source, limits: Limits | None = None) -> DatasetDescription:

@@ -1,7 +1,7 @@
 """Lists the documents of a dataset, and reads its answers for their faults and their digests."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -14,7 +14,7 @@ from scoring.inputs.files import SourceFile
 from scoring.inputs.layouts import StandoffLayout, content_for, read_notes
 from scoring.inputs.loading import read_scheme_files
 from scoring.inputs.names import DocumentGroup, name_groups
-from scoring.inputs.rows import Rows
+from scoring.inputs.rows import DocumentRows
 from scoring.limits import Limits
 from scoring.problems import ProblemCollector
 from scoring.reading import Reading
@@ -55,6 +55,14 @@ class DocumentDescription(_NameHashAndKinds):
         document.answers = answers or {}
         document.background = background
         return document
+
+
+def items_of(documents: Iterable[DocumentDescription]) -> set[str]:
+    """Return the items that any of these documents has answers for."""
+    items: set[str] = set()
+    for document in documents:
+        items.update(document.answers)
+    return items
 
 
 def _describe(name: str, text: str, background: bool = False, local_name: str = "") -> DocumentDescription:
@@ -183,7 +191,7 @@ class DocumentLister:
         self._documents.append(document)
         return len(self._documents) - 1
 
-    def _add_rows(self, rows: Rows) -> None:
+    def _add_rows(self, rows: DocumentRows) -> None:
         answers = _row_digests(rows)
         for name, text in rows.texts.items():
             position = self._positions.get(name)
@@ -247,7 +255,7 @@ def _one_file_digests(
     return digests
 
 
-def _row_digests(rows: Rows) -> dict[str, dict[str, str]]:
+def _row_digests(rows: DocumentRows) -> dict[str, dict[str, str]]:
     """Return the digests of each document that has an answer, for each column that it has one in."""
     digests: dict[str, dict[str, str]] = {}
     for column in rows.answer_columns:

@@ -6,12 +6,10 @@ from collections.abc import Iterable, Mapping
 from scoring.formats.readers.table import TableFormat
 from scoring.inputs.datasets.agreement import agree_when_renamed
 from scoring.inputs.datasets.inventory import Inventory
-from scoring.inputs.datasets.recognition import annotated_stems
+from scoring.inputs.datasets.recognition import annotated_stems, texts_in
 from scoring.inputs.files import SourceFile
 from scoring.inputs.rows import TableRows
-from scoring.limits import Limits
 from scoring.problems import ProblemCollector
-from scoring.reading import Reading
 from scoring.text import fold, nonblank_lines, tidy
 from scoring.wording import clip
 
@@ -99,8 +97,7 @@ def _report_excerpts(inventory: Inventory, problems: ProblemCollector) -> None:
     texts_by_table: dict[SourceFile, Mapping[str, str]] = {}
     for file, recognized in inventory.multi_document_files.items():
         if recognized.has_answers and recognized.gives_input and isinstance(recognized.format, TableFormat):
-            reading = Reading(ProblemCollector(), Limits(), allowed={})
-            texts_by_table[file] = recognized.format.read_texts(tidy(file.text()), reading)
+            texts_by_table[file] = texts_in(file, recognized)
     rows = inventory.rows
     if isinstance(rows, TableRows) and not rows.has_declared_inputs:
         for file in filter(rows.has_inputs, rows.answer_files):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scoring.format import OneFileFormat
 from scoring.inputs.files import SourceFile
-from scoring.inputs.rows import Rows
+from scoring.inputs.rows import DocumentRows
 
 
 class MultiDocumentFile(NamedTuple):
@@ -28,7 +28,7 @@ class Inventory:
     annotations: dict[str, list[SourceFile]] = field(default_factory=dict)
     multi_document_files: dict[SourceFile, MultiDocumentFile] = field(default_factory=dict)
     #: Declared tables or parallel lines.
-    rows: Rows | None = None
+    rows: DocumentRows | None = None
     #: Declared files that no format reads.
     other_inputs: list[SourceFile] = field(default_factory=list)
     other_answers: list[SourceFile] = field(default_factory=list)

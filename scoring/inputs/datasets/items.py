@@ -94,7 +94,8 @@ def counted_items(format: Format, items: Iterable[str]) -> set[str]:
         return _COUNTED[format.name].intersection(items)
     if isinstance(format, TableFormat) and format.revealing_columns:
         columns = {item for item in items if is_column(item)}
-        return columns & set(map(column_item, format.revealing_columns)) or columns
+        revealing = columns.intersection(map(column_item, format.revealing_columns))
+        return revealing or columns
     return {item for item in items if item == OTHER_FILE or _kind_of_item(item) in format.answer_kinds}
 
 

@@ -68,7 +68,10 @@ def propose(inventory: Inventory, tables: dict[SourceFile, Table]) -> Declaratio
     inputs = [*inventory.notes, *inventory.schemes]
     answers = [file for files in inventory.annotations.values() for file in files]
     for file, recognized in inventory.multi_document_files.items():
-        (answers if recognized.has_answers else inputs).append(file)
+        if recognized.has_answers:
+            answers.append(file)
+        else:
+            inputs.append(file)
     recognized_tables = [table for file, table in tables.items() if file in inventory.multi_document_files]
     if not answers and not inventory.multi_document_files:
         recognized_tables = list(tables.values())

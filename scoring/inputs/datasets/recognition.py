@@ -1,6 +1,6 @@
 """Recognizes the files of a dataset without being told its format, by asking the installed ones."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from scoring.format import Format, OneFileFormat, StandoffFormat
 from scoring.formats import available_formats
@@ -179,7 +179,12 @@ def _names_in_gold(inventory: Inventory) -> set[str] | None:
     for file, recognized in inventory.multi_document_files.items():
         if not recognized.has_answers:
             continue
-        reading = Reading(ProblemCollector(), Limits(), allowed={})
         names = names or set()
-        names.update(fold(name or file.stem) for name in recognized.format.read_texts(tidy(file.text()), reading))
+        names.update(fold(name or file.stem) for name in texts_in(file, recognized))
     return names
+
+
+def texts_in(file: SourceFile, recognized: MultiDocumentFile) -> Mapping[str, str]:
+    """Return the text of each document in a file, by its name. Faults in the file are not reported."""
+    reading = Reading(ProblemCollector(), Limits(), allowed={})
+    return recognized.format.read_texts(tidy(file.text()), reading)

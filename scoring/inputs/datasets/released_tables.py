@@ -45,5 +45,5 @@ def _write(rows: TableRows, like: SourceFile, headings: Sequence[str], table: li
     if separator in (JSON_LINES, JSON_LIST):
         # Ids are all written as text: those of a background file may have been of another type.
         for row in table:
-            row[0] = "".join(row[0])
+            row[0] = str(row[0])  # No longer a `JsonCell`.
     return write_table(headings, table, separator).encode()

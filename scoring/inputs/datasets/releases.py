@@ -12,7 +12,7 @@ from scoring.inputs.datasets.recognition import TEXT, InstalledFormats
 from scoring.inputs.files import SourceFile
 from scoring.inputs.sources import Source, declaration_of, open_source
 from scoring.limits import Limits
-from scoring.problems import FatalProblem, InputError, Problem, ProblemCollector
+from scoring.problems import FatalProblem, InputError, Problem, ProblemCollector, has_errors
 from scoring.reading import Reading
 from scoring.text import decode, tidy
 
@@ -45,7 +45,7 @@ class ReleaseListing:
 
     @property
     def ok(self) -> bool:
-        return all(problem.severity != "error" for problem in self.problems)
+        return not has_errors(self.problems)
 
 
 def release_files(source: Source, kinds: Collection[str], limits: Limits | None = None) -> Iterator[tuple[str, bytes]]:

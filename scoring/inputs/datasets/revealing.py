@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scoring.format import Format
 from scoring.inputs.datasets.agreement import agree_beyond_chance, agree_when_renamed
-from scoring.inputs.datasets.documents import DocumentDescription
+from scoring.inputs.datasets.documents import DocumentDescription, items_of
 from scoring.inputs.datasets.items import OTHER_FILE, carried_items, counted_items, is_column
 from scoring.text import fold
 
@@ -34,9 +34,9 @@ def revealed_documents(
     scored = [document for document in scored if not document.background]
     carried = [document for document in carried if document.answers]
     same_text, same_id = _pair_documents(scored, carried)
-    scored_items = _items_of(scored)
+    scored_items = items_of(scored)
     counted = counted_items(format, scored_items)
-    all_carried = _items_of(carried)
+    all_carried = items_of(carried)
     by_text: set[str] = set()
     by_id: set[str] = set()
     for item in carried_items(all_carried, kinds):
@@ -53,13 +53,6 @@ def revealed_documents(
         if any(_nearly_agree(same_id, rival, item) for rival in rivals):
             by_id.update(one.name for one, other in same_id if item in other.answers)
     return Revealed(tuple(sorted(by_text)), tuple(sorted(by_id - by_text)))
-
-
-def _items_of(documents: Sequence[DocumentDescription]) -> set[str]:
-    items: set[str] = set()
-    for document in documents:
-        items.update(document.answers)
-    return items
 
 
 def _pair_documents(

@@ -126,3 +126,11 @@ def _possible_delimited_tables(content: str) -> Iterator[Table]:
         separators = [separator for separator in SEPARATORS if separator in text]
         for separator in separators or [SPACES]:
             yield Table(content, separator, delimited.split_line(text, separator), line, end, is_at_top=position == 0)
+
+
+def tables_at_top(content: str) -> Iterator[Table]:
+    """Yield the `possible_tables` whose header is at the top of the content, without trying any further down."""
+    for table in possible_tables(content):
+        if not table.is_at_top:
+            return
+        yield table
