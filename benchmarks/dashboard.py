@@ -7,12 +7,13 @@ copies of another's. The rows are written directly, since only reading them is t
 """
 
 import argparse
-import os
 import statistics
 import tempfile
 import time
 from datetime import timedelta
 from pathlib import Path
+
+from site_support import organizer_client, start_site
 
 PAGES = ["dashboard/", "dashboard/?show=identical", "", "teams/", "signatures/", "runs/", "downloads/"]
 PER_TEAM = 3
@@ -69,20 +70,12 @@ def main() -> None:
     parser.add_argument("--teams", type=int, default=1000)
     teams = parser.parse_args().teams
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(SHAREDTASK_HOME=home, DJANGO_SETTINGS_MODULE="sharedtask.settings", DATABASE_URL="")
-        import django
-        from django.core.management import call_command
+        start_site(Path(home))
         from django.db import transaction
-        from django.test import Client
-
-        django.setup()
-        call_command("migrate", verbosity=0)
-        from challenge.services.users import create_verified_user
 
         with transaction.atomic():
             challenge = fill(Path(home) / "starter", teams)
-        client = Client(headers={"Host": "localhost"})
-        client.force_login(create_verified_user("organizer@example.org", None, admin=True))
+        client = organizer_client()
         print(f"{teams} teams on SQLite; the median of 5 requests")
         for page in PAGES:
             wall, processor = median_seconds(client, f"/admin/challenges/{challenge.slug}/{page}")

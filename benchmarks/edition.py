@@ -9,9 +9,7 @@ the first notes from one, and the rest from another. The edition is timed in a n
 """
 
 import argparse
-import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
@@ -22,11 +20,12 @@ from datetime import date, timedelta
 from io import BytesIO
 from pathlib import Path
 
+from site_support import MOST_PAGE_BYTES, organizer_client, peak_megabytes, start_site
+
 TARGET_SECONDS = 10
 TEAMS_FOR_SHORT_TARGET = 15
 LARGE_TARGET_SECONDS = 90
 LARGE_TARGET_MB = 600
-MOST_PAGE_BYTES = 1_000_000
 NOTES_IN_TEMPLATE = 100.5
 PAGES = [
     "", "runs/", "significance/", "summary/", "systems/", "analysis/", "analysis/?top=10", "analysis/?run=1",
@@ -122,10 +121,6 @@ def mixed(first, second, split: int):
     return replace(first, counts=counts)
 
 
-def peak_megabytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-
-
 def timed(name: str, action: Callable[[], object]) -> float:
     """Run the action, print how long it took, and return its seconds of CPU."""
     wall_start = time.perf_counter()
@@ -142,7 +137,6 @@ def measure(task) -> bool:
     from django.test import Client
     from django.utils import timezone
 
-    from challenge.services.users import create_verified_user
     from submissions.services.results import BUILDING, prepare_editions
 
     def publish():
@@ -151,7 +145,6 @@ def measure(task) -> bool:
         prepare_editions(timezone.now())
 
     anyone = Client(HTTP_HOST="localhost")
-    organizer = Client(HTTP_HOST="localhost")
 
     def get(client, url):
         response = client.get(url)
@@ -180,7 +173,7 @@ def measure(task) -> bool:
     timed("First download of the bundle", lambda: view("bundle.zip"))
     timed("Second download of the bundle", lambda: view("bundle.zip"))
     print(f"  It has {sizes['bundle.zip']:,} bytes; this process has peaked at {peak_megabytes()} MB")
-    organizer.force_login(create_verified_user("organizer@example.org", None, admin=True))
+    organizer = organizer_client()
     note = f"{task.runs.first().get_absolute_url()}errors/{edition.board['documents']}/"
     timed("The error viewer on the last note", lambda: get(organizer, note))
     print(f"The targets are {TARGET_SECONDS} s for {TEAMS_FOR_SHORT_TARGET} teams, and", end=" ")
@@ -204,23 +197,16 @@ def main() -> int:
     if options.home and options.home.exists() and not options.measure:
         parser.error(f"{options.home} exists. Name a new folder.")
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in a worker.
-        os.environ["SHAREDTASK_HOME"] = str(options.home or Path(folder, "home"))
-        os.environ["DJANGO_SETTINGS_MODULE"] = "sharedtask.settings"
-        import django
-
-        django.setup()
+        home = options.home or Path(folder, "home")
+        start_site(home)
         from challenge.models import Task
-        from sharedtask.management.base import migrate
 
-        migrate()
         if options.measure:
             return 0 if measure(Task.objects.with_related().get(name="b")) else 1
         scored = min(options.scored or options.teams, options.teams)
         task = play_task(Path(folder, "challenge"), scored, options.runs, options.notes)
         add_mixed_teams(task, options.teams - scored)
-        return subprocess.call([sys.executable, __file__, "--measure", "--home", os.environ["SHAREDTASK_HOME"]])
+        return subprocess.call([sys.executable, __file__, "--measure", "--home", str(home)])
 
 
 if __name__ == "__main__":

@@ -7,8 +7,6 @@ classes. A fourth gives each note a label of its own, made of characters that HT
 """
 
 import argparse
-import os
-import resource
 import sys
 import tempfile
 import time
@@ -16,7 +14,8 @@ from datetime import timedelta
 from io import BytesIO
 from pathlib import Path
 
-MOST_PAGE_BYTES = 1_000_000
+from site_support import MOST_PAGE_BYTES, organizer_client, peak_megabytes, start_site
+
 CLASSES = ("current", "past", "never")
 DEFINITION = """
 format_version = 1
@@ -89,12 +88,10 @@ def measure_pages(task, stray_run) -> int:
     """View every result page, print its size and cost, and return the size of the largest."""
     from django.test import Client
 
-    from challenge.services.users import create_verified_user
     from submissions.presenters.results.tabs import TABS
 
     anyone = Client(HTTP_HOST="localhost")
-    organizer = Client(HTTP_HOST="localhost")
-    organizer.force_login(create_verified_user("organizer@example.org", None, admin=True))
+    organizer = organizer_client()
     entries = task.editions.get(number=1).board["entries"]
     [key] = [entry["key"] for entry in entries if entry["run_id"] == stray_run.pk]
     public = ["results/", *(f"results/{tab.name}/" for tab in TABS if not tab.is_default)]
@@ -132,7 +129,7 @@ def play(folder: Path, labels: int, length: int) -> bool:
     print(f"The edition took {time.process_time() - start:.1f} s of CPU.")
     largest = measure_pages(task, stray_run)
     print(f"The largest page has {largest / 1000:.0f} KB, and the limit is {MOST_PAGE_BYTES // 1000:,} KB.")
-    print(f"This process has peaked at {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB.")
+    print(f"This process has peaked at {peak_megabytes()} MB.")
     return largest <= MOST_PAGE_BYTES and not huge_run.slot
 
 
@@ -142,16 +139,7 @@ def main() -> int:
     parser.add_argument("--length", type=int, default=1000, help="the characters in each")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in a worker.
-        os.environ["SHAREDTASK_HOME"] = str(Path(folder, "home"))
-        os.environ["DJANGO_SETTINGS_MODULE"] = "sharedtask.settings"
-        import django
-
-        django.setup()
-        from sharedtask.management.base import migrate
-
-        migrate()
+        start_site(Path(folder, "home"))
         is_bounded = play(Path(folder, "challenge"), options.labels, options.length)
     return 0 if is_bounded else 1
 
