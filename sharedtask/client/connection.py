@@ -138,6 +138,10 @@ class Connection:
         """The failure for a response that no sharedtask site would give."""
         return Failure(f"{self.site} does not answer like a sharedtask site ({response.status_code}). Check --server.")
 
+    def request_json(self, method: str, route: str, **arguments: Any) -> dict[str, Any]:
+        """Send one request with httpx's `arguments`, and return what `read_json` makes of the response."""
+        return self.read_json(self.http.request(method, route, **arguments))
+
     def list_all(self, route: str) -> list[dict[str, Any]]:
         """The items of every page of a list. Pages go by number, since a proxy can put a wrong host into `next`."""
         items: list[dict[str, Any]] = []

@@ -15,15 +15,12 @@ def import_scores(connection: Connection, options: argparse.Namespace) -> int:
     route = f"tasks/{options.task}/imports/"
     table = (options.path.name.encode(errors="replace").decode(), options.path.read_bytes())
 
-    def send() -> dict[str, Any]:
-        return connection.read_json(connection.http.post(route, files={"file": table}))
-
     def send_and_decide() -> dict[str, Any]:
-        """Both steps are repeated together: the same table twice gives the same scores."""
-        preview = send()
+        """Send the table, then any decision. A retry repeats both: the same table twice gives the same scores."""
+        preview = connection.request_json("POST", route, files={"file": table})
         if not options.decision:
             return preview
-        closed = connection.read_json(connection.http.post(f"{route}{preview['id']}/{options.decision}/"))
+        closed = connection.request_json("POST", f"{route}{preview['id']}/{options.decision}/")
         return preview | {"status": closed["status"]}
 
     try:

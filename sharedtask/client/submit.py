@@ -24,7 +24,7 @@ HEADLINES = {
     "unofficial": "The run is unofficial: it is scored, and does not rank.",
     "disqualified": "The run is disqualified: {status_reason}",
 }
-AT_ONCE = {"Prefer": "respond-async"}
+PREFER_ASYNC = {"Prefer": "respond-async"}
 # The pauses between asking after an upload that waits, in seconds.
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 10.0
@@ -163,7 +163,7 @@ def _send(
     """Upload the file once, with a progress bar. Return the response and its JSON."""
     with transfer_bar() as bar:
         watched = bar.wrap_file(content, size, description=f"Sending {name}")  # type: ignore[arg-type]
-        response = connection.http.post(route, data=fields, files={"file": (name, watched)}, headers=AT_ONCE)
+        response = connection.http.post(route, data=fields, files={"file": (name, watched)}, headers=PREFER_ASYNC)
     return response, connection.read_json(response)
 
 

@@ -128,7 +128,8 @@ def build(now: datetime, samples: Path, passwords: dict[str, str]) -> None:
 def _score_queued_runs() -> None:
     """Score the runs as the worker would, without waiting for one."""
     for run in Run.objects.filter(work=Job.Work.QUEUED).order_by("task"):
-        score_run(run)()
+        store_score = score_run(run)
+        store_score()
     Run.objects.filter(work=Job.Work.QUEUED).update(work=Job.Work.DONE, held_until=None)
 
 

@@ -8,7 +8,6 @@ A POST without an id, such as a program's, passes untouched.
 """
 
 import base64
-import hashlib
 import pickle
 import time
 from collections.abc import Callable
@@ -23,6 +22,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.crypto import salted_hmac
 
+from challenge.services.files import sha256_of
 from challenge.templatetags.form_ids import FORM_ID
 from sharedtask.http import Handler
 from sharedtask.http.error_pages import error_response
@@ -126,11 +126,7 @@ def _file_hashes(request: HttpRequest) -> list[tuple[str, str]]:
     hashes = []
     for field in request.FILES:
         for file in request.FILES.getlist(field):
-            sha256 = hashlib.sha256()
-            for chunk in file.chunks():
-                sha256.update(chunk)
-            file.seek(0)
-            hashes.append((field, sha256.hexdigest()))
+            hashes.append((field, sha256_of(file)))
     return hashes
 
 

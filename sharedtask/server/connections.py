@@ -41,7 +41,7 @@ def accept_many(server: Any, limit: int) -> None:
             return
 
 
-def rest(server: Any) -> None:
+def pause_between_passes(server: Any) -> None:
     """Pause between two passes over many sockets. Each pass asks every one, and would leave the threads no time."""
     connections = len(server.active_channels)
     if connections > FEW_CONNECTIONS:

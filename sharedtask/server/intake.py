@@ -22,7 +22,7 @@ from sharedtask.http.body_limits import too_much_at_once
 from sharedtask.http.error_pages import outage_response
 from sharedtask.server.backlog import Backlog
 from sharedtask.server.channel import ROSTER, Channel
-from sharedtask.server.lanes import Lane
+from sharedtask.server.fair_pool import FairPool
 from sharedtask.server.redaction import redacted_body, redacted_environ
 from sharedtask.server.turned_away import TurnedAwayLog
 from sharedtask.server.upload_requests import prefers_async
@@ -46,13 +46,13 @@ class Intake:
         self.turned_away = TurnedAwayLog()
         self.waiting_room = WaitingRoom()
         self.backlog = Backlog()
-        self.arrivals = Lane("arrivals", THREADS)  # These never wait for the database.
-        self.checks = Lane("checks", THREADS)
-        self.look_ups = Lane("look-ups", 1)
-        self.health = Lane("health", THREADS)
-        self.kept: dict[int, list[Arrival]] = defaultdict(list)  # By team. Some may have been settled since.
+        self.arrivals = FairPool("arrivals", THREADS)  # These never wait for the database.
+        self.checks = FairPool("checks", THREADS)
+        self.look_ups = FairPool("look-ups", 1)
+        self.health = FairPool("health", THREADS)
+        self.waiting_by_team: dict[int, list[Arrival]] = defaultdict(list)  # Some may have been settled since.
         for arrival in inbox.arrivals_in(inbox.WAITING):
-            self.kept[arrival.team_id].append(arrival)
+            self.waiting_by_team[arrival.team_id].append(arrival)
 
     def add_task(self, channel: Channel) -> None:
         """Start on the channel's next request. This runs on the thread that reads all sockets, so it never waits."""
@@ -102,9 +102,9 @@ class Intake:
         """Keep the upload and answer. A check, or a request with no readable file, goes to Django as it is."""
         request = WSGIRequest(channel.environ())
         try:
-            is_kept = self._keep_and_answer(channel, request, arrival)
+            is_handled = self._keep_and_answer(channel, request, arrival)
         except (MultiPartParserError, SuspiciousOperation, BadRequest):
-            is_kept = False
+            is_handled = False
         except OSError as error:
             logger.error("An upload could not be written to the inbox: %s.", error.strerror)
             self.turned_away.note(channel.requests[0], TurnedAway.Cause.DISK_FULL)
@@ -112,16 +112,16 @@ class Intake:
             return
         except Exception:
             logger.exception("An upload could not be taken into the inbox.")
-            is_kept = False
+            is_handled = False
         finally:
             inbox.remove(arrival, inbox.ARRIVING)
             request.close()
-        if not is_kept:
+        if not is_handled:
             channel.requests[0].get_body_stream().seek(0)
             self.checks.add(arrival.team_id, channel.service)
 
     def _keep_and_answer(self, channel: Channel, request: WSGIRequest, arrival: Arrival) -> bool:
-        """Return whether the request is dealt with."""
+        """Write the upload to the inbox, or turn it away. Return False if it is neither, and Django must answer."""
         parsed = channel.requests[0]
         upload = parsed.upload
         file: Any = request.FILES.get("file")
@@ -145,7 +145,7 @@ class Intake:
         )
         inbox.keep(arrival, envelope, redacted_body(request, parsed.get_body_stream()))
         parsed.close()  # A sender who waits holds no second copy.
-        self.kept[arrival.team_id].append(arrival)
+        self.waiting_by_team[arrival.team_id].append(arrival)
         if envelope.acknowledged:
             ticket = Ticket(arrival, upload.task_name, envelope.sha256)
             pause = self.backlog.pause_for(arrival)
@@ -157,11 +157,11 @@ class Intake:
     def _has_room(self, team_id: int, size: int) -> bool:
         """Whether one more upload of this size is within what a team may have waiting."""
         still_waiting = []
-        for arrival in self.kept[team_id]:
+        for arrival in self.waiting_by_team[team_id]:
             with suppress(FileNotFoundError):
                 size += arrival.path(inbox.WAITING).stat().st_size
                 still_waiting.append(arrival)
-        self.kept[team_id] = still_waiting
+        self.waiting_by_team[team_id] = still_waiting
         return len(still_waiting) < MAX_WAITING_UPLOADS and size <= settings.MAX_WAITING_BYTES
 
     def _show_ticket(self, channel: Channel) -> None:

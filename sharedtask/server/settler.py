@@ -17,7 +17,7 @@ from challenge.local_files import file_lock, inbox_path
 from challenge.outages import outage_behind
 from challenge.services.last_download import note_last_download
 from sharedtask.server.child import ChildControl
-from sharedtask.server.lanes import Lane
+from sharedtask.server.fair_pool import FairPool
 from sharedtask.server.priority import lower_priority
 from sharedtask.server.settling import Player, tell_sender
 from sharedtask.server.waiting_room import announce_outage
@@ -66,12 +66,15 @@ def run_settler(control: ChildControl) -> None:
 
 
 class Settler:
-    """Its main thread only watches the folder. The database, which may hang, is left to the other threads."""
+    """Hands each upload in the inbox to a thread that settles it.
+
+    Its main thread only watches the folder. The database, which may hang, is left to the other threads.
+    """
 
     def __init__(self, control: ChildControl) -> None:
         self.control = control
         self.player = Player()
-        self.lane = Lane("settling", THREADS)
+        self.pool = FairPool("settling", THREADS)
         self.started: set[Arrival] = set()
         self.finished = threading.Event()  # Set once nothing waits and nothing more can arrive.
 
@@ -102,10 +105,10 @@ class Settler:
             is_overtaking = any(other.team_id == arrival.team_id and other < arrival for other in arriving)
             if not is_overtaking:
                 self.started.add(arrival)
-                self.lane.add(arrival.team_id, partial(self._settle_in_the_end, arrival))
+                self.pool.add(arrival.team_id, partial(self._settle_with_retries, arrival))
         time.sleep(min(REPORT_SECONDS, POLL_SECONDS + 50 * (time.thread_time() - began)))
 
-    def _settle_in_the_end(self, arrival: Arrival) -> None:
+    def _settle_with_retries(self, arrival: Arrival) -> None:
         """Settle the upload, waiting out any outage. After `TRIES` faults, give it up and say so."""
         faults = 0
         while arrival.path(inbox.WAITING).exists():

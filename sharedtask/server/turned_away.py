@@ -21,7 +21,10 @@ DROPPED_BODY_CAUSES = {NO_DISK_SPACE: TurnedAway.Cause.DISK_FULL, TOO_MUCH_AT_ON
 
 
 class TurnedAwayLog:
-    """The notes wait in memory, since the cause may be that nothing can be written."""
+    """Notes each upload that is turned away, and has a thread write the notes to the database.
+
+    They wait in memory, since the cause may be that nothing can be written.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -19,7 +19,7 @@ POLL_SECONDS = 0.02
 # Clients and the proxy's example give up after 120 s. Before that, the sender is told to ask again.
 PATIENCE_SECONDS = 100
 OUTAGE_FILE = "outage.json"
-KEPT = "Your upload is stored with its time, and will be settled. Send the same file again to get its receipt."
+STORED = "Your upload is stored with its time, and will be settled. Send the same file again to get its receipt."
 
 
 class Waiter(NamedTuple):
@@ -83,9 +83,9 @@ class WaitingRoom:
             code, cause, outage_at = json.loads(inbox_path(OUTAGE_FILE).read_bytes())
         for arrival, waiter in self._waiters.copy().items():
             if waiter.since < outage_at <= now:
-                body = {"code": code, "detail": f"{cause} {KEPT}"}
+                body = {"code": code, "detail": f"{cause} {STORED}"}
             elif now - waiter.since > self.patience:
-                body = {"code": "still_waiting", "detail": KEPT}
+                body = {"code": "still_waiting", "detail": STORED}
             else:
                 continue
             del self._waiters[arrival]

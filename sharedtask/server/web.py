@@ -15,7 +15,13 @@ from challenge.local_files import file_lock
 from sharedtask.http.body_limits import FORM_BYTES, admin_file_limit
 from sharedtask.server.channel import Channel
 from sharedtask.server.child import ChildControl, Heartbeat
-from sharedtask.server.connections import SPARE_CONNECTIONS, accept_many, connection_limit, make_room, rest
+from sharedtask.server.connections import (
+    SPARE_CONNECTIONS,
+    accept_many,
+    connection_limit,
+    make_room,
+    pause_between_passes,
+)
 from sharedtask.server.intake import Intake
 from sharedtask.server.proxies import behind_proxies
 
@@ -23,7 +29,8 @@ from sharedtask.server.proxies import behind_proxies
 STUCK_SECONDS = 300
 # Every web process shares this lock, which tells the settler that uploads can still arrive.
 SERVING_LOCK = "serving"
-LAST_WORDS_SECONDS = 0.5
+# This long before a stop cuts the connections, senders who still wait are told to ask again.
+DISMISSAL_SECONDS = 0.5
 
 
 def run_web(control: ChildControl, listener: socket.socket) -> None:
@@ -63,7 +70,7 @@ def _serve(control: ChildControl, listener: socket.socket) -> None:
         """Handle the sockets that are ready, and tell the supervisor that all is well unless every thread is stuck."""
         wasyncore.loop(timeout=0.2, use_poll=True, map=sockets, count=1)
         make_room(server, limit)
-        rest(server)
+        pause_between_passes(server)
         if not server.task_dispatcher.queue:
             server.progress.beat()
         if server.progress.age < STUCK_SECONDS:
@@ -74,7 +81,7 @@ def _serve(control: ChildControl, listener: socket.socket) -> None:
     server.accepting = False
     deadline = time.monotonic() + settings.STOP_SECONDS
     while time.monotonic() < deadline and any(map(_is_in_use, server.active_channels.values())):
-        if time.monotonic() > deadline - LAST_WORDS_SECONDS:
+        if time.monotonic() > deadline - DISMISSAL_SECONDS:
             server.intake.waiting_room.patience = 0
         poll_once()
 

@@ -28,17 +28,23 @@ def main(argv: list[str]) -> int:
         parser.error("name your script after “--”, as in: -- python evaluate.py")
     if shutil.which(options.command[0]) is None:
         parser.error(f"{options.command[0]} is not a program that can be run. For a script, write: -- python SCRIPT")
-    # Its interpreter would fail on every run, and their teams would be told so.
-    script = "".join(options.command[1:2])
-    if script.endswith((".py", ".sh", ".pl", ".R")) and not Path(script).exists():
-        parser.error(f"there is no file {script} here")
+    if len(options.command) > 1:
+        # Without its script, an interpreter would fail on every run, and their teams would be told so.
+        script = options.command[1]
+        if script.endswith((".py", ".sh", ".pl", ".R")) and not Path(script).exists():
+            parser.error(f"there is no file {script} here")
     if options.trial and not options.trial.exists():
         parser.error(f"--try: there is no file or folder {options.trial}")
-    # So that the gold is removed and the claim freed, as after Ctrl-C.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    _treat_stop_signals_as_ctrl_c()
     return run_connected(_judge, options)
+
+
+def _treat_stop_signals_as_ctrl_c() -> None:
+    """Have SIGTERM and SIGHUP raise KeyboardInterrupt, so that the gold is removed and the claim freed."""
+    for name in ("SIGTERM", "SIGHUP"):
+        stop_signal = getattr(signal, name, None)  # Windows has no SIGHUP.
+        if stop_signal is not None and signal.getsignal(stop_signal) != signal.SIG_IGN:
+            signal.signal(stop_signal, signal.default_int_handler)
 
 
 def _judge(connection: Connection, options: argparse.Namespace) -> int:

@@ -203,8 +203,7 @@ class Judge:
         def keep_renewing() -> None:
             while not finished.wait(seconds / 4):
                 try:
-                    response = self.connection.http.post(self._route_of(claim), json={"outcome": "working"}, timeout=10)
-                    self.connection.read_json(response)
+                    self.connection.request_json("POST", self._route_of(claim), json={"outcome": "working"}, timeout=10)
                 except Refused as refused:
                     losses.append(str(refused))
                     return
@@ -248,7 +247,7 @@ class Judge:
 
     def _request(self, method: str, route: str, **arguments: Any) -> Json:
         def attempt() -> Json:
-            return self.connection.read_json(self.connection.http.request(method, route, **arguments))
+            return self.connection.request_json(method, route, **arguments)
 
         return self.connection.with_retries(attempt)
 

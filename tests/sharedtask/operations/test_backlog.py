@@ -11,7 +11,7 @@ from challenge.services.jobs import RECOVERED_AT_ONCE
 from challenge.services.mail import queue_text
 from sharedtask.client.submit import pause_before_asking
 from sharedtask.server.backlog import Backlog
-from sharedtask.server.lanes import Lane
+from sharedtask.server.fair_pool import FairPool
 from submissions.services import inbox
 from tests.world import work
 
@@ -33,16 +33,16 @@ def test_submit_waits_as_long_as_the_site_asks_within_reason(times_asked, retry_
     assert pause_before_asking(times_asked, retry_after) == pause
 
 
-def test_a_lane_is_behind_only_while_work_waits_for_a_thread():
-    lane = Lane("test", threads=1)
+def test_a_pool_is_behind_only_while_work_waits_for_a_thread():
+    pool = FairPool("test", threads=1)
     may_end = threading.Event()
-    lane.add("ash", may_end.wait)
-    lane.add("ash", may_end.wait)
-    assert lane.caught_up.wait(30)
-    lane.add("birch", may_end.wait)
-    assert not lane.caught_up.is_set()
+    pool.add("ash", may_end.wait)
+    pool.add("ash", may_end.wait)
+    assert pool.caught_up.wait(30)
+    pool.add("birch", may_end.wait)
+    assert not pool.caught_up.is_set()
     may_end.set()
-    assert lane.caught_up.wait(30)
+    assert pool.caught_up.wait(30)
 
 
 def test_a_mass_mailing_stores_few_messages_and_reaches_everyone_once(site, mailoutbox):

@@ -11,7 +11,7 @@ logger = logging.getLogger(__name__)
 Work = Callable[[], None]
 
 
-class Lane:
+class FairPool:
     """Threads that take work in the order in which it was added, but only one piece of each owner's at a time."""
 
     def __init__(self, name: str, threads: int) -> None:
@@ -50,7 +50,7 @@ class Lane:
             try:
                 work()
             except Exception:
-                logger.exception("A piece of work in the lane “%s” failed.", threading.current_thread().name)
+                logger.exception("A piece of work in the pool “%s” failed.", threading.current_thread().name)
             with self._changed:
                 self._queues[owner].popleft()
                 if self._queues[owner]:
