@@ -5,12 +5,15 @@ import json
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+# Django's own migrations and models disagree on the width of its id.
+UNUSED_TABLES = {"auth_group_permissions"}
+
 
 def dump():
     inspect = connection.introspection
     schema = {"migrations": sorted(MigrationRecorder(connection).applied_migrations())}
     with connection.cursor() as cursor:
-        for table in inspect.table_names(cursor):
+        for table in set(inspect.table_names(cursor)) - UNUSED_TABLES:
             columns = inspect.get_table_description(cursor, table)
             constraints = inspect.get_constraints(cursor, table).values()
             schema[table] = {

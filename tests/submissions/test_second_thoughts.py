@@ -8,7 +8,7 @@ from submissions.models import Run
 from tests.organizer import REASON, Admin, form_values, words
 from tests.world import api_of, client_of, lead_of, named, work
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.one_database]
 
 
 def pk(items, name):
