@@ -11,6 +11,7 @@ from challenge.policy.background import (
     may_score_documents_without_answers,
     shown_background_text,
 )
+from scoring.wording import listing
 
 LISTED_DOCUMENTS = 5
 NOT_READ = "Its file has not been read since the upgrade. Ask the site's host to check storage and restart the site."
@@ -148,7 +149,4 @@ def _revealed_together(task: Task, releases: Sequence[Release]) -> Iterator[Rele
 
 def some_of(documents: Collection[str], limit: int = LISTED_DOCUMENTS) -> str:
     """List the first few of the documents by name, and say how many more there are."""
-    names = ", ".join(sorted(documents)[:limit])
-    if len(documents) > limit:
-        return f"{names} and {len(documents) - limit:,} more"
-    return names
+    return listing(sorted(documents), limit)

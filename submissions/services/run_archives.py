@@ -1,13 +1,11 @@
 """Packs all of a task's counted runs into one zip with a manifest: as they were sent, or under blind codes."""
 
-import csv
-import io
 import secrets
 import shutil
 import tempfile
 import zipfile
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from posixpath import commonpath, dirname
 from typing import IO
 
@@ -19,12 +17,12 @@ from challenge.models import Task, User
 from challenge.policy.challenges import can_organize
 from challenge.policy.users import Person
 from challenge.refusals import Conflict
+from challenge.services.csv_reports import csv_text
 from challenge.services.locks import lock_as_organizer
 from challenge.zips import add_to_zip
 from scoring.inputs.files import WORKBOOK, SourceFile, safe_path
 from scoring.inputs.sources import open_source
 from scoring.problems import FatalProblem, ProblemCollector
-from scoring.spreadsheets import guard_cell
 from submissions.models import BlindCode, Run
 from submissions.policy.ranking import eligible_runs
 from submissions.policy.tracks import track_of
@@ -33,6 +31,7 @@ from submissions.services.runs import start_run_download
 # With no digits and no vowels, a code is neither a word nor anything that a spreadsheet would convert.
 CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 CODE_LENGTH = 6
+MANIFEST = "manifest.csv"
 COLUMNS = ["run", "code", "name", "team", "status", "slot", "track", "received_utc", "file", "sha256"]
 
 
@@ -78,29 +77,41 @@ def _blind_codes(actor: User, task: Task, runs: Sequence[Run]) -> dict[int, str]
 
 
 def _add_as_sent(archive: zipfile.ZipFile, runs: Sequence[Run], codes: dict[int, str]) -> None:
-    rows: list[Sequence[object]] = [COLUMNS]
+    rows = []
     for run in runs:
         path = f"{run.pk}/{safe_path(run.file.name) or 'run'}"
         with run.file.open() as content, archive.open(path, "w", force_zip64=True) as entry:
             shutil.copyfileobj(content, entry)
-        track = track_of(run, run.task.challenge)
-        received = f"{run.received_at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-        row = [run.pk, codes[run.pk], run.name, run.team or "", run.status, run.slot or "", track, received]
-        rows.append([*row, path, run.file.sha256])
-    _add_manifest(archive, rows)
+        rows.append(_manifest_row(run, codes[run.pk], path))
+    add_to_zip(archive, MANIFEST, csv_text(COLUMNS, rows))
+
+
+def _manifest_row(run: Run, code: str, path: str) -> dict[str, object]:
+    return {
+        "run": run.pk,
+        "code": code,
+        "name": run.name,
+        "team": run.team,
+        "status": run.status,
+        "slot": run.slot,
+        "track": track_of(run, run.task.challenge),
+        "received_utc": run.received_at,
+        "file": path,
+        "sha256": run.file.sha256,
+    }
 
 
 def _add_under_codes(archive: zipfile.ZipFile, runs: Sequence[Run], codes: dict[int, str]) -> None:
     """Add each run unpacked, in the order of the codes, so that neither its place, names nor dates tell its team."""
-    rows: list[Sequence[object]] = [["run", "folder"]]
+    rows = []
     for run in sorted(runs, key=lambda run: codes[run.pk]):
         code = codes[run.pk]
         try:
             _add_unpacked(archive, run, code)
         except FatalProblem as fatal:
             raise Conflict("unreadable_run", f"{run} cannot be unpacked. {fatal.problem}") from None
-        rows.append([code, f"{code}/"])
-    _add_manifest(archive, rows)
+        rows.append({"run": code, "folder": f"{code}/"})
+    add_to_zip(archive, MANIFEST, csv_text(["run", "folder"], rows))
 
 
 def _add_unpacked(archive: zipfile.ZipFile, run: Run, folder: str) -> None:
@@ -117,11 +128,3 @@ def _neutral_paths(files: Sequence[SourceFile]) -> list[str]:
         return [f"run.{files[0].extension}".rstrip(".")]
     outer_folders = commonpath([dirname(file.path) for file in files] or [""])
     return [file.path.removeprefix(outer_folders).lstrip("/") for file in files]
-
-
-def _add_manifest(archive: zipfile.ZipFile, rows: Sequence[Sequence[object]]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    for row in rows:
-        writer.writerow([guard_cell(str(cell)) for cell in row])
-    add_to_zip(archive, "manifest.csv", text.getvalue())

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from django.utils.http import urlencode
 
@@ -14,7 +13,11 @@ from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.filters import FilterForm, FilterOffer, filter_offer
 from submissions.presenters.results.headlines import NO_TEAMS
 from submissions.presenters.results.leaderboard import leaderboard_page
-from submissions.presenters.results.measures import measure_column, score_cells, score_column, with_direction
+from submissions.presenters.results.measures import (
+    row_score_cells,
+    row_score_columns,
+    with_direction,
+)
 from submissions.presenters.results.scopes import Scope
 from submissions.presenters.results.sections import Block, Figure, Page, Section
 from submissions.presenters.results.sheets import Sheet
@@ -86,7 +89,7 @@ def _sheet(
 ) -> Sheet:
     board = context.board
     columns = [Column("rank", "Rank here", "count"), Column("team", "Team"), Column("run", "Run", minor=True)]
-    columns += _score_columns(board)
+    columns += row_score_columns(board)
     columns.append(Column("official_rank", "Official rank", "count"))
     if with_track:
         columns.insert(0, Column("track", "Track"))
@@ -97,25 +100,11 @@ def _sheet(
         is_own = own_team is not None and row.team_id == own_team.pk
         query = urlencode({"run": board.stable_key(row), **subset.query})
         team = Cell(row.team, href=f"{analysis_url}?{query}", style="own" if is_own else "")
-        cells = [row.rank, team, row.run, *_score_cells(board, row), board.listed_rows[row.key].rank]
+        cells = [row.rank, team, row.run, *row_score_cells(board, row), board.listed_rows[row.key].rank]
         if with_track:
             cells.insert(0, row.track)
         table_rows.append(cells)
     return Sheet(name, title, columns, table_rows, key_columns=3 if with_track else 2, style="ranking")
-
-
-def _score_columns(board: Board) -> list[Column]:
-    if not board.ranks_by_f1:
-        return [score_column(board), *(measure_column(measure, minor=True) for measure in board.measures[1:])]
-    precision = Column("precision", "Precision", "score", minor=True)
-    recall = Column("recall", "Recall", "score", minor=True)
-    return [precision, recall, score_column(board)]
-
-
-def _score_cells(board: Board, row: BoardRow) -> list[Any]:
-    if not board.ranks_by_f1:
-        return score_cells(board.measures, row.scores)
-    return [row.precision, row.recall, Cell(row.score, style="primary")]
 
 
 def _draw(board: Board, rows: Sequence[BoardRow]) -> figures.Plotly:

@@ -10,6 +10,7 @@ from submissions.presenters.results.sections import Section
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.analysis import Analysis
 from submissions.services.results.board import Board
+from submissions.services.results.rows import BoardRow
 
 
 class NamedScores(NamedTuple):
@@ -48,6 +49,23 @@ def score_cells(measures: Sequence[scoring.Measure], scores: Mapping[str, float 
     """Return a cell for each measure. The first is the one that ranks, and stands out."""
     main, *others = [scores.get(measure.name) for measure in measures]
     return [Cell(main, style="primary"), *others]
+
+
+def row_score_columns(board: Board, precision: str = "Precision", recall: str = "Recall") -> list[Column]:
+    """Return the columns of a run's scores: precision, recall and F1 if that ranks, and else every measure."""
+    if not board.ranks_by_f1:
+        return [score_column(board), *(measure_column(measure, minor=True) for measure in board.measures[1:])]
+    precision_column = Column("precision", precision, "score", minor=True)
+    recall_column = Column("recall", recall, "score", minor=True)
+    return [precision_column, recall_column, score_column(board)]
+
+
+def row_score_cells(board: Board, row: BoardRow) -> list[Any]:
+    """Return a run's cells under `row_score_columns`."""
+    main, *others = score_cells(board.measures, row.scores)
+    if board.ranks_by_f1:
+        return [row.precision, row.recall, main]
+    return [main, *others]
 
 
 def measures_section(task: Task, measures: Sequence[scoring.Measure], runs: Sequence[NamedScores]) -> Section:

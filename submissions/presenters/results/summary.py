@@ -1,7 +1,6 @@
 """The tab Summary: the overview paper's main table, with each team's scores and a tick for each significant lead."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -11,7 +10,11 @@ from submissions.presenters.results import scopes
 from submissions.presenters.results.cells import CROSS, TICK, Cell, Column
 from submissions.presenters.results.context import ResultsContext
 from submissions.presenters.results.headlines import NO_TEAMS
-from submissions.presenters.results.measures import directions, measure_column, score_cells, score_column
+from submissions.presenters.results.measures import (
+    directions,
+    row_score_cells,
+    row_score_columns,
+)
 from submissions.presenters.results.sections import Page, Section
 from submissions.presenters.results.sheets import Sheet
 from submissions.services.results.board import Board
@@ -58,13 +61,13 @@ def _summary_sheet(context: ResultsContext, track: Track, which_p: scopes.PValue
     leads = _significant_leads(board, track, teams, which_p)
     rivals = teams[1:] if leads else []
 
-    columns = [Column("number", "No.", "count"), Column("team", "Team"), *_score_columns(board)]
+    columns = [Column("number", "No.", "count"), Column("team", "Team"), *row_score_columns(board, "P", "R")]
     for number, _ in enumerate(rivals, 2):
         columns.append(Column(f"ahead_of_{number}", str(number), "tick", group="Significantly ahead of no."))
     rows = []
     for number, row in enumerate([*teams, *track.baselines], 1):
         ticks = [_tick_cell(leads.get((row.key, rival.key))) for rival in rivals]
-        rows.append([number if row.rank else None, row.short_name, *_score_cells(board, row), *ticks])
+        rows.append([number if row.rank else None, row.short_name, *row_score_cells(board, row), *ticks])
 
     note = _note(board, teams, leads, which_p)
     scope = []
@@ -91,21 +94,6 @@ def _significant_leads(board: Board, track: Track, teams: Sequence[BoardRow], wh
 
 def _tick_cell(is_ahead: bool | None) -> Cell:
     return Cell(is_ahead, style="ahead" if is_ahead else "")
-
-
-def _score_columns(board: Board) -> list[Column]:
-    if not board.ranks_by_f1:
-        return [score_column(board), *(measure_column(measure, minor=True) for measure in board.measures[1:])]
-    precision = Column("precision", "P", "score", minor=True)
-    recall = Column("recall", "R", "score", minor=True)
-    return [precision, recall, score_column(board)]
-
-
-def _score_cells(board: Board, row: BoardRow) -> list[Any]:
-    main, *others = score_cells(board.measures, row.scores)
-    if board.ranks_by_f1:
-        return [row.precision, row.recall, main]
-    return [main, *others]
 
 
 def _note(board: Board, teams: Sequence[BoardRow], leads: Leads, which_p: scopes.PValues) -> str:
