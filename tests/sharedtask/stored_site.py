@@ -74,23 +74,32 @@ def play(folder):
         return create_token(lead, "Invented", now())
 
 
+def store(home, target, token, routes, bundle_routes=(), **facts):
+    """Write the home and its backup to a new archive, with its bundles and what the API answers to this token."""
+    server = home.serve(command="web", API_RATE="")
+    api = server.client(token)
+    answers = {route: json.loads(api.get(route).raise_for_status().text.replace(server.url, "")) for route in routes}
+    bundles = {route: f"bundle-{number}.zip" for number, route in enumerate(bundle_routes, 1)}
+    for route, name in bundles.items():
+        (home.folder / name).write_bytes(api.get(route).raise_for_status().content)
+    server.stop()
+    with closing(sqlite3.connect(home.path / "sharedtask.sqlite3", isolation_level=None)) as database:
+        database.executescript("DELETE FROM challenge_heartbeat; DELETE FROM sharedtask_cache; VACUUM")
+        tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        ours = [name for (name,) in tables if name.startswith(("challenge_", "submissions_"))]
+        rows = {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in ours}
+    home.run("backup", "backup.zip")
+    facts |= {"token": token, "answers": answers, "bundles": bundles, "rows": rows}
+    (home.folder / "facts.json").write_text(json.dumps(facts))
+    with tarfile.open(target, "x:xz") as archive:
+        for name in ("home/sharedtask.sqlite3", "home/files", "backup.zip", "facts.json", *bundles.values()):
+            archive.add(home.folder / name, name)
+
+
 def main(target):
     with tempfile.TemporaryDirectory() as folder, Home(folder, DATABASE_URL="") as home:
         token = home.python(f"from tests.sharedtask.stored_site import play; print(play({folder!r}))").split()[-1]
-        server = home.serve(command="web")
-        answers = {API + route: server.client(token).get(API + route).raise_for_status().text for route in ANSWERS}
-        answers = {route: json.loads(text.replace(server.url, "")) for route, text in answers.items()}
-        server.stop()
-        with closing(sqlite3.connect(home.path / "sharedtask.sqlite3", isolation_level=None)) as database:
-            database.executescript("DELETE FROM challenge_heartbeat; DELETE FROM sharedtask_cache; VACUUM")
-            tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-            ours = [name for (name,) in tables if name.startswith(("challenge_", "submissions_"))]
-            rows = {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in ours}
-        home.run("backup", "backup.zip")
-        (home.folder / "facts.json").write_text(json.dumps({"token": token, "answers": answers, "rows": rows}))
-        with tarfile.open(target, "x:xz") as archive:
-            for name in ("home/sharedtask.sqlite3", "home/files", "backup.zip", "facts.json"):
-                archive.add(home.folder / name, name)
+        store(home, target, token, [API + route for route in ANSWERS])
 
 
 if __name__ == "__main__":

@@ -109,6 +109,10 @@ def editions_and_mail(home):
     }
 
 
+def row_counts(home, tables):
+    return {table: home.sql(f"SELECT count(*) FROM {table}")[0][0] for table in tables}
+
+
 def schema_of(home):
     """Each table's columns, indexes and constraints, without their names and order, and the recorded migrations."""
     return json.loads(home.python("from tests.sharedtask.schema_dump import dump; dump()"))
@@ -129,8 +133,7 @@ def test_the_models_have_all_their_migrations(db):
 def test_the_i2b2_site_of_0_1_opens_whole(tmp_path, way):
     facts = unpack("0.1", tmp_path)
     with opened(tmp_path, way) as home:
-        counts = ", ".join(f"(SELECT count(*) FROM {table})" for table in facts["rows"])
-        assert list(home.sql(f"SELECT {counts}")[0]) == list(facts["rows"].values())
+        assert row_counts(home, facts["rows"]) == facts["rows"]
         home.run("dump", "i2b2-2010", "dumped")
         with Home(tmp_path / "new", **({"DATABASE_URL": ""} if way == "in place" else {})) as new_site:
             assert schema_of(home) == schema_of(new_site)
@@ -185,3 +188,29 @@ def test_the_bundles_of_0_1_recompute(tmp_path):
     with Home(tmp_path, DATABASE_URL="") as home:
         for bundle in bundles:
             home.run("recompute", bundle)  # It fails if any figure differs from the published one.
+
+
+@pytest.mark.processes
+@pytest.mark.parametrize("way", WAYS)
+def test_the_site_of_0_2_opens_whole_with_no_new_draft_or_mail(tmp_path, way):
+    facts = unpack("0.2", tmp_path)
+    stored_rows = editions_and_mail(Home(tmp_path, DATABASE_URL=""))
+    with opened(tmp_path, way) as home:
+        # A backup leaves out the bundles that were kept, which are built again.
+        tables = {table: count for table, count in facts["rows"].items() if table != "submissions_storedbundle"}
+        assert row_counts(home, tables) == tables
+        server = home.serve("--processes", 1, API_RATE="", WORKERS=1)
+        wait_for_a_round_to_start(home)
+        api = server.client(facts["token"])
+        for route, answer in facts["answers"].items():
+            assert_holds(json.loads(api.get(route).text.replace(server.url, "")), answer, route)
+        for route, name in facts["bundles"].items():
+            assert_same_file(name, api.get(route).content, (tmp_path / name).read_bytes(), route)
+            home.run("recompute", name)
+        browser = signed_in_client(server, LEAD, PASSWORD)
+        for page in facts["pages"]:
+            assert browser.get(page).status_code == 200, page
+
+        wait_for_a_round_to_start(home)
+        assert editions_and_mail(home) == stored_rows
+        assert "ERROR" not in server.log

@@ -1,4 +1,4 @@
-"""The walk that docs/organizers.md describes, in Chromium."""
+"""What docs/first-challenge.md and docs/organizers.md describe, in Chromium."""
 
 import pytest
 from playwright.sync_api import expect
