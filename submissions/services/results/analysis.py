@@ -95,11 +95,11 @@ def _figure_tables(runs: list[scoring.Counts], tables: Sequence[scoring.Table]) 
 
 
 def analyse_top_teams(board: Board, track: str, how_many: int, subset: Subset | None = None) -> Analysis:
-    """Return the analysis of a track's top teams together. The usual number of them comes ready with the edition."""
+    """Return the analysis of a track's top teams together. Final results have that of the usual number ready."""
     teams = board.top_teams(track, how_many)
     is_usual = subset is None and teams == board.top_teams(track, TOP_TEAMS)
     # What release 0.1 stored has no bound on stray labels. Its editions are those without subsets.
-    is_stored = "subsets" in board.stored
+    is_stored = "subsets" in board.stored and board.stored["final"]
     # The stored analysis may hold a team that has been hidden since.
     if is_usual and is_stored and board.edition and not board.edition.unlisted:
         return dict(board.edition.analysis["top"][track])

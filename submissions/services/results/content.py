@@ -13,7 +13,7 @@ from scoring.analysis.bundles import VERSION_OF_ANY_TEST, bundle_version
 from scoring.analysis.choice_of_test import NO_TEST
 from scoring.analysis.significance import REPETITIONS, SEED
 from submissions.policy import disclosure
-from submissions.policy.editions import EditionInputs
+from submissions.policy.editions import EditionInputs, runs_awaiting_score
 from submissions.policy.ranking import rank_teams, tracks_of
 from submissions.scores import stored_measure
 from submissions.services.results.analysis import TOP_TEAMS, analyse
@@ -34,6 +34,8 @@ MOST_RUNS_LIVE = 60
 # resampled, and the tests of every two teams wait for the final results.
 MOST_TEAMS_LIVE = 100
 LEADERS_WHEN_CROWDED = 20
+# While more runs than this await their scores, the next build is already needed, so every track counts as crowded.
+MOST_RUNS_WAITING = 10
 
 
 def build_content(inputs: EditionInputs) -> dict[str, Any]:
@@ -45,7 +47,7 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
         teams_by_track[track] = [row for row in rows if row.rank and row.track == track]
 
     # Even if no run has a score to resample, one must describe the gold.
-    resampled = _rows_to_resample(rows, inputs.final) or rows[:1]
+    resampled = _rows_to_resample(task, rows, inputs.final) or rows[:1]
     runs = EditionRuns(task, packs_counts=inputs.final)
     runs.read(resampled)
     # A vote reads its runs' files again, which a live leaderboard has no time for.
@@ -60,6 +62,7 @@ def build_content(inputs: EditionInputs) -> dict[str, Any]:
             summary["vote_failed"] = True
         if teams:
             summary |= _track_statistics(teams)
+        if teams and inputs.final:  # A live leaderboard's is worked out when someone asks for it.
             top_ids = [row.evaluation_id for row in teams[:TOP_TEAMS] if row.listed]
             top_analyses[track] = analyse(public_evidence(task, top_ids))
         summaries.append(summary)
@@ -180,16 +183,17 @@ def _ranked_rows(inputs: EditionInputs) -> list[BoardRow]:
     return [replace(row, key=str(place)) for place, row in enumerate(rows, 1)]
 
 
-def _rows_to_resample(rows: list[BoardRow], final: bool) -> list[BoardRow]:
+def _rows_to_resample(task: Task, rows: list[BoardRow], final: bool) -> list[BoardRow]:
     """Return the ranked runs and the baselines, and the other listed runs too unless there are too many."""
     most_runs = MOST_RUNS_FINAL if final else MOST_RUNS_LIVE
     if len(rows) <= most_runs:
         return [row for row in rows if row.rank or row.is_baseline or row.listed]
+    is_rush = not final and runs_awaiting_score(task).count() > MOST_RUNS_WAITING
     chosen = []
     teams_by_track = Counter(row.track for row in rows if row.rank)
     chosen_by_track: Counter[str] = Counter()
     for row in rows:
-        is_crowded = not final and teams_by_track[row.track] > MOST_TEAMS_LIVE
+        is_crowded = is_rush or (not final and teams_by_track[row.track] > MOST_TEAMS_LIVE)
         has_room = not is_crowded or chosen_by_track[row.track] < LEADERS_WHEN_CROWDED
         if row.is_baseline:
             chosen.append(row)
