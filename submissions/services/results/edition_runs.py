@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import pydantic_core
+
 import scoring
 from challenge.models import Task
 from challenge.zips import add_to_zip
@@ -83,8 +85,15 @@ class EditionRuns:
 
     def _pack(self, row: BoardRow, evidence: scoring.Evidence) -> None:
         if self._archive is not None and row.is_bundled:
-            text = json.dumps(evidence.to_json(), separators=(",", ":"))
-            add_to_zip(self._archive, counts_file(row.key), text, level=1)
+            add_to_zip(self._archive, counts_file(row.key), _compact_json(evidence.to_json()), level=1)
+
+
+def _compact_json(data: dict[str, Any]) -> bytes:
+    """Return the data as JSON. pydantic writes millions of numbers several times faster than `json` does."""
+    try:
+        return pydantic_core.to_json(data)
+    except pydantic_core.PydanticSerializationError:  # A label with half of a surrogate pair, which must be escaped.
+        return json.dumps(data, separators=(",", ":")).encode()
 
 
 def _criteria_count(evidence: scoring.Evidence) -> int:
