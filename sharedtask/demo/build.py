@@ -178,7 +178,7 @@ def _play_finished(demo: DemoChallenge, leads: list[User]) -> None:
     # Subtask B has no training data from its source, so every system does worse there.
     for name, handicap in [("a", 0), ("b", 0.22), ("c", 0.03)]:
         task = demo.task(name)
-        run_counts = [1, 2, 3] if name == "c" else [1, 1, 2]
+        run_counts = [2, 2, 3] if name == "c" else [1, 2, 2]
         for (_, lead), skill, answers in zip(demo.teams, SKILLS, team_answers, strict=True):
             skill += rng.uniform(-0.05, 0.05) - handicap
             run_count = rng.choice(run_counts)

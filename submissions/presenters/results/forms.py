@@ -65,7 +65,7 @@ class FiguresForm(TopTeamsForm):
     """Chooses the top teams, and which labels are too rare to draw."""
 
     top = forms.IntegerField(label="How many top teams", min_value=1, max_value=MOST_TEAMS_FILTERED, required=False)
-    min_gold = forms.IntegerField(label="Fewest gold items of a label", min_value=0, max_value=10**9, required=False)
+    min_gold = forms.IntegerField(label="Fewest gold items", min_value=0, max_value=10**9, required=False)
 
 
 class ComparisonForm(forms.Form):
