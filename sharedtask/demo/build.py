@@ -41,7 +41,7 @@ PARTICIPANT = "participant@example.org"
 FINISHED = "n2c2-2022"
 RUNNING = "i2b2-2010"
 GENERATION = "generation"
-# The participant leads the team at OWN_TEAM, which finished near the top but not first.
+# The participant leads the team at OWN_TEAM, which finished near the top.
 TEAM_NAMES = [
     "Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel", "Ironwood", "Juniper", "Larch", "Maple",
     "Oak", "Rowan", "Willow",
