@@ -111,7 +111,7 @@ results = "results"
 tasks = ["smoking", "doses"]
 by = "mean-rank"
 """
-ROUTES = ["", "releases/", "team/", "pages/call/", "answers/", "papers/", "systems/", "rankings/overall/"]
+ROUTES = ["tasks/", "releases/", "team/", "pages/call/", "answers/", "papers/", "systems/", "rankings/overall/"]
 ROUTES += [f"tasks/{task}/{route}" for task in TASKS for route in ("runs/", "leaderboard/", "significance/")]
 ROUTES += [f"tasks/smoking/{route}" for route in ("leaderboard/?slice=language:de", "tables/?view=analysis")]
 ROUTES += ["tasks/doses/leaderboard/?edition=1", "tasks/doses/tables/?view=summary"]
