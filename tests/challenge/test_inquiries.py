@@ -13,6 +13,8 @@ from sharedtask.http.error_pages import outage_response
 from tests.organizer import Admin, words
 from tests.world import api_of, client_of, lead_of, work
 
+pytestmark = pytest.mark.both_databases
+
 DEFINITION = """
 slug = "small"
 status = "public"

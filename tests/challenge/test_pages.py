@@ -17,6 +17,8 @@ from submissions.services.archive import unerased_files
 from tests.organizer import Admin, words
 from tests.world import PNG, api_of, client_of, lead_of, named
 
+pytestmark = pytest.mark.both_databases
+
 JPEG = b"\xff\xd8\xff invented"
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'
 DEFINITION = """

@@ -9,6 +9,8 @@ from challenge.models import Download, Mail, Signature
 from challenge.services import agreements, teams
 from tests.world import client_of, lead_of
 
+pytestmark = pytest.mark.both_databases
+
 
 def fetch(world, user, release="training-1", **headers):
     return client_of(user).get(world.url(f"releases/{release}/download/"), headers=headers)

@@ -18,6 +18,8 @@ from submissions.services.runs import Upload, submit
 from tests.submissions.results.contest import answers, score_here, start_contest, zipped
 from tests.world import client_of, named, work
 
+pytestmark = pytest.mark.both_databases
+
 SECOND_TASK = """
 [tasks.second]
 format = "labels"

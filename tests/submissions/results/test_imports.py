@@ -16,6 +16,8 @@ from tests.organizer import Admin, words
 from tests.submissions.results.contest import answers, start_contest, unzipped
 from tests.world import api_of, named, work
 
+pytestmark = pytest.mark.both_databases
+
 
 def with_measure(contest, name="fluency", ranks=True, imported=True):
     measure = {"name": name, "title": name.capitalize(), "imported": imported}
