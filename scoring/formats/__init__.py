@@ -4,7 +4,7 @@ from collections import UserDict
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from scoring.format import Format, OneFileFormat, StandoffFormat
 from scoring.formats.files import Files
@@ -46,6 +46,16 @@ BUILT_IN: Mapping[str, type[Format]] = _LazyFormats(
 )
 #: The kinds of file that the built-in standoff formats read.
 STANDOFF_KINDS = frozenset({"ann", "con", "ast", "rel"})
+
+# Type checkers would accept any misspelt name of a module that has a `__getattr__`.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> type[Format]:
+        """Return a built-in format by its class's name, as in `from scoring.formats import Labels`."""
+        for format_name, path in BUILT_IN.data.items():
+            if str(path).endswith(f":{name}"):
+                return BUILT_IN[format_name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def available_formats() -> dict[str, type[Format]]:

@@ -58,3 +58,9 @@ def test_the_table_of_built_in_formats_agrees_with_their_classes():
     assert [format.name for format in BUILT_IN.values()] == list(BUILT_IN)
     standoff = [format for format in BUILT_IN.values() if issubclass(format, scoring.StandoffFormat)]
     assert {format.run_kind for format in standoff} == STANDOFF_KINDS
+
+
+def test_the_built_in_formats_can_be_imported_from_their_package():
+    for format in BUILT_IN.values():
+        assert getattr(scoring.formats, format.__name__) is format
+    assert not hasattr(scoring.formats, "NoSuchFormat")
