@@ -19,12 +19,15 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from io import BytesIO
 from typing import Any
 
 import scoring
 from submissions.scores import stored_scores
 
 Json = dict[str, Any]
+
+SMALL_RUN_BYTES = 8_000_000
 
 _gold_by_key: dict[str, scoring.Gold] = {}
 _texts_by_key: dict[str, scoring.Texts] = {}
@@ -40,6 +43,15 @@ def open_gold(described: Json) -> Iterator[dict[str, scoring.Source]]:
             declaration = scoring.Declaration.from_json(source["declaration"])
             sources[dataset] = scoring.Declared(scoring.NamedFile(source["name"], content), declaration)
         yield sources
+
+
+@contextmanager
+def _open_run(name: str, path: str) -> Iterator[scoring.NamedFile]:
+    """Open a run's file. A small one is read at once, since a zip on disk costs several system calls a member."""
+    with open(path, "rb") as file:
+        is_small = os.path.getsize(path) <= SMALL_RUN_BYTES
+        content = BytesIO(file.read()) if is_small else file
+        yield scoring.NamedFile(name, content)
 
 
 def _limits(request: Json) -> scoring.Limits:
@@ -69,17 +81,15 @@ def load_texts(request: Json) -> None:
 def check(request: Json) -> Json:
     """Check the request's run, and return its `problems` and its number of `documents`."""
     texts = _texts_by_key[request["key"]]
-    name, path = request["run"]
-    with open(path, "rb") as content:
-        return texts.check(scoring.NamedFile(name, content), _limits(request)).as_dict()
+    with _open_run(*request["run"]) as run:
+        return texts.check(run, _limits(request)).as_dict()
 
 
 def score(request: Json) -> Json:
     """Score the request's run, and return its outcome."""
     gold = _gold_by_key[request["key"]]
-    name, path = request["run"]
-    with open(path, "rb") as content:
-        return outcome_of(gold.score(scoring.NamedFile(name, content), _limits(request)))
+    with _open_run(*request["run"]) as run:
+        return outcome_of(gold.score(run, _limits(request)))
 
 
 def score_vote(request: Json) -> Json:
@@ -96,9 +106,13 @@ def score_itself(request: Json) -> None:
 
 
 def outcome_of(result: scoring.Score) -> Json:
-    """Return a score as the fields of an `Evaluation`."""
+    """Return a score as the fields of an `Evaluation`.
+
+    The `counts` are JSON text. They are large, and the worker hands them to the database without reading them.
+    """
     evidence = result.evidence
-    outcome: Json = {"signature": result.signature, "counts": evidence.to_json(), "scores": stored_scores(evidence)}
+    counts = json.dumps(evidence.to_json(), separators=(",", ":"), check_circular=False)
+    outcome: Json = {"signature": result.signature, "counts": counts, "scores": stored_scores(evidence)}
     if evidence.counts is not None:
         overall = result.overall
         outcome |= {"precision": overall.precision, "recall": overall.recall, "f1": overall.f1}

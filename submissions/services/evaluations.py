@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from django.db.models import JSONField, Value
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from challenge.models import DatasetVersion, Task, Team
@@ -24,8 +26,12 @@ def evaluate(run: Run, versions: Sequence[DatasetVersion]) -> Callable[[], Evalu
         outcome = SCORERS.run(TaskData(run.task, versions), run.file.name, path, seconds=scorer_seconds(versions))
 
     def save_evaluation() -> Evaluation:
-        evaluation = run.evaluations.create(created_at=timezone.now(), **outcome)
+        fields = outcome | {"counts": Cast(Value(outcome["counts"]), JSONField())}
+        evaluation = run.evaluations.create(created_at=timezone.now(), **fields)
+        del evaluation.counts  # Django reads them back if they are ever needed.
         evaluation.gold.add(*versions)
+        if not run.task.outside_measures:
+            return evaluation
         # Outside results may have arrived while it was scored.
         scorer_versions = Task.objects.values_list("scorer_versions", flat=True).get(pk=run.task_id)
         return with_outside_results(evaluation, scorer_versions, timezone.now())

@@ -1,5 +1,6 @@
 """The majority vote of a track's top teams, which the scorer works out from their runs' files and scores."""
 
+import json
 import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -43,7 +44,7 @@ def score_vote(task: Task, voters: Sequence[BoardRow], signature: str) -> tuple[
         except JobFailure as failure:
             logger.warning("The majority vote of task %s could not be scored: %s", task.pk, failure)
             return None
-    evidence = read_evidence(task, outcome["counts"])
+    evidence = read_evidence(task, json.loads(outcome["counts"]))
     evidence = with_known_words(evidence, words_of_gold(task, evidence)).without_names()
     if evidence.signature != signature or evidence.score is None:
         return None

@@ -14,10 +14,9 @@ from pathlib import Path
 def misbehave(event, arguments):
     if event != "open":
         return
-    caller = sys._getframe(1)
-    action = caller.f_code.co_name
-    if caller.f_globals.get("__name__") != "__main__" or action not in ("check", "score"):
+    if sys._getframe(1).f_code.co_name != "_open_run":
         return
+    action = sys._getframe(3).f_code.co_name  # The frame between them is contextlib's.
     fault = Path(os.environ["SCORER_FAULTS"], hashlib.sha256(Path(arguments[0]).read_bytes()).hexdigest())
     if not fault.exists():
         return
