@@ -198,5 +198,4 @@ class JobKind(Generic[J]):
 def run_job(path: str, pk: int) -> None:
     """Run one job of the `JobKind` at `path`. Stored queue messages name this function, so it must stay here."""
     kind: JobKind[Any] = import_string(path)
-    record_heartbeat(timezone.now())
     kind.run(pk)

@@ -1,9 +1,10 @@
 """Takes django-q2's messages from the database, each only when its lane has room, and adds the sweep."""
 
+import multiprocessing
 import time
 import uuid
-from contextlib import suppress
 from multiprocessing.sharedctypes import RawValue
+from multiprocessing.synchronize import Semaphore
 from typing import Any
 
 from django.conf import settings
@@ -21,14 +22,34 @@ from sharedtask.server.child import Heartbeat
 SWEEP_FUNCTION = "submissions.services.sweep.sweep"
 SWEEP_TIMEOUT_SECONDS = 120
 SWEEP_ID = -1  # No stored message has it.
-ROOM_POLL_SECONDS = 0.01
+
+
+class LaneQueue(Queue):
+    """The tasks that wait for one lane's workers. Taking one releases `room_made`."""
+
+    def __init__(self, room_made: Semaphore) -> None:
+        super().__init__(maxsize=Conf.QUEUE_LIMIT)
+        self.room_made = room_made
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return super().__getstate__(), self.room_made
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        inherited, self.room_made = state
+        super().__setstate__(inherited)
+
+    def get(self) -> Any:
+        task = super().get()
+        self.room_made.release()
+        return task
 
 
 class LaneQueues:
     """A queue for each lane's workers, with room for one task. To django-q2's pusher they look like one queue."""
 
     def __init__(self) -> None:
-        self.by_lane = {lane: Queue(maxsize=Conf.QUEUE_LIMIT) for lane in Lane}
+        self.room_made = multiprocessing.Semaphore(0)
+        self.by_lane = {lane: LaneQueue(self.room_made) for lane in Lane}
 
     def put(self, task: dict[str, Any]) -> None:
         lane = Lane(task.get("group", Lane.MAIN.value))
@@ -36,6 +57,12 @@ class LaneQueues:
 
     def keys_with_room(self) -> list[str]:
         return [lane.value for lane, queue in self.by_lane.items() if not queue.full()]
+
+    def wait_for_room(self, seconds: float) -> None:
+        """Wait until a worker has taken a task, but no longer than this."""
+        self.room_made.acquire(timeout=seconds)
+        while self.room_made.acquire(block=False):
+            pass  # One look for messages serves all the tasks taken so far.
 
 
 def _sweep_message() -> str:
@@ -93,33 +120,25 @@ class SweepingBroker(ORM):
         return not self.sweep_running.value and self.sweep_ended.age >= settings.ROUND_SECONDS
 
     def _claim_oldest(self) -> list[tuple[int, str]]:
-        """Lock and return the oldest message whose lane has room, unless another cluster takes it first."""
-        keys = self.queues.keys_with_room()
-        waiting = self.get_connection().filter(key__in=keys, lock__lt=timezone.now())
-        message = waiting.order_by("pk").first()
-        if message is None:
-            self._pause(keys)
-        elif waiting.filter(pk=message.pk).update(lock=self.timeout(message)):
-            return [(message.pk, message.payload)]
-        return []
+        """Remove and return the oldest message whose lane has room, unless another cluster takes it first.
 
-    def _pause(self, keys_with_room: list[str]) -> None:
-        """Wait until it is time to look for messages again, or until a lane that was full has room."""
-        if len(keys_with_room) == len(Lane):
-            time.sleep(Conf.POLL)
-            return
-        deadline = time.monotonic() + Conf.POLL
-        while time.monotonic() < deadline and self.queues.keys_with_room() == keys_with_room:
-            time.sleep(ROOM_POLL_SECONDS)
+        It need not be kept until its task has ended. If that is lost, the sweep finds the job's row and wakes it.
+        """
+        messages = self.get_connection()
+        waiting = messages.filter(key__in=self.queues.keys_with_room(), lock__lt=timezone.now())
+        oldest = list(waiting.order_by("pk").values_list("pk", "payload")[:1])
+        if not oldest:
+            self.queues.wait_for_room(Conf.POLL)
+            return []
+        [(pk, _payload)] = oldest
+        is_ours, _ = messages.filter(pk=pk).delete()
+        return oldest if is_ours else []
 
     def acknowledge(self, task_id: int) -> None:
         """Note that a message's task has ended, well or not."""
         if task_id == SWEEP_ID:
             self.sweep_ended.beat()
             self.sweep_running.value = False
-            return
-        with suppress(DatabaseError):  # The message comes again, and finds its job done.
-            super().acknowledge(task_id)
 
     def set_stat(self, *status: object) -> None:
         """Do nothing. django-q2 would write its status to the cache, but the heartbeat already shows that it lives."""
