@@ -1,14 +1,17 @@
 """Compares the processor time of scoring a run on the site with that of scoring it with the gold in memory.
 
-Usage: python benchmarks/site_scoring.py [--runs 120] [--notes 373]
+Usage: python benchmarks/site_scoring.py [--runs 120] [--notes 373] [--rounds 5]
 
 The site's time is that of all processes of a real `sharedtask worker`, from its start until a backlog is scored. So it
 includes starting the scorers, reading the gold, the queue and the database. PostgreSQL's own time is not counted.
+
+A machine's speed drifts. So each round times the gold in memory before and after the site, and the median round counts.
 """
 
 import argparse
 import gc
 import math
+import statistics
 import sys
 import tempfile
 import time
@@ -23,7 +26,6 @@ from tests.sharedtask.operations.seed import Stage, receipt
 
 TARGET_RATIO = 1.5
 RUNS_PER_TEAM = 3
-WARM_AFTER_RUNS = 10
 
 
 def queue_runs(stage: Stage, runs: list[bytes]) -> None:
@@ -51,16 +53,13 @@ def count_scored(home: Home) -> int:
     return int(count)
 
 
-def time_on_the_site(home: Home, runs: int) -> tuple[float, float]:
-    """Return the processor time for a run: over the whole backlog, and once the scorers have read the gold."""
+def time_on_the_site(home: Home, runs: int) -> float:
     worker = home.serve(command="worker")
     at_start = cpu_seconds(worker)
-    wait_for(lambda: count_scored(home) >= WARM_AFTER_RUNS, "the first scores", 900)
-    when_warm = cpu_seconds(worker)
-    runs_left = runs - count_scored(home)
     wait_for(lambda: count_scored(home) == runs, "the scores", 900)
     at_end = cpu_seconds(worker)
-    return (at_end - at_start) / runs, (at_end - when_warm) / runs_left
+    worker.stop()
+    return at_end - at_start
 
 
 def time_in_memory(folder: Path, runs: list[bytes]) -> float:
@@ -73,24 +72,32 @@ def time_in_memory(folder: Path, runs: list[bytes]) -> float:
     return time.process_time() - before
 
 
+def time_a_round(number_of_runs: int, notes: int) -> tuple[float, float]:
+    """Return the processor time for one run on a new site, and with the gold in memory."""
+    with tempfile.TemporaryDirectory() as folder, Home(folder) as home:
+        stage = Stage(home, teams=math.ceil(number_of_runs / RUNS_PER_TEAM), notes=notes)
+        runs = [stage.run() for _ in range(number_of_runs)]
+        queue_runs(stage, runs)
+        half = number_of_runs // 2
+        in_memory = time_in_memory(home.folder / "test", runs[:half])
+        on_the_site = time_on_the_site(home, number_of_runs)
+        in_memory += time_in_memory(home.folder / "test", runs[half:])
+    return on_the_site / number_of_runs, in_memory / number_of_runs
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--runs", type=int, default=120)
     parser.add_argument("--notes", type=int, default=373)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    if options.runs < 2 * WARM_AFTER_RUNS:
-        parser.error(f"Use at least {2 * WARM_AFTER_RUNS} runs.")
-    with tempfile.TemporaryDirectory() as folder, Home(folder) as home:
-        stage = Stage(home, teams=math.ceil(options.runs / RUNS_PER_TEAM), notes=options.notes)
-        runs = [stage.run() for _ in range(options.runs)]
-        queue_runs(stage, runs)
-        on_the_site, when_warm = time_on_the_site(home, len(runs))
-        in_memory = time_in_memory(home.folder / "test", runs) / len(runs)
-    ratio = on_the_site / in_memory
-    print(f"With the gold in memory {1000 * in_memory:6.0f} ms of CPU for a run")
-    print(f"On the site             {1000 * on_the_site:6.0f} ms")
-    print(f"Without the start       {1000 * when_warm:6.0f} ms, which is {when_warm / in_memory:.2f} times")
-    print(f"The ratio is {ratio:.2f}, and the target {TARGET_RATIO}.")
+    ratios = []
+    for _ in range(options.rounds):
+        on_the_site, in_memory = time_a_round(options.runs, options.notes)
+        ratios.append(on_the_site / in_memory)
+        print(f"{ratios[-1]:.2f} times: {1000 * on_the_site:.0f} ms on the site, {1000 * in_memory:.0f} ms in memory")
+    ratio = statistics.median(ratios)
+    print(f"The median ratio is {ratio:.2f}, and the target {TARGET_RATIO}.")
     return 0 if ratio <= TARGET_RATIO else 1
 
 
