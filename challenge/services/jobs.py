@@ -168,6 +168,9 @@ class JobKind(Generic[J]):
 
     def recover(self, now: datetime) -> None:
         """Take back expired leases, and wake jobs that wait for a retry or whose message was lost."""
+        overdue = self.rows.filter(work__in=[Job.Work.QUEUED, Job.Work.RUNNING], held_until__lte=now)
+        if not overdue.exists():
+            return
         expired = self.rows.filter(work=Job.Work.RUNNING, held_until__lt=now)
         if expired.exists():
             self._retry_or_fail(expired, "The worker stopped before it had finished.", now)

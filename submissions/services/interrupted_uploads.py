@@ -24,8 +24,11 @@ COULD_NOT_CHECK = "The site could not check this file. Tell the organizers, who 
 
 def finish_interrupted_uploads(now: datetime) -> None:
     """Check every interrupted upload and give it a status. It keeps its time of arrival."""
+    unchecked = Run.objects.filter(status=Status.RECEIVED)
+    if not unchecked.exists():
+        return
     before = min(now - INTERRUPTED_AFTER, settled_until(now))  # A later one may be in a settler's hands.
-    interrupted = Run.objects.filter(status=Status.RECEIVED, received_at__lt=before)
+    interrupted = unchecked.filter(received_at__lt=before)
     for run in interrupted.select_related("file", "team", "task__challenge"):
         check = _try_check(run, now)
         if check is None:

@@ -21,6 +21,8 @@ Status = Run.Status
 
 def count_runs_no_longer_late(now: datetime) -> None:
     """Count the late runs that arrived in time after all, because the deadline moved or the team was extended."""
+    if not Run.objects.filter(status=Status.LATE).exists():
+        return
     before_due = Q(received_at__lt=F("task__due__at"))
     within_extension = Exists(
         Extension.objects.filter(task=OuterRef("task"), team=OuterRef("team"), until__gt=OuterRef("received_at"))

@@ -19,19 +19,23 @@ ANNOUNCE_RELEASES_FOR = timedelta(hours=12)
 def send_timed_mail(now: datetime) -> None:
     """Queue the announcements of releases and the reminders that are due. Each has a key, so it goes out once."""
     for challenge in Challenge.objects.filter(status=Challenge.Status.PUBLIC):
-        if not _has_a_date_near(challenge, now):
+        dates = _dates_near(challenge, now)
+        if not dates:
             continue
-        tasks = list(challenge.tasks.with_related().filter(practice=False))
         memberships = Membership.objects.filter(challenge=challenge, left_at=None, team__status=Team.Status.APPROVED)
         members = list(memberships.select_related("team", "user").only("team__created_at", "user__email"))
-        for release in challenge.releases.with_related().filter(retracted_at=None, at__at__lte=now):
-            _announce_release(release, tasks, members, now)
+        if not members:
+            continue
+        tasks = list(challenge.tasks.with_related().filter(practice=False))
+        if min(dates) <= now:
+            for release in challenge.releases.with_related().filter(retracted_at=None, at__at__lte=now):
+                _announce_release(release, tasks, members, now)
         for task in tasks:
             _remind_of_deadline(task, members, now)
 
 
-def _has_a_date_near(challenge: Challenge, now: datetime) -> bool:
-    """Whether a milestone or an extension's end is near enough to cause mail.
+def _dates_near(challenge: Challenge, now: datetime) -> list[datetime]:
+    """Return the milestones' instants and the extensions' ends that are near enough to cause mail.
 
     This saves work: the sweep runs every few seconds, and on most days there is nothing to say.
     """
@@ -39,7 +43,7 @@ def _has_a_date_near(challenge: Challenge, now: datetime) -> bool:
     latest = now + timedelta(hours=challenge.reminder_hours)
     milestones = challenge.milestones.filter(at__range=(earliest, latest))
     extensions = Extension.objects.filter(task__challenge=challenge, until__range=(earliest, latest))
-    return milestones.exists() or extensions.exists()
+    return [*milestones.values_list("at", flat=True), *extensions.values_list("until", flat=True)]
 
 
 def _announce_release(release: Release, tasks: list[Task], members: list[Membership], now: datetime) -> None:

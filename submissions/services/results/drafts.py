@@ -6,10 +6,12 @@ import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from challenge.models import AuditEntry, Job, Task, User
@@ -73,22 +75,7 @@ def prepare_editions(now: datetime) -> None:
 
     One query gives each task's signs of change. Only a task whose signs differ from the last sweep's is looked at.
     """
-    newest_edition = Edition.objects.filter(task=OuterRef("pk")).order_by("-pk")
-    newest_audit_entry = AuditEntry.objects.filter(challenge=OuterRef("challenge")).order_by("-pk")
-    newest_evaluation = Evaluation.objects.filter(run__task=OuterRef("pk")).order_by("-pk")
-    is_pending = Q(status=Run.Status.RECEIVED) | Q(work__in=UNDER_WAY)
-    pending_runs = Run.objects.filter(is_pending, task=OuterRef("pk")).order_by()
-    slowest_inbox = Inbox.objects.order_by("settled_until")
-    tasks_with_runs = Task.objects.exclude(first_run_at=None).select_related("challenge", "due", "results")
-    tasks = tasks_with_runs.prefetch_related("extensions").annotate(
-        last_signs_hash=Subquery(newest_edition.values("checked")[:1]),
-        edition_work=Subquery(newest_edition.values("work")[:1]),
-        last_audit_id=Subquery(newest_audit_entry.values("pk")[:1]),
-        last_evaluation_id=Subquery(newest_evaluation.values("pk")[:1]),
-        pending_count=Subquery(pending_runs.values("task").annotate(runs=Count("pk")).values("runs")),
-        settled_until=Subquery(slowest_inbox.values("settled_until")[:1]),
-    )
-    for task in tasks:
+    for task in _tasks_with_signs().all():
         is_closed = now >= last_deadline(task)
         if not is_closed and not task.is_live:
             continue
@@ -105,6 +92,26 @@ def prepare_editions(now: datetime) -> None:
                 _prepare(task, now, signs_hash)
         except Exception:
             logger.exception("The results of task %s could not be prepared; the others go on.", task.pk)
+
+
+@cache  # Putting this query together takes longer than running it.
+def _tasks_with_signs() -> QuerySet[Any]:
+    """Return the query for the tasks that have runs, with their signs of change. Run it with `.all()`."""
+    newest_edition = Edition.objects.filter(task=OuterRef("pk")).order_by("-pk")
+    newest_audit_entry = AuditEntry.objects.filter(challenge=OuterRef("challenge")).order_by("-pk")
+    newest_evaluation = Evaluation.objects.filter(run__task=OuterRef("pk")).order_by("-pk")
+    is_pending = Q(status=Run.Status.RECEIVED) | Q(work__in=UNDER_WAY)
+    pending_runs = Run.objects.filter(is_pending, task=OuterRef("pk")).order_by()
+    slowest_inbox = Inbox.objects.order_by("settled_until")
+    tasks_with_runs = Task.objects.exclude(first_run_at=None).select_related("challenge", "due", "results")
+    return tasks_with_runs.prefetch_related("extensions").annotate(
+        last_signs_hash=Subquery(newest_edition.values("checked")[:1]),
+        edition_work=Subquery(newest_edition.values("work")[:1]),
+        last_audit_id=Subquery(newest_audit_entry.values("pk")[:1]),
+        last_evaluation_id=Subquery(newest_evaluation.values("pk")[:1]),
+        pending_count=Subquery(pending_runs.values("task").annotate(runs=Count("pk")).values("runs")),
+        settled_until=Subquery(slowest_inbox.values("settled_until")[:1]),
+    )
 
 
 def _follow_live_scoring(task: Task, now: datetime) -> bool:
