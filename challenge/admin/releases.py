@@ -124,7 +124,8 @@ class ReleaseAdmin(SetupItemAdmin):
             contents = release_preview(row)
         except OSError:
             return context | {"notice": "Its files cannot be read from storage. Tell the site's host."}
-        faults = [fault for fault in stored_faults(row.challenge) if row in fault.releases]
+        tasks = row.challenge.tasks.with_related()
+        faults = [fault for fault in stored_faults(row.challenge, tasks) if row in fault.releases]
         context["faults"] = [fault.held_text for fault in faults if fault.holds_at(now_of(request))]
         shown_datasets = {excerpt.dataset for excerpt in contents.excerpts}
         for version in row.versions:

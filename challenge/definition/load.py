@@ -101,7 +101,7 @@ def _save(
     action = "challenge created" if created else "definition loaded"
     with editing(actor, challenge, now, action) as edit:
         _refuse_erased(challenge)
-        before = Snapshot(challenge)
+        before = None if created else Snapshot(challenge)
         _load_settings(definition, challenge)
         deadline_warnings = check_deadlines(definition, challenge)
         milestones = _load_milestones(definition, challenge, now)
@@ -118,10 +118,12 @@ def _save(
         for name, question in definition.registration_questions.items():
             challenge.registration_questions.update_or_create(name=name, defaults=question.model_dump())
         load_pages(definition, challenge, folder)
-        _remove_unnamed(definition, challenge)
-        delete_unused_files(challenge)
+        if not created:
+            _remove_unnamed(definition, challenge)
+            delete_unused_files(challenge)
     edit.warnings += deadline_warnings
-    edit.warnings += take_effect(before, now).warnings()
+    if before:
+        edit.warnings += take_effect(before, now).warnings()
     return challenge, edit
 
 
@@ -144,9 +146,10 @@ def _load_settings(definition: Definition, challenge: Challenge) -> None:
 def _load_milestones(definition: Definition, challenge: Challenge, now: datetime) -> dict[str, Milestone]:
     """Create or update the milestones, and return them by name. `editing` then dates those that follow another."""
     # All must exist first, since a milestone may follow one that comes later in the file.
+    stored = {milestone.name: milestone for milestone in challenge.milestones.all()}
     milestones = {}
     for name in definition.milestones:
-        milestones[name], _ = challenge.milestones.get_or_create(name=name, defaults={"at": now})
+        milestones[name] = stored.get(name) or challenge.milestones.create(name=name, at=now)
 
     for name, table in definition.milestones.items():
         milestone = milestones[name]

@@ -21,9 +21,10 @@ def signed_access(challenge: Challenge) -> Access:
     if not members:
         return {}
     needs: dict[Release | Task, list[Agreement]] = {}
-    for release in challenge.releases.with_related().filter(retracted_at=None):
+    releases = challenge.releases.filter(retracted_at=None)
+    for release in releases.prefetch_related("datasets__agreements", "agreements"):
         needs[release] = needed_agreements([*release.datasets.all(), release])
-    for task in challenge.tasks.with_related():
+    for task in challenge.tasks.prefetch_related("datasets__agreements"):
         needs[task] = needed_agreements(task.datasets.all())
 
     signed = _signed_agreements(challenge)

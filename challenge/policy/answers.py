@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 import scoring
 from challenge.models import AttachmentCheck, Dataset, DatasetVersion, Document, Download, Package, Release, Task, Team
@@ -81,18 +81,28 @@ def revealing_together(task: Task, releases: Iterable[Release]) -> dict[Release,
 
 
 def answer_downloads(task: Task) -> QuerySet[Download]:
-    """Return every download that revealed the task's answers, oldest first.
+    """Return every download that revealed the task's answers, oldest first."""
+    return downloads_of(revealing_packages(task))
 
-    Each is judged by what its zip held then, and not by the release as it is now.
+
+def downloads_of(packages: Iterable[Package]) -> QuerySet[Download]:
+    return Download.objects.filter(package__in=packages).order_by("at")
+
+
+def revealing_packages(task: Task) -> list[Package]:
+    """Return the zips that someone has downloaded and that reveal the task's answers.
+
+    Each is judged by what it holds, and not by its release as that is now.
     """
-    downloaded = Package.objects.filter(release__challenge_id=task.challenge_id).exclude(downloads=None)
+    has_downloads = Exists(Download.objects.filter(package=OuterRef("pk")))
+    downloaded = Package.objects.filter(has_downloads, release__challenge_id=task.challenge_id)
     revealing = []
     for package in downloaded.prefetch_related("versions__file", "attachments"):
         file_ids = [file.pk for file in package.attachments.all()]
         exposure = _exposure(package.versions.all(), package.kinds, file_ids, task)
         if exposure.reveals:
             revealing.append(package)
-    return Download.objects.filter(package__in=revealing).order_by("at")
+    return revealing
 
 
 def team_answer_downloads(task: Task, team: Team) -> QuerySet[Download]:

@@ -1,6 +1,6 @@
 """Why a release must not go out as it is: it is empty, it cannot be built, or it gives answers away early."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -42,12 +42,12 @@ def release_faults(tasks: Sequence[Task], releases: Sequence[Release], challenge
     return [*content_faults(releases), *early_answers(tasks, releases, challenge)]
 
 
-def stored_faults(challenge: Challenge) -> list[ReleaseFault]:
-    """Return the faults of the challenge as it is stored. It has some only if the rule has become stricter since."""
+def stored_faults(challenge: Challenge, tasks: Iterable[Task]) -> list[ReleaseFault]:
+    """Return the faults of the challenge and its tasks as stored. There are some only if the rule is stricter now."""
     if challenge.purged_at:
         return []
-    tasks = [task for task in challenge.tasks.with_related() if task.has_usable_format]
-    return release_faults(tasks, list(challenge.releases.with_related()), challenge)
+    usable_tasks = [task for task in tasks if task.has_usable_format]
+    return release_faults(usable_tasks, list(challenge.releases.with_related()), challenge)
 
 
 def content_faults(releases: Sequence[Release]) -> Iterator[ReleaseFault]:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.db.models import F, QuerySet
 
-from challenge.models import AuditEntry, Challenge, Invitation, Task, Team
+from challenge.models import AuditEntry, Challenge, Invitation, Team
 from challenge.policy.answers import answer_downloads
 from challenge.policy.challenges import SIGN_IN, can_take_part
 from challenge.policy.contact import with_contact
@@ -42,16 +42,17 @@ def registration_is_open(person: Person, now: datetime) -> Verdict:
     challenge = person.challenge
     if challenge.registration_opens and now < challenge.registration_opens.at:
         return Verdict("registration_closed", f"Registration opens {challenge.local(challenge.registration_opens.at)}.")
-    closes = _registration_end(person.tasks, challenge)
+    closes = _registration_end(challenge)
     if closes and now >= closes:
         return Verdict("registration_closed", f"Registration closed {challenge.local(closes)}.")
     return ALLOWED
 
 
-def _registration_end(tasks: list[Task], challenge: Challenge) -> datetime | None:
+def _registration_end(challenge: Challenge) -> datetime | None:
     """Return when registration closes: at its milestone, or else once no task takes runs. None means never."""
     if challenge.registration_closes:
         return challenge.registration_closes.at
+    tasks = challenge.tasks.select_related("due").prefetch_related("extensions")
     if any(task.unofficial_runs for task in tasks):
         return None
     return max((last_deadline(task) for task in tasks), default=None)

@@ -56,6 +56,8 @@ def use_version(version: DatasetVersion, now: datetime) -> None:
     downloads = Download.objects.filter(package__versions__dataset=dataset).values_list("user__email", "package__kinds")
     changed = set(version.changed_kinds)
     holders = [email for email, kinds in downloads if changed.intersection(kinds)]
+    if not holders:
+        return
     key = new_occasion(f"dataset:{version.pk}")
     queue_mail(dataset.challenge, key, still_entitled(holders, dataset), "dataset_replaced", now, version=version)
 

@@ -48,7 +48,8 @@ class Snapshot:
         self.access = signed_access(self.challenge)
         self.questions = {question.name: question for question in self.challenge.questions.all()}
         self.contents = {}
-        for release in self.challenge.releases.with_related().filter(retracted_at=None):
+        releases = self.challenge.releases.filter(retracted_at=None)
+        for release in releases.select_related("at").prefetch_related("datasets"):
             self.contents[release] = (set(release.files), set(release.datasets.all()))
 
     def instant(self, event: Event) -> datetime | None:

@@ -94,6 +94,8 @@ def erasing_rolled_back_files() -> Iterator[None]:
 def delete_files(files: QuerySet[StoredFile]) -> None:
     """Delete the files' rows now, and their contents once the transaction is committed."""
     keys = list(files.values_list("key", flat=True))
+    if not keys:
+        return
     transaction.on_commit(lambda: private_storage().erase(keys), robust=True)
     files.delete()
 

@@ -41,8 +41,9 @@ def queue_mail(
     A `secret` mail holds a personal link, so its body is never shown and is erased once sent. It is meant for an
     address, whether or not that has an account. No other mail goes to a deactivated account.
     """
-    already_mailed = Mail.objects.filter(key=key).values_list("to", flat=True)
-    recipients = set(to) - set(already_mailed)
+    recipients = set(to)
+    if recipients:
+        recipients -= set(Mail.objects.filter(key=key).values_list("to", flat=True))
     if recipients and not secret:
         recipients -= set(User.objects.filter(is_active=False).values_list("email", flat=True))
     if not recipients:

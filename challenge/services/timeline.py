@@ -15,7 +15,7 @@ from challenge.policy.other_challenges import leaks_across_challenges
 from challenge.policy.rankings import ranking_faults, ranking_warnings
 from challenge.policy.release_faults import release_faults, stored_faults
 from challenge.policy.setup_checks import limit_warnings, release_warnings, setup_faults
-from challenge.policy.task_edits import TaskFacts, forbidden_edits
+from challenge.policy.task_edits import GoldFacts, TaskFacts, forbidden_edits
 from challenge.refusals import Invalid
 from challenge.services.attachment_checks import check_attachments
 from challenge.services.audit import record
@@ -73,9 +73,10 @@ def editing(
         for hook in BEFORE_EDIT:
             hook(locked, now)
         instants_before = dict(locked.milestones.values_list("pk", "at"))
-        tasks_before = {task.pk: TaskFacts.of(task, now) for task in locked.tasks.with_related()}
+        stored_tasks = list(locked.tasks.with_related())
+        tasks_before = {task.pk: TaskFacts.of(task, now) for task in stored_tasks}
         papers_before = locked.papers_due.at if locked.papers_due else None
-        faults_before = {fault.key for fault in stored_faults(locked)}
+        faults_before = {fault.key for fault in stored_faults(locked, stored_tasks)}
 
         edit = Edit(subject=locked.slug)
         yield edit
@@ -182,10 +183,8 @@ def _check_setup(
     new_gold = {}
     for task in tasks:
         old = before.get(task.pk)
-        new = TaskFacts.of(task, now)
-        faults += forbidden_edits(task, old, now, rescored=rescored)
-        gold_is_unchanged = old is not None and old.scoring == new.scoring and old.versions == new.versions
-        if not gold_is_unchanged:
+        faults += forbidden_edits(task, old, rescored=rescored)
+        if old is None or old.gold != GoldFacts.of(task):
             new_gold[task] = gold_versions(task)
     findings = check_gold(new_gold)
     faults += findings.faults

@@ -50,21 +50,22 @@ def home(site: OrganizerSite, request: HttpRequest) -> HttpResponse:
     now = now_of(request)
     if not Person.of(request.user, challenge).is_organizer:
         return redirect(admin_url("signature-list", challenge))
+    tasks = list(challenge.tasks.with_related())
     context = {
         "title": "Home",
-        "held": [fault.held_text for fault in stored_faults(challenge) if fault.holds_at(now)],
+        "held": [fault.held_text for fault in stored_faults(challenge, tasks) if fault.holds_at(now)],
         "judge_warnings": judge_warnings(challenge, now),
-        "waiting": _to_dos(challenge, now),
+        "waiting": _to_dos(challenge, tasks, now),
         "worker_is_alive": worker_is_alive(now),
         "incidents": incidents(challenge, now),
         "picture": picture(challenge, now),
         "setup_links": _setup_links(challenge),
-        "tasks": [_task_row(task, now) for task in challenge.tasks.with_related()],
+        "tasks": [_task_row(task, now) for task in tasks],
     }
     return site.page(request, "admin/home.html", context)
 
 
-def _to_dos(challenge: Challenge, now: datetime) -> list[ToDo]:
+def _to_dos(challenge: Challenge, tasks: list[Task], now: datetime) -> list[ToDo]:
     """Return what waits for an organizer, leaving out the kinds of which there is none."""
     teams = challenge.teams.filter(status=Team.Status.PENDING)
     signatures = Signature.objects.filter(version__agreement__challenge=challenge, status=Signature.Status.PENDING)
@@ -96,7 +97,7 @@ def _to_dos(challenge: Challenge, now: datetime) -> list[ToDo]:
         if rescore.task and mixes_scorers(rescore.task):
             label += ": its results wait"
         to_dos.append(ToDo(label, 1, admin_url("rescore", challenge, rescore.pk)))
-    for task in challenge.tasks.with_related():
+    for task in tasks:
         if awaits_new_scorer(task):
             label = f"New version of the format of “{task}” to rescore with"
             to_dos.append(ToDo(label, 1, admin_url("task-scorer", challenge, task.pk)))

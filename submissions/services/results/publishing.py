@@ -53,7 +53,7 @@ def publish_all_due(challenge: Challenge, now: datetime) -> None:
 
     This runs before the timeline is edited, so that moving a milestone cannot take back what is out.
     """
-    for task in challenge.tasks.with_related().exclude(first_run_at=None):
+    for task in challenge.tasks.exclude(first_run_at=None).select_related("due", "results"):
         publish_if_due(task, now)
 
 
