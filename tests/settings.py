@@ -21,6 +21,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     # On disk, since threads that race must meet the real locks.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+    DATABASES["default"]["OPTIONS"]["cached_statements"] = 5000  # One connection makes every kind of query.
 else:
     DATABASES["default"]["TEST"] = {"MIGRATE": False}  # A new site, too, gets its tables from the models.
 DATABASES["default"]["CONN_MAX_AGE"] = 0

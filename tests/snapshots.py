@@ -25,7 +25,7 @@ def build_once(site, key, build):
 
     `key` must name all that the outcome depends on. Only an empty site can take a copy, so any other is built on.
     """
-    if _read_tables():
+    if not _is_empty():
         return build()
     key = (key, timezone.now())
     if key in _snapshots:
@@ -72,6 +72,14 @@ def _read_stored_file(key):
         return None
     with storages["private"].open(key) as file:
         return file.read()
+
+
+def _is_empty():
+    """Whether no table has a row."""
+    with connection.cursor() as cursor:
+        tables = sorted(set(connection.introspection.table_names(cursor)) - FILLED_BY_MIGRATION)
+        cursor.execute("SELECT " + " OR ".join(f'EXISTS (SELECT 1 FROM "{table}")' for table in tables))
+        return not cursor.fetchone()[0]
 
 
 def _read_tables():

@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
 from django.test import Client
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 
 from challenge.definition.load import load_file
-from challenge.models import Challenge, Role, Signature, Team
+from challenge.models import Challenge, Milestone, Role, Signature, Team
 from challenge.policy.users import Person
 from challenge.services import agreements, teams
+from challenge.services.lanes import Lane
+from challenge.services.mail import SENDING
 from challenge.services.releases import start_download
 from challenge.services.tokens import create_token
 from challenge.services.users import create_verified_user
@@ -35,21 +40,36 @@ PDF = b"%PDF-1.4 invented evidence"
 
 
 def work():
-    """Do just what the worker would until nothing is queued: its sweep, and every message in the real queue."""
+    """Do just what the worker would until nothing is queued: every message in the real queue, and its sweep."""
+    _run_messages()
     sweep()
-    while OrmQ.objects.exists():
-        for message in OrmQ.objects.order_by("pk"):
-            task = message.task
-            message.delete()
-            import_string(task["func"])(*task["args"])
-        sweep()
+    while lanes := _run_messages():
+        if lanes == {Lane.MAIL}:
+            SENDING.recover(timezone.now())  # No other step of the sweep depends on what was sent.
+        else:
+            sweep()
+
+
+def _run_messages():
+    """Run the messages that are queued now, and return their lanes."""
+    messages = list(OrmQ.objects.order_by("pk"))
+    OrmQ.objects.all().delete()
+    for message in messages:
+        import_string(message.task["func"])(*message.task["args"])
+    return {Lane(message.key) for message in messages}
 
 
 def client_of(user):
     """A browser in which the user is signed in. Sessions last two weeks, so make it after moving the clock."""
     client = Client()
     if user is not None:
-        client.force_login(user)
+        # What `force_login` leaves behind, with a third of its queries.
+        session = SessionStore()
+        session[auth.SESSION_KEY] = str(user.pk)
+        session[auth.BACKEND_SESSION_KEY] = settings.AUTHENTICATION_BACKENDS[0]
+        session[auth.HASH_SESSION_KEY] = user.get_session_auth_hash()
+        session.create()
+        client.cookies[settings.SESSION_COOKIE_NAME] = session.session_key
     return client
 
 
@@ -134,10 +154,10 @@ class World:
         return f"/api/v1/challenges/{self.slug}/{rest}"
 
     def task(self, name):
-        return self.challenge.tasks.with_related().get(name=name)
+        return self.challenge.tasks.get(name=name)
 
     def at(self, milestone, **shift):
-        return self.challenge.milestones.get(name=milestone).at + timedelta(**shift)
+        return Milestone.objects.get(challenge__slug=self.slug, name=milestone).at + timedelta(**shift)
 
     def go(self, milestone, **shift):
         self.site.clock.move_to(self.at(milestone, **shift))
