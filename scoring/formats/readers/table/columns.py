@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from scoring.formats.readers.table.delimited import SPACES
@@ -21,6 +22,8 @@ _INDEX_HEADING = re.compile(r"|unnamed:\d+|index")
 _GAPS = re.compile(r"[\s_#-]+")
 # So many rows show which column of a run holds the ids.
 _SAMPLED_ROWS = 20
+# A longer file must not be kept in memory by a cache.
+_LONGEST_REMEMBERED = 100_000
 
 
 class Columns(NamedTuple):
@@ -84,6 +87,8 @@ def recognize_columns(content: str, answer: str = "") -> Columns | None:
     The header is the first early line that names an id column and an answer or text column. Failing that, it is the
     very first line, if that names an id column.
     """
+    if len(content) <= _LONGEST_REMEMBERED and not _has_id_column(content):
+        return None
     only_ids = None
     for table in possible_tables(content):
         id_column = find_id_column(table)
@@ -97,6 +102,12 @@ def recognize_columns(content: str, answer: str = "") -> Columns | None:
         if table.is_at_top and only_ids is None and (table.separator != SPACES or len(table.names) == 1):
             only_ids = columns
     return only_ids
+
+
+@lru_cache(maxsize=1)  # Every table format asks about each of a dataset's notes in turn.
+def _has_id_column(content: str) -> bool:
+    """Whether any line that might be the header names an id column."""
+    return any(find_id_column(table) is not None for table in possible_tables(content))
 
 
 def find_run_columns(
