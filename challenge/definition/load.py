@@ -5,11 +5,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from django.db import transaction
 
-import scoring
 from challenge.definition.data_files import as_attachment, as_one_file
 from challenge.definition.deadlines import check_deadlines
 from challenge.definition.pages import load_pages
@@ -17,6 +15,7 @@ from challenge.definition.rankings import load_rankings
 from challenge.definition.reading import read_definition, read_text
 from challenge.definition.references import Follows, parse_when, reference_faults
 from challenge.definition.schema import SETTINGS, DeclarationKeys, Definition
+from challenge.definition.tasks import load_tasks, read_new_golds
 from challenge.long_reads import reading_unlocked
 from challenge.models import Agreement, Challenge, Dataset, Milestone, Release, Role, User
 from challenge.policy.answers import ANSWERS
@@ -30,8 +29,6 @@ from challenge.services.new_versions import PreparedVersion, add_version, prepar
 from challenge.services.setup_items import delete_unused_files, remove_item
 from challenge.services.timeline import Edit, editing
 from challenge.times import instant_of
-from scoring.formats import task_formats
-from scoring.options import take_option
 
 
 def load_file(path: Path, now: datetime, actor: User | None = None) -> tuple[Challenge, Edit]:
@@ -55,9 +52,14 @@ def load(
     stored = None if is_new else Challenge.objects.filter(slug=definition.slug).first()
     challenge = stored or Challenge(slug=definition.slug)
     _refuse_erased(challenge)
-    with ExitStack() as stack:
-        versions = _prepare_versions(definition, challenge, folder, stack)
+
+    @reading_unlocked
+    def save(versions: Mapping[str, PreparedVersion]) -> tuple[Challenge, Edit]:
+        read_new_golds(definition, versions)
         return _save(definition, challenge.storage_folder, versions, folder, now, actor)
+
+    with ExitStack() as stack:
+        return save(_prepare_versions(definition, challenge, folder, stack))
 
 
 def _refuse_erased(challenge: Challenge) -> None:
@@ -80,7 +82,6 @@ def _prepare_versions(
     return versions
 
 
-@reading_unlocked
 @transaction.atomic
 def _save(
     definition: Definition,
@@ -111,7 +112,7 @@ def _save(
         datasets = _load_datasets(definition, challenge, agreements, versions, now)
         for release in _load_releases(definition, challenge, agreements, datasets, milestones, now):
             _load_attachments(release, definition.releases[release.name].attachments, folder)
-        _load_tasks(definition, challenge, datasets, milestones)
+        load_tasks(definition, challenge, datasets, milestones)
         load_rankings(definition, challenge)
         for name, question in definition.questions.items():
             challenge.questions.update_or_create(name=name, defaults=question.model_dump())
@@ -262,41 +263,6 @@ def _load_attachments(release: Release, paths: Sequence[str], folder: Path) -> N
             raise Invalid(f"{place}: two of them are called “{attachment.name}”. Rename one.")
         attached.append(attachment.pk)
     release.attachments.exclude(pk__in=attached).delete()
-
-
-def _load_tasks(
-    definition: Definition, challenge: Challenge, datasets: Mapping[str, Dataset], milestones: Mapping[str, Milestone]
-) -> None:
-    for name, table in definition.tasks.items():
-        fields = table.model_dump(exclude={"datasets", "measures"})
-        fields["outside_measures"] = [{"name": key, **measure.model_dump()} for key, measure in table.measures.items()]
-        _lift_common_options(fields, f"tasks.{name}")
-        # A file that is silent does not make a task's secret labels known. Those of release 0.1 are all secret.
-        if "secret_labels" not in table.model_fields_set:
-            del fields["secret_labels"]
-        for key in ("opens", "due", "results"):
-            milestone_name = fields[key]
-            fields[key] = milestones.get(milestone_name)
-        task, _ = challenge.tasks.update_or_create(name=name, defaults=fields)
-        task.datasets.set(datasets[dataset_name] for dataset_name in table.datasets)
-
-
-def _lift_common_options(fields: dict[str, Any], place: str) -> None:
-    """Move `rank_by` and `mean_over` out of a task's options, where they may be written too, into its own fields."""
-    task_format = task_formats().get(fields["format"])
-    if task_format is None:
-        return
-    for option in task_format.common_options():
-        key = option.name.replace("-", "_")
-        value = take_option(option, fields["options"])
-        if not value:
-            continue
-        if fields[key]:
-            raise Invalid(f"{place}: {key} stands both there and in its options. Remove one.")
-        try:
-            fields[key] = option.parse(value)
-        except scoring.UsageError as error:
-            raise Invalid(f"{place}: {error}") from None
 
 
 def _remove_unnamed(definition: Definition, challenge: Challenge) -> None:
