@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import time_machine
+from _pytest import runner
 from hypothesis.internal.conjecture import providers
 
 # Playwright's event loop runs in the thread that also queries the database.
@@ -29,6 +30,23 @@ def pytest_xdist_auto_num_workers():
     """One more than there are cores, since the tests of real processes spend much of their time waiting."""
     cores = yield
     return cores + 1
+
+
+def _call_with_room(function, *arguments):
+    """Call the function with half a megabyte of Python's stack at hand.
+
+    Python maps 16 KB of stack whenever a call needs more, and unmaps it on return. In Django's deep calls that takes
+    a twentieth of the tests' time. A frame as large as this one gets a block of twice its size.
+    """
+    return function(*arguments)
+
+
+_call_with_room.__code__ = _call_with_room.__code__.replace(co_stacksize=2**16)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item, nextitem):
+    return _call_with_room(runner.pytest_runtest_protocol, item, nextitem)
 
 
 @pytest.fixture(scope="session")
