@@ -40,6 +40,10 @@ class StandingSerializer(serializers.Serializer[Any]):
         required=False, help_text="Stands for the run in every edition. A vote has none."
     )
     track = serializers.CharField()
+    lacks_paper = serializers.BooleanField(
+        required=False,
+        help_text="Only where papers are required: whether the team is unofficial for want of one. It keeps its rank.",
+    )
 
 
 def standing_of(row: BoardRow, board: Board) -> dict[str, Any]:

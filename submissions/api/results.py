@@ -34,6 +34,7 @@ from submissions.presenters.results.downloads import (
 )
 from submissions.presenters.results.filtered_leaderboard import leaderboard_form
 from submissions.presenters.results.filters import NOT_HERE, FilterForm, asks_for_subset
+from submissions.presenters.results.paper_marks import PaperMarks
 from submissions.presenters.results.run_breakdowns import run_breakdowns_page
 from submissions.presenters.results.sections import Page
 from submissions.presenters.results.tabs import TABS
@@ -129,12 +130,13 @@ class Leaderboard(ResultsView):
         tracks = self.board.tracks
         if form.subset:
             tracks = tracks_on(self.board, form.subset)
+        papers = PaperMarks(self.person.challenge, self.now)
         teams = {}
         baselines = []
         votes = []
         summaries = {}
         for track in tracks:
-            teams[track.name] = [standing_of(row, self.board) for row in track.teams]
+            teams[track.name] = [standing_of(row, self.board) | papers.fields(row.team_id) for row in track.teams]
             baselines += [standing_of(row, self.board) for row in track.baselines]
             votes += [standing_of(row, self.board) for row in track.votes]
             summaries[track.name] = track.summary

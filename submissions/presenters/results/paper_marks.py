@@ -50,6 +50,12 @@ class PaperMarks:
         """Return what follows a team's name in a ranking."""
         return " (unofficial)" if self.is_unofficial(team_id) else ""
 
+    def fields(self, team_id: int | None) -> dict[str, bool]:
+        """Return what the API adds to a team's row."""
+        if not self.challenge.papers_required:
+            return {}
+        return {"lacks_paper": self.is_unofficial(team_id)}
+
     def note(self, team_ids: list[int | None]) -> str:
         """Return the sentence that explains the mark under a table of these teams, or "" if none has it."""
         if any(self.is_unofficial(team_id) for team_id in team_ids):

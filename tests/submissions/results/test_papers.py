@@ -163,10 +163,15 @@ def test_the_tables_mark_papers_and_once_they_are_due_the_other_teams_are_unoffi
         table = csv.DictReader(io.StringIO(asking.route("results.csv?view=systems").content.decode("utf-8-sig")))
         return [row["system_paper"] for row in table]
 
+    def lacking():
+        return [row["lacks_paper"] for row in asking.route().json()["tracks"]["all"]]
+
     assert marks() == ["Yes", "Yes", "No"]
+    assert lacking() == [False, False, False]
     assert "unofficial" not in asking.page().text
     asking.go("papers")
     assert marks() == ["Yes", "Yes", "No (unofficial)"]
+    assert lacking() == [False, False, True]
     assert re.findall(r"(\w+) \(unofficial\)", words(asking.page())) == ["Cherry"]
     for page in (asking.page("systems/"), client_of(None).get(asking.url("results/systems/"))):
         assert "No (unofficial)" in page.text
