@@ -23,6 +23,9 @@ Group = tuple[str, list[forms.BoundField]]
 class ScopedForm(forms.BaseForm):
     """What every admin form has: its challenge, the row that it is about, and choices and times that fit them."""
 
+    #: Whether the worker checks a large gold before the form is carried out. Such a form cannot have a file.
+    waits_for_large_gold = False
+
     def __init__(self, *args: Any, challenge: Any = None, row: Any = None, **kwargs: Any) -> None:
         super().__init__(*args, label_suffix="", **kwargs)  # type: ignore[misc]
         self.challenge: Challenge = challenge

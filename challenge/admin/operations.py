@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -12,11 +13,13 @@ from django.shortcuts import redirect
 from challenge.admin.forms import ReasonForm, ScopedForm
 from challenge.admin.scope import challenge_of
 from challenge.admin.site import OrganizerSite
+from challenge.admin.waiting_forms import GOLD_IS_CHECKED, ONLY_SHOW, wait_for_worker
 from challenge.models import Challenge
 from challenge.presenters.consequences import Consequence
 from challenge.presenters.forms import form_status
 from challenge.presenters.requests import now_of, signed_in
 from challenge.refusals import Invalid, Refusal
+from challenge.services.gold_checks import LongCheck, refusing_long_checks
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -87,11 +90,16 @@ def form_page(
 ) -> HttpResponse:
     """Show a form, or if it is valid, return what `perform` does with it.
 
-    A refusal, or a request for confirmation, comes back on the same page with all that was typed.
+    A refusal, or a request for confirmation, comes back on the same page with all that was typed. A form that needs
+    a large gold checked waits for the worker first.
     """
-    if form.is_valid():
+    if form.is_valid() and ONLY_SHOW not in request.POST:
+        can_wait = form.waits_for_large_gold and GOLD_IS_CHECKED not in request.POST
         try:
-            return perform(OperationRequest(request, form))
+            with refusing_long_checks() if can_wait else nullcontext():
+                return perform(OperationRequest(request, form))
+        except LongCheck as check:
+            return wait_for_worker(request, check)
         except Invalid as invalid:
             for cause in invalid.causes:
                 form.add_error(None, cause)

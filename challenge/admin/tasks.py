@@ -35,6 +35,7 @@ def _field_name(format_name: str, option: scoring.Option) -> str:
 class TaskForm(SetupForm):
     """A task's form. Every format's options are fields of their own; admin.js shows those of the chosen format."""
 
+    waits_for_large_gold = True
     format = forms.ChoiceField(label="Format", help_text="How runs are read and scored.")
     rank_by = RankByField()
     outside_measures = OutsideMeasuresField()

@@ -6,7 +6,7 @@ from challenge.models.jobs import Job
 
 
 class DatasetJob(Job):
-    """A large upload or copy that an organizer has asked for, with how far it is and what came of it.
+    """A large upload, copy or check of a gold that an organizer has asked for, with how far it is and what came of it.
 
     `action` is the path of the function that makes the edit, and `arguments` has what the form said. `file` is the
     upload, until the job has ended. `step` says what the worker is doing. When it is done, either `refusal` has the

@@ -1,7 +1,9 @@
 """Reads a task's gold for an edit, with no lock held, and checks that runs can be scored on it."""
 
 import json
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
@@ -20,6 +22,9 @@ Trial = Callable[[Task, Versions], list[str]]
 
 # Lets the app above this one try a large gold under its scorers' limits. A trial returns the faults that it finds.
 LARGE_GOLD_TRIALS: list[Trial] = []
+# The topic under which a large gold's `GoldFindings` are remembered.
+FINDINGS = "findings"
+_refuses_long_checks = ContextVar("refuses_long_checks", default=False)
 
 
 @dataclass
@@ -33,6 +38,23 @@ class GoldFindings:
     # These two are found out only for a large gold. A flawless one has no warnings, and is perfect as a run.
     is_flawless: bool = False
     size_warnings: list[str] = field(default_factory=list)
+
+
+class LongCheck(Exception):
+    """Raised inside `refusing_long_checks`. `gold` has the large golds that have not been checked yet."""
+
+    def __init__(self, gold: Mapping[Task, Versions]) -> None:
+        self.gold = gold
+
+
+@contextmanager
+def refusing_long_checks() -> Iterator[None]:
+    """Have `check_gold` raise `LongCheck` in place of reading a large gold, for a caller that cannot wait."""
+    token = _refuses_long_checks.set(True)
+    try:
+        yield
+    finally:
+        _refuses_long_checks.reset(token)
 
 
 def read_golds(golds: Sequence[tuple[Task, Versions]]) -> list[GoldFindings]:
@@ -49,6 +71,10 @@ def read_golds(golds: Sequence[tuple[Task, Versions]]) -> list[GoldFindings]:
 
 def check_gold(gold: Mapping[Task, Versions]) -> GoldFindings:
     """Return the faults and warnings of all these tasks, each with the versions that it is to be scored on."""
+    if _refuses_long_checks.get():
+        unchecked = {task: versions for task, versions in gold.items() if _takes_long_to_check(task, versions)}
+        if unchecked:
+            raise LongCheck(unchecked)
     all_findings = GoldFindings()
     trials = {}
     for (task, versions), findings in zip(gold.items(), read_golds(list(gold.items())), strict=True):
@@ -62,6 +88,14 @@ def check_gold(gold: Mapping[Task, Versions]) -> GoldFindings:
     for faults in read_unlocked(trials).values():
         all_findings.faults += faults
     return all_findings
+
+
+def _takes_long_to_check(task: Task, versions: Versions) -> bool:
+    """Whether the gold is large, and its reading or one of its trials is not remembered."""
+    if not is_large(versions):
+        return False
+    topics = [FINDINGS, *(trial.__name__ for trial in LARGE_GOLD_TRIALS)]
+    return not all(GoldMemory(topic, task, versions).recall() for topic in topics)
 
 
 def gold_identity(task: Task, versions: Versions) -> Hashable:
@@ -88,7 +122,7 @@ def _findings(task: Task, gold: scoring.Gold) -> GoldFindings:
 
 def _findings_of_large_gold(task: Task, versions: Versions) -> GoldFindings:
     """Find out all that edits and Readiness ask of a large gold, unless that has been done before."""
-    memory = GoldMemory("findings", task, versions)
+    memory = GoldMemory(FINDINGS, task, versions)
     if remembered := memory.recall():
         for version in versions:
             version.file.open().close()  # Storage may have lost it since.

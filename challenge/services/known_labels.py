@@ -24,7 +24,7 @@ def labels_for_check(task: Task) -> Labels:
 
 def update_known_labels(task: Task) -> None:
     """Read the task's labels again if its gold, its training data or its options have changed."""
-    if task.secret_labels or task.scoring_format.vocabulary or task.challenge.purged_at:
+    if not _has_known_labels(task):
         return
     training = [dataset.version for dataset in training_data(task)]
     version_ids = sorted({version.pk for version in [*gold_versions(task), *training]})
@@ -33,6 +33,17 @@ def update_known_labels(task: Task) -> None:
         return
     task.known_labels = {"source": source, "labels": _read_labels(task, training)}
     task.save(update_fields=["known_labels"])
+
+
+def read_training_data(task: Task) -> None:
+    """Read the training data that `update_known_labels` will ask for, so that a large one is remembered by then."""
+    if _has_known_labels(task):
+        read_golds([(task, [dataset.version]) for dataset in training_data(task)])
+
+
+def _has_known_labels(task: Task) -> bool:
+    """Whether the check learns the task's labels from its data."""
+    return not (task.secret_labels or task.scoring_format.vocabulary or task.challenge.purged_at)
 
 
 def _read_labels(task: Task, training: Sequence[DatasetVersion]) -> Labels:

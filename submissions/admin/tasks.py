@@ -22,6 +22,7 @@ from submissions.services.scorer_corrections import correct_scorer
 class ScorerForm(PlainForm):
     """The options of the task's format, and what ranks, starting from their present values."""
 
+    waits_for_large_gold = True
     rank_by = RankByField()
     mean_over = forms.fields_for_model(Task, ["mean_over"])["mean_over"]
     reason = reason_field("What is wrong with the present scores. Kept in the audit log.")

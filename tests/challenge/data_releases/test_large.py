@@ -20,7 +20,7 @@ from submissions.services.runs import submit
 from submissions.services.scorer_pool import ScorerPool
 from submissions.services.uploads import Upload
 from tests.challenge.data_releases.hosting import LABELS, brat_notes, dataset, host, release, table, task, write
-from tests.organizer import Admin, words, zipped
+from tests.organizer import Admin, form_values, words, zipped
 from tests.world import client_of, lead_of, named, work
 
 PARTS = [dataset("test", "test.csv"), release("texts"), task("main", "labels")]
@@ -133,6 +133,79 @@ def test_a_large_correction_and_a_large_copy_are_made_by_the_worker(site, settin
     assert not StoredFile.objects.filter(purpose="waiting").exists()
 
 
+def press_on_job_page(admin, job, button):
+    """Send the form that the job's page has kept."""
+    values = form_values(admin.get(f"datasets/jobs/{job.pk}/"))
+    return admin.post(job.arguments["url"].removeprefix(admin.root), **values, **{button: "yes"})
+
+
+def forbid_reading_gold(patch):
+    patch.delattr(scoring, "load_gold")
+    patch.delattr(ScorerPool, "try_out")
+
+
+def add_task(world, **changes):
+    milestones = dict(world.challenge.milestones.values_list("name", "pk"))
+    fields = {"opens": milestones["due"], "due": milestones["second-due"], "format": "labels"}
+    return Admin.of(world).do(
+        "tasks/add/", name="more", datasets=Dataset.objects.get(name="test").pk, **fields | changes
+    )
+
+
+def test_the_worker_checks_a_new_tasks_large_gold_and_training_data_while_its_form_waits(site, settings, monkeypatch):
+    training = table(words=["one", "two"], labels=["maybe", "no"])
+    parts = [*PARTS, dataset("train", "train.csv"), release("training", "train", ["txt", "labels"])]
+    world = host(site, {"test.csv": table(), "train.csv": training}, *parts)
+    admin = Admin.of(world)
+    settings.LARGE_DATASET_BYTES = 10
+    with monkeypatch.context() as patch:
+        forbid_reading_gold(patch)
+        assert "Waiting for the worker" in add_task(world, description='Two "<lines>"\r\nof text')
+    work()
+    forbid_reading_gold(monkeypatch)
+    job = world.challenge.dataset_jobs.get()
+    assert "passed its checks. Your form is not saved yet" in admin.read(f"datasets/jobs/{job.pk}/")
+    assert world.challenge.tasks.count() == 1
+
+    assert "Saved “More”" in words(press_on_job_page(admin, job, "gold_is_checked"))
+
+    added = world.task("more")
+    assert added.description.splitlines() == ['Two "<lines>"', "of text"]
+    assert list(added.known_labels["labels"].values()) == [["maybe", "no", "yes"]]
+    assert "Another task has this name" in words(press_on_job_page(admin, job, "gold_is_checked"))
+    assert "Saved" in admin.do(f"tasks/{added.pk}/", max_runs=5)  # The same gold needs no worker.
+
+
+def test_a_large_gold_that_the_worker_refuses_leads_back_to_what_was_typed(site, settings, monkeypatch):
+    world = tiny(site)
+    admin = Admin.of(world)
+    settings.LARGE_DATASET_BYTES = 10
+    add_task(world, format="numbers", title="Typed with care")
+    work()
+    forbid_reading_gold(monkeypatch)
+    job = world.challenge.dataset_jobs.get()
+    page = admin.read(f"datasets/jobs/{job.pk}/")
+    assert "The gold of task “more”" in page
+    assert "Save the form" not in page
+
+    assert form_values(press_on_job_page(admin, job, "only_show"))["title"] == ["Typed with care"]
+    assert world.challenge.tasks.count() == 1
+
+
+def test_a_correction_of_the_scorer_waits_for_the_worker_to_check_a_large_gold(site, settings, monkeypatch):
+    world = tiny(site)
+    send_run(world, world.team("Ash"), table("id,label"))
+    admin = Admin.of(world)
+    settings.LARGE_DATASET_BYTES = 10
+    assert "Waiting for the worker" in admin.do(f"tasks/{world.task('main').pk}/scorer/", rank_by="macro-f1")
+    work()
+    forbid_reading_gold(monkeypatch)
+
+    press_on_job_page(admin, world.challenge.dataset_jobs.get(), "gold_is_checked")
+
+    assert Rescore.objects.get().fields_after["rank_by"] == "macro-f1"
+
+
 def test_too_many_documents_are_refused_by_the_setting_and_leave_nothing(site, settings, all_is_large):
     world = tiny(site)
     admin = Admin.of(world)
@@ -179,8 +252,7 @@ def test_applying_a_large_correction_and_readiness_read_no_gold_again(site, sett
     admin = Admin.of(world)
     admin.do(f"datasets/{Dataset.objects.get().pk}/version/", file=named(CORRECTED, "test.csv"))
     work()
-    monkeypatch.delattr(scoring, "load_gold")
-    monkeypatch.delattr(ScorerPool, "try_out")
+    forbid_reading_gold(monkeypatch)
 
     admin.do(f"corrections/{Rescore.objects.get().pk}/apply/")
 
