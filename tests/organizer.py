@@ -1,11 +1,10 @@
 """Uses the admin as a browser would: it opens a page, and sends its form back with some fields changed."""
 
 import html
-import io
 import re
-import zipfile
 from html.parser import HTMLParser
 
+from tests.submissions.results import contest
 from tests.world import client_of, named
 
 REASON = "An invented reason"
@@ -49,11 +48,7 @@ def words(response):
 
 
 def zipped(files, name="data.zip"):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for path, text in files.items():
-            archive.writestr(path, text)
-    return named(content.getvalue(), name)
+    return named(contest.zipped(files), name)
 
 
 def files_of(world, dataset):

@@ -55,7 +55,9 @@ class OperationRequest:
 
     def confirm(self, question: str, consequences: Sequence[Consequence]) -> None:
         """Raise `Unconfirmed`, unless there are no consequences or the organizer has confirmed these very ones."""
-        file_names = [file.name or "" for _, files in self.http.FILES.lists() for file in files]
+        file_names = []
+        for _field, files in self.http.FILES.lists():
+            file_names += [file.name or "" for file in files]
         if consequences and file_names:  # A browser does not keep them for the page that asks.
             consequences = [*consequences, ("Choose these files again before you confirm", sorted(file_names))]
         unconfirmed = Unconfirmed(question, consequences)

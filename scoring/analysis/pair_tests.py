@@ -46,7 +46,9 @@ class Resampled:
 
         resampler = Resampler(runs, repetitions, seed, progress, are_nameless=are_nameless)
         self._draws = resampler.bootstrap()
-        self.intervals = [[] if isnan(low) else [low, high] for low, high in percentile_intervals(self._draws).tolist()]
+        self.intervals: list[list[float]] = []
+        for low, high in percentile_intervals(self._draws).tolist():
+            self.intervals.append([] if isnan(low) else [low, high])
         self.difference = self._observed[:, None] - self._observed
         self.low, self.high = _difference_intervals(self._draws, self.difference)
         if test == RANDOMIZATION:

@@ -51,5 +51,6 @@ def _with_gaps(run: Evidence, gaps: Gaps) -> Evidence:
     """Return the run without its values for these documents."""
     statistics = dict(run.statistics)
     for column, indices in gaps:
-        statistics[column] = [None if index in indices else value for index, value in enumerate(statistics[column])]
+        values = enumerate(statistics[column])
+        statistics[column] = [None if index in indices else value for index, value in values]
     return replace(run, statistics=statistics)

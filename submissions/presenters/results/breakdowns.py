@@ -180,7 +180,10 @@ def _breakdown_figure(breakdown: Breakdown, row_keys: list[RowKey], by_task: Map
     else:
         measure = "precision, recall and F1"
         series = {column.heading: _column_values(breakdown, row_keys, column.key) for column in SCORE_COLUMNS}
-    labels = [" · ".join(word for word in key if word not in ("", NO_VALUE)) or key[0] for key in row_keys]
+    labels = []
+    for key in row_keys:
+        words = [word for word in key if word not in ("", NO_VALUE)]
+        labels.append(" · ".join(words) or key[0])
     draw = partial(figures.dot_plot, labels, series, sentence_case(measure))
     return Figure(f"{breakdown['name']}-figure", f"{breakdown['title']}: {measure}", draw)
 

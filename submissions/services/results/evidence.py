@@ -125,7 +125,10 @@ def _with_shared_criteria(evidence: scoring.Evidence, runs: list[scoring.Evidenc
     counts = evidence.counts
     if counts is None:
         return evidence
-    shared = [name for name in counts.criteria if all(other.counts and name in other.counts.cells for other in runs)]
+    shared = []
+    for name in counts.criteria:
+        if all(other.counts and name in other.counts.cells for other in runs):
+            shared.append(name)
     if shared == counts.criteria:
         return evidence
     lacking = set(counts.criteria).difference(shared)
