@@ -59,10 +59,8 @@ class LaneQueues:
         return [lane.value for lane, queue in self.by_lane.items() if not queue.full()]
 
     def wait_for_room(self, seconds: float) -> None:
-        """Wait until a worker has taken a task, but no longer than this."""
+        """Wait until a worker has taken a task, but no longer than this. Each task that is taken ends one wait."""
         self.room_made.acquire(timeout=seconds)
-        while self.room_made.acquire(block=False):
-            pass  # One look for messages serves all the tasks taken so far.
 
 
 def _sweep_message() -> str:
@@ -107,6 +105,7 @@ class SweepingBroker(ORM):
             self.is_first_sweep = False
             self.sweep_running.value = True
             return [(SWEEP_ID, _sweep_message())]
+        self.queues.wait_for_room(Conf.POLL)
         try:
             return self._claim_oldest()
         except DatabaseError:  # The sweep reports it.
@@ -128,11 +127,13 @@ class SweepingBroker(ORM):
         waiting = messages.filter(key__in=self.queues.keys_with_room(), lock__lt=timezone.now())
         oldest = list(waiting.order_by("pk").values_list("pk", "payload")[:1])
         if not oldest:
-            self.queues.wait_for_room(Conf.POLL)
             return []
         [(pk, _payload)] = oldest
         is_ours, _ = messages.filter(pk=pk).delete()
-        return oldest if is_ours else []
+        if not is_ours:
+            self.queues.room_made.release()  # The room is still there.
+            return []
+        return oldest
 
     def acknowledge(self, task_id: int) -> None:
         """Note that a message's task has ended, well or not."""

@@ -41,7 +41,7 @@ def evaluate(run: Run, versions: Sequence[DatasetVersion]) -> Callable[[], Evalu
 
 def score_run(run: Run) -> Callable[[], None]:
     """Score the run against the gold in use, and return the function that makes this its current evaluation."""
-    datasets = run.task.datasets.select_related("current__dataset", "current__file")
+    datasets = run.task.datasets.select_related("current__file")
     save_evaluation = evaluate(run, [dataset.version for dataset in datasets])
 
     def make_current() -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Hashable
 from typing import Any
 
-from django.db.models import QuerySet
-
 import scoring
 from submissions.models import Evaluation, Run
 from submissions.scores import without_rank_by
@@ -14,7 +12,7 @@ from submissions.scores import without_rank_by
 _agreeing: set[tuple[int, str]] = set()
 
 
-def runs_with_outdated_scores(fresh: Evaluation) -> QuerySet[Run]:
+def runs_with_outdated_scores(fresh: Evaluation) -> list[Run]:
     """Return the task's other runs that cannot stand beside this evaluation until they are scored again.
 
     All of a task's scores agree with one another before a new one comes, so the oldest speaks for them all.
@@ -22,16 +20,16 @@ def runs_with_outdated_scores(fresh: Evaluation) -> QuerySet[Run]:
     others = Run.objects.scorable().filter(task=fresh.run.task_id, evaluation__isnull=False).exclude(pk=fresh.run_id)
     oldest = others.order_by("evaluation_id").values_list("evaluation_id", "file__key").first()
     if oldest is None or oldest in _agreeing:
-        return others.none()
+        return []
     oldest_evaluation = Evaluation.objects.get(pk=oldest[0])
     if set(oldest_evaluation.gold.all()) != set(fresh.gold.all()):
-        return others.none()  # A correction of the gold scores its runs again by itself.
+        return []  # A correction of the gold scores its runs again by itself.
     if without_rank_by(oldest_evaluation.signature) != without_rank_by(fresh.signature):
-        return others.none()  # The format says that it has changed, so the organizers inspect a correction.
+        return []  # The format says that it has changed, so the organizers inspect a correction.
     if _reading_of_gold(oldest_evaluation.counts) == _reading_of_gold(fresh.counts):
         _agreeing.add(oldest)
-        return others.none()
-    return others
+        return []
+    return list(others)
 
 
 def _reading_of_gold(stored: dict[str, Any]) -> Hashable:
