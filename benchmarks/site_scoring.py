@@ -48,15 +48,16 @@ def cpu_seconds(server: Server) -> float:
     return total
 
 
-def count_scored(home: Home) -> int:
+def are_all_scored(home: Home, runs: int) -> bool:
+    time.sleep(0.5)  # Each look opens a connection, and must not get in the site's way.
     [(count,)] = home.sql("SELECT COUNT(*) FROM submissions_evaluation")
-    return int(count)
+    return bool(count == runs)
 
 
 def time_on_the_site(home: Home, runs: int) -> float:
     worker = home.serve(command="worker")
     at_start = cpu_seconds(worker)
-    wait_for(lambda: count_scored(home) == runs, "the scores", 900)
+    wait_for(lambda: are_all_scored(home, runs), "the scores", 900)
     at_end = cpu_seconds(worker)
     worker.stop()
     return at_end - at_start

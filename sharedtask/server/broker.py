@@ -9,7 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import connections
+from django.db import connection, connections
 from django.utils import timezone
 from django_q.brokers.orm import ORM
 from django_q.conf import Conf
@@ -123,13 +123,22 @@ class SweepingBroker(ORM):
 
         It need not be kept until its task has ended. If that is lost, the sweep finds the job's row and wakes it.
         """
-        messages = self.get_connection()
-        waiting = messages.filter(key__in=self.queues.keys_with_room(), lock__lt=timezone.now())
-        oldest = list(waiting.order_by("pk").values_list("pk", "payload")[:1])
-        if not oldest:
+        keys = self.queues.keys_with_room()
+        if not keys:
             return []
-        [(pk, _payload)] = oldest
-        is_ours, _ = messages.filter(pk=pk).delete()
+        # In plain SQL, since the ORM would take several times as long, for every job and ten times a second.
+        places = ", ".join(["%s"] * len(keys))
+        waiting = f'SELECT id, payload FROM django_q_ormq WHERE "key" IN ({places}) AND "lock" < %s'
+        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        connection.close_if_unusable_or_obsolete()
+        with connection.cursor() as cursor:
+            cursor.execute(f"{waiting} ORDER BY id LIMIT 1", [*keys, now])
+            oldest: list[tuple[int, str]] = cursor.fetchall()
+            if not oldest:
+                return []
+            [(pk, _payload)] = oldest
+            cursor.execute("DELETE FROM django_q_ormq WHERE id = %s", [pk])
+            is_ours = cursor.rowcount > 0
         if not is_ours:
             self.queues.room_made.release()  # The room is still there.
             return []

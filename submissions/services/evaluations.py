@@ -7,7 +7,7 @@ from django.db.models import JSONField, Value
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from challenge.models import DatasetVersion, Task, Team
+from challenge.models import Dataset, DatasetVersion, Task, Team
 from challenge.services.files import local_path
 from challenge.services.jobs import JobKind
 from submissions.models import Evaluation, Run
@@ -41,13 +41,14 @@ def evaluate(run: Run, versions: Sequence[DatasetVersion]) -> Callable[[], Evalu
 
 def score_run(run: Run) -> Callable[[], None]:
     """Score the run against the gold in use, and return the function that makes this its current evaluation."""
-    datasets = run.task.datasets.select_related("current__file")
-    save_evaluation = evaluate(run, [dataset.version for dataset in datasets])
+    datasets = Dataset.objects.filter(tasks=run.task_id).select_related("current__file")
+    gold = [dataset.version for dataset in datasets]
+    save_evaluation = evaluate(run, gold)
 
     def make_current() -> None:
         evaluation = save_evaluation()
         Run.objects.filter(pk=run.pk).update(evaluation=evaluation)
-        for outdated in runs_with_outdated_scores(evaluation):
+        for outdated in runs_with_outdated_scores(evaluation, gold):
             Run.objects.filter(pk=outdated.pk).update(evaluation=None)
             SCORING.enqueue(outdated, timezone.now())
 

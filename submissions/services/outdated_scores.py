@@ -1,33 +1,36 @@
 """Finds the scores of a task that an earlier release computed from another reading of the same gold."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import scoring
+from challenge.models import DatasetVersion
 from submissions.models import Evaluation, Run
 from submissions.scores import without_rank_by
 
-# The evaluations that this process has found to agree with its own, each as its id and the key of its run's file.
-# That holds for as long as the process runs the same code, and comparing takes a fifth as long as scoring.
-_agreeing: set[tuple[int, str]] = set()
+# The tasks whose stored scores this process has found to agree with its own, each with its signature and its gold's
+# files. That holds for as long as the process runs the same code, and comparing takes a fifth as long as scoring.
+_agreeing: set[Hashable] = set()
 
 
-def runs_with_outdated_scores(fresh: Evaluation) -> list[Run]:
-    """Return the task's other runs that cannot stand beside this evaluation until they are scored again.
+def runs_with_outdated_scores(fresh: Evaluation, gold: Sequence[DatasetVersion]) -> list[Run]:
+    """Return the task's other runs that cannot stand beside this evaluation on `gold` until they are scored again.
 
     All of a task's scores agree with one another before a new one comes, so the oldest speaks for them all.
     """
-    others = Run.objects.scorable().filter(task=fresh.run.task_id, evaluation__isnull=False).exclude(pk=fresh.run_id)
-    oldest = others.order_by("evaluation_id").values_list("evaluation_id", "file__key").first()
-    if oldest is None or oldest in _agreeing:
+    key = (fresh.run.task_id, fresh.signature, *[(version.pk, version.file.key) for version in gold])
+    if key in _agreeing:
         return []
-    oldest_evaluation = Evaluation.objects.get(pk=oldest[0])
-    if set(oldest_evaluation.gold.all()) != set(fresh.gold.all()):
+    others = Run.objects.scorable().filter(task=fresh.run.task_id, evaluation__isnull=False).exclude(pk=fresh.run_id)
+    oldest = Evaluation.objects.filter(pk__in=others.values("evaluation")).first()
+    if oldest is None:
+        return []
+    if set(oldest.gold.all()) != set(gold):
         return []  # A correction of the gold scores its runs again by itself.
-    if without_rank_by(oldest_evaluation.signature) != without_rank_by(fresh.signature):
+    if without_rank_by(oldest.signature) != without_rank_by(fresh.signature):
         return []  # The format says that it has changed, so the organizers inspect a correction.
-    if _reading_of_gold(oldest_evaluation.counts) == _reading_of_gold(fresh.counts):
-        _agreeing.add(oldest)
+    if _reading_of_gold(oldest.counts) == _reading_of_gold(fresh.counts):
+        _agreeing.add(key)
         return []
     return list(others)
 
