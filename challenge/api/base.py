@@ -1,11 +1,13 @@
 """The base views of every route: sign-in, the throttle, and reading and writing through serializers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import QuerySet
 from django.http import Http404
 from rest_framework import authentication, exceptions, parsers, serializers, throttling
@@ -45,9 +47,8 @@ class Throttle(throttling.SimpleRateThrottle):
 
 def get_by_name(items: QuerySet[Item], name: str) -> Item:
     """Find a challenge's task, release or agreement. Their names are public, so the 404 lists them."""
-    item = items.filter(name=name).first()
-    if item is not None:
-        return item
+    with suppress(ObjectDoesNotExist):
+        return items.get(name=name)
     noun = items.model._meta.verbose_name
     names = listing(items.values_list("name", flat=True))
     raise Http404(f"This challenge has no {noun} “{clip(name)}”. It has: {names or 'none'}.")

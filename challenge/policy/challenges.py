@@ -27,6 +27,11 @@ def visible_challenges(user: AbstractBaseUser | AnonymousUser) -> QuerySet[Chall
     return Challenge.objects.filter(~Q(status=Challenge.Status.DRAFT) | Q(pk__in=own))
 
 
+def can_see_challenge(person: Person) -> bool:
+    """Whether the person's challenge is among their `visible_challenges`."""
+    return person.challenge.status != Challenge.Status.DRAFT or person.role is not None
+
+
 def can_organize(person: Person) -> Verdict:
     if person.is_organizer:
         return ALLOWED

@@ -5,12 +5,11 @@ from datetime import datetime
 from ipaddress import ip_address
 from typing import cast
 
-from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest
 from django.utils import timezone
 
-from challenge.models import Challenge, User
-from challenge.policy.challenges import visible_challenges
+from challenge.models import Challenge, Task, User
+from challenge.policy.challenges import can_see_challenge
 from challenge.policy.users import Person
 
 # WSGI keys. A client cannot set them: its headers all arrive under HTTP_ names.
@@ -45,10 +44,23 @@ def ip_address_of(request: HttpRequest) -> str | None:
 
 def person_in(request: HttpRequest, slug: str) -> Person:
     """The caller as a person in the challenge `slug`. A draft is a 404 for those without a role in it."""
-    challenge = get_object_or_404(visible_challenges(request.user), slug=slug)
-    if challenge.status != Challenge.Status.DRAFT:
-        _contacts[slug] = challenge.contact
-    return Person.of(request.user, challenge)
+    try:
+        person = Person.of(request.user, Challenge.objects.get(slug=slug))
+    except Challenge.DoesNotExist:
+        raise Http404 from None
+    if not can_see_challenge(person):
+        raise Http404
+    if person.challenge.status != Challenge.Status.DRAFT:
+        _contacts[slug] = person.challenge.contact
+    return person
+
+
+def task_named(person: Person, name: str) -> Task:
+    """Return one of `person.tasks`, for a page that reads them all in any case, or raise `Http404`."""
+    for task in person.tasks:
+        if task.name == name:
+            return task
+    raise Http404
 
 
 def last_known_contact(request: HttpRequest) -> str:

@@ -97,7 +97,8 @@ def _send(mail: Mail) -> Callable[[], None]:
     send_message(message)
 
     def erase_secret() -> None:
-        Mail.objects.filter(pk=mail.pk, secret=True).update(body="")
+        if mail.secret:
+            Mail.objects.filter(pk=mail.pk).update(body="")
 
     return erase_secret
 

@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.api.base import ApiView, SignedInView
+from challenge.models import Task
 from challenge.refusals import Invalid
 from submissions.api.result_serializers import (
     EditionSerializer,
@@ -88,6 +89,14 @@ def _tables_of(page: Page) -> dict[str, Any]:
 
 # The base of the routes that read one edition. It has no docstring, since the schema would show that for each of them.
 class ResultsView(ApiView):
+    @cached_property
+    def task(self) -> Task:
+        """The task that the URL names, taken from those that the rules on results go through in any case."""
+        for task in self.person.tasks:
+            if task.name == self.kwargs["name"]:
+                return task
+        return super().task  # This refuses, and lists the tasks' names.
+
     @cached_property
     def results(self) -> ResultsContext:
         """The edition that `?edition=` asks for, or the current one."""

@@ -15,7 +15,7 @@ from challenge.models import Task
 from challenge.policy.contact import with_contact
 from challenge.policy.users import Person
 from challenge.presenters.offers import offers
-from challenge.presenters.requests import LAST_DOWNLOAD, arrival_of, now_of, person_in, signed_in
+from challenge.presenters.requests import LAST_DOWNLOAD, arrival_of, now_of, person_in, signed_in, task_named
 from challenge.views.rendering import render_page
 from submissions.models import Run
 from submissions.policy import runs as policy
@@ -57,7 +57,7 @@ def task(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     arrival = arrival_of(request)
     now = now_of(request)
     person = person_in(request, slug)
-    task = _task_named(person, name)
+    task = task_named(person, name)
     if request.method != "POST":
         return _render_task(request, person, task, now)
 
@@ -84,14 +84,6 @@ def task(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         return _refusal_for_the_settler(form)
     status = 200 if outcome and outcome.passed else 400
     return _render_task(request, person, task, now, form, outcome, status)
-
-
-def _task_named(person: Person, name: str) -> Task:
-    """Return one of the person's tasks, which the page reads in any case, or raise `Http404`."""
-    for task in person.tasks:
-        if task.name == name:
-            return task
-    raise Http404
 
 
 def _refusal_for_the_settler(form: RunForm) -> JsonResponse:

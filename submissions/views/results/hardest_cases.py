@@ -4,20 +4,20 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from challenge.presenters.requests import now_of, person_in
+from challenge.presenters.requests import now_of, person_in, task_named
 from challenge.refusals import Refusal
 from challenge.views.rendering import render_refusal
 from submissions.presenters.results.downloads import file_prefix
 from submissions.presenters.results.hardest_cases import hardest_cases_page
 from submissions.services.results.hardest_cases import latest_ranking
-from submissions.views.results.rendering import page_or_download, task_or_404
+from submissions.views.results.rendering import page_or_download
 
 
 @require_safe
 @login_required
 def hardest_cases(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     person = person_in(request, slug)
-    task = task_or_404(person, name)
+    task = task_named(person, name)
     try:
         board = latest_ranking(person, task, now_of(request))
         if request.method == "HEAD":  # It is shown nothing, so nothing is logged.

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from challenge.presenters.requests import now_of, person_in
+from challenge.presenters.requests import now_of, person_in, task_named
 from challenge.refusals import Refusal
 from challenge.views.rendering import render_refusal
 from submissions.policy.results import can_download_bundle
@@ -18,7 +18,7 @@ from submissions.presenters.results.tabs import TABS, Tab
 from submissions.services.results.rows import Track
 from submissions.views.results.cache import View, cached_for_the_public
 from submissions.views.results.combined import ranking_summaries
-from submissions.views.results.rendering import NEVER_STORE, page_or_download, render_results, task_or_404
+from submissions.views.results.rendering import NEVER_STORE, page_or_download, render_results
 
 TEAMS_IN_OVERVIEW = 10
 
@@ -30,7 +30,7 @@ def tab_view(tab: Tab) -> View:
     @require_safe
     def view(request: HttpRequest, slug: str, name: str, edition: str | None = None) -> HttpResponse:
         person = person_in(request, slug)
-        task = task_or_404(person, name)
+        task = task_named(person, name)
         try:
             context = ResultsContext.open(person, task, now_of(request), request.GET, edition)
         except Refusal as refusal:
@@ -77,7 +77,7 @@ def _frame_variables(context: ResultsContext, current_tab: Tab) -> dict[str, Any
 @require_safe
 def download_bundle(request: HttpRequest, slug: str, name: str, edition: str | None = None) -> HttpResponse:
     person = person_in(request, slug)
-    task = task_or_404(person, name)
+    task = task_named(person, name)
     try:
         context = ResultsContext.open(person, task, now_of(request), request.GET, edition)
         response = bundle_response(context)

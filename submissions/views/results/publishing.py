@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from challenge.models import Task, Team
 from challenge.policy.challenges import can_organize
-from challenge.presenters.requests import now_of, person_in, signed_in
+from challenge.presenters.requests import now_of, person_in, signed_in, task_named
 from challenge.refusals import Invalid, Refusal
 from challenge.views.rendering import render_refusal
 from submissions.policy import results as policy
@@ -19,9 +19,9 @@ from submissions.policy.editions import EditionInputs, obstacles
 from submissions.presenters.results.changes import edition_changes, older_edition_changes
 from submissions.services import results
 from submissions.services.results.board import Board
-from submissions.services.results.publishing import publish_if_due
+from submissions.services.results.publishing import publish_if_due, reload_task
 from submissions.services.results.rows import BoardRow
-from submissions.views.results.rendering import render_results, task_or_404
+from submissions.views.results.rendering import render_results
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -29,7 +29,7 @@ from submissions.views.results.rendering import render_results, task_or_404
 def publishing(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     person = person_in(request, slug)
     now = now_of(request)
-    task = task_or_404(person, name)
+    task = task_named(person, name)
     verdict = can_organize(person)
     if not verdict:
         return render_refusal(request, person, verdict, "Publishing is for organizers")
@@ -41,7 +41,7 @@ def publishing(request: HttpRequest, slug: str, name: str) -> HttpResponse:
             return redirect("publishing", slug, name)
         except Refusal as error:
             refusal = error
-    task = task_or_404(person, name)  # Publishing may have changed it.
+    task = reload_task(task)  # Publishing may have changed it.
     variables = {"refusal": refusal, "note": request.POST.get("note", ""), **_state_of_results(task, now)}
     status = refusal.status if refusal else 200
     return render_results(request, "results/publishing.html", person, variables, status)

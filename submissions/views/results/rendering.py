@@ -1,4 +1,4 @@
-"""What all result views do: find the task, and answer with a page or with one of its tables."""
+"""What all result views do: find the run, and answer with a page or with one of its tables."""
 
 from functools import partial
 from typing import Any
@@ -6,9 +6,8 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 
-from challenge.models import Task
 from challenge.policy.users import Person
-from challenge.presenters.requests import TABLE_DOWNLOAD
+from challenge.presenters.requests import TABLE_DOWNLOAD, task_named
 from challenge.views.rendering import render_page
 from submissions.models import Run
 from submissions.presenters.results.downloads import csv_response, latex_response, sheet_named
@@ -18,12 +17,8 @@ from submissions.presenters.results.sections import Page
 NEVER_STORE = "private, no-store"
 
 
-def task_or_404(person: Person, name: str) -> Task:
-    return get_object_or_404(person.challenge.tasks.with_related(), name=name)
-
-
 def run_or_404(person: Person, task_name: str, pk: int) -> Run:
-    runs = task_or_404(person, task_name).runs.select_related("team", "file", "evaluation")
+    runs = task_named(person, task_name).runs.select_related("team", "file", "evaluation")
     return get_object_or_404(runs.defer("evaluation__counts"), pk=pk)
 
 
