@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -96,8 +97,20 @@ def clock():
         yield traveller
 
 
+@pytest.fixture(scope="session")
+def snapshots(tmp_path_factory, worker_id):
+    """This run's snapshots. Workers share it, except on PostgreSQL, whose sequences would not know the ids."""
+    from django.db import connection
+
+    folder = tmp_path_factory.getbasetemp()
+    if worker_id != "master" and connection.vendor == "sqlite":
+        folder = folder.parent
+    (folder / "snapshots").mkdir(exist_ok=True)
+    return folder / "snapshots"
+
+
 @pytest.fixture
-def site(db, clock, tmp_path):
+def site(db, clock, tmp_path, snapshots):
     """An empty site. A test with threads or a browser also asks for `transactional_db` or `live_server`."""
     from django.core.cache import caches
 
@@ -106,7 +119,15 @@ def site(db, clock, tmp_path):
 
     for cache in [*caches.all(), pages._pages, pages._filtered_pages, pages._last_readings]:
         cache.clear()
-    return Site(clock, tmp_path)
+    return Site(clock, tmp_path, snapshots)
+
+
+@pytest.fixture
+def small_templates(monkeypatch):
+    """The admin's templates come with as few notes as `Site.starter` gives them."""
+    from challenge.definition import create
+
+    monkeypatch.setattr(create, "write_starter", partial(create.write_starter, notes=0.25))
 
 
 @pytest.fixture

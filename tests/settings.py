@@ -25,4 +25,5 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
 else:
     DATABASES["default"]["TEST"] = {"MIGRATE": False}  # A new site, too, gets its tables from the models.
 DATABASES["default"]["CONN_MAX_AGE"] = 0
+SECRET_KEY = "the same in every worker, since snapshots hold signed messages"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

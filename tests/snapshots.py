@@ -1,10 +1,12 @@
-"""Builds a test site once per process, and gives each later test a copy of it.
+"""Builds a test site once per run, and gives each later test a copy of it.
 
 A snapshot holds all that building leaves behind: the rows, the stored files, the files in the test's folder, the mail
 that was sent, the clock, and the object that the builder returned.
 """
 
+import hashlib
 import io
+import os
 import pickle
 from pathlib import Path
 
@@ -17,7 +19,6 @@ from django.utils import timezone
 from challenge.models import StoredFile
 
 FILLED_BY_MIGRATION = {"django_migrations", "django_content_type", "auth_permission"}
-_snapshots = {}
 
 
 def build_once(site, key, build):
@@ -25,14 +26,16 @@ def build_once(site, key, build):
 
     `key` must name all that the outcome depends on. Only an empty site can take a copy, so any other is built on.
     """
-    if not _is_empty():
+    if site.snapshots is None or not _is_empty():
         return build()
-    key = (key, timezone.now())
-    if key in _snapshots:
-        return _snapshots[key].restore(site)
+    path = site.snapshots / hashlib.sha256(repr((key, timezone.now())).encode()).hexdigest()
+    if path.exists():
+        return pickle.loads(path.read_bytes()).restore(site)
     earlier_files = set(site.folder.rglob("*"))
     built = build()
-    _snapshots[key] = Snapshot(site, built, earlier_files)
+    unfinished = path.with_suffix(f".{os.getpid()}")
+    unfinished.write_bytes(pickle.dumps(Snapshot(site, built, earlier_files)))
+    unfinished.replace(path)  # In one step, since another worker may be looking for it.
     return built
 
 

@@ -98,6 +98,7 @@ def named(content, name="run.zip"):
 class Site:
     clock: object
     folder: Path
+    snapshots: Path | None = None
 
     def user(self, name, admin=False):
         return create_verified_user(f"{name}@example.org", PASSWORD, admin=admin)

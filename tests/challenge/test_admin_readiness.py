@@ -86,7 +86,7 @@ def test_gold_that_no_run_could_match_is_named(site, monkeypatch):
     assert "The gold of task “lossy” scores F1 0.5000 against itself" in page
 
 
-def test_a_copy_is_still_known_as_sample_data_and_has_no_old_retraction(site):
+def test_a_copy_is_still_known_as_sample_data_and_has_no_old_retraction(site, small_templates):
     root = site.user("root", admin=True)
     Admin(root).do("new/template/", template="i2b2-2010", start="2027-04-22", title="First", slug="first")
     source = Challenge.objects.get()

@@ -187,7 +187,7 @@ def test_only_parts_that_nothing_uses_are_deleted(i2b2, django_capture_on_commit
     assert not storages["private"].exists(key)
 
 
-def test_a_template_becomes_a_draft_that_can_be_deleted_again(site):
+def test_a_template_becomes_a_draft_that_can_be_deleted_again(site, small_templates):
     root = site.user("root", admin=True)
     fields = {"template": "n2c2-2022", "start": "2028-02-14", "title": "Next", "slug": "next", "timezone": "Etc/GMT+12"}
     Admin(root).do("new/template/", **fields)

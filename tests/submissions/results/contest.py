@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.utils import timezone
 
-from challenge.models import Job
+from challenge.models import Job, Signature, Team
 from submissions.models import Run
 from submissions.services.evaluations import score_run
 from submissions.services.interventions import upload_as_organizer
@@ -103,13 +103,27 @@ class Contest(World):
     def send(self, name, files, scored=True, task="main", **details):
         """A run from the named team, which is made on first use. `files` may be a number of right notes."""
         if name not in self.teams:
-            self.teams[name] = self.team(name)
+            self.teams[name] = self.ready_team(name)
         content = zipped(answers(files) if isinstance(files, int) else files)
         upload = Upload("run.zip", named(content), name=details.pop("title", ""), **details)
         self.runs[name] = submit(lead_of(self.teams[name]), self.task(task), upload, timezone.now()).run
         if scored:
             score_here()
         return self.runs[name]
+
+    def ready_team(self, name):
+        """What `team` leaves, at a fifth of its cost: no mail and no audit entries, unless evidence is asked for."""
+        challenge, now = self.challenge, timezone.now()
+        agreements = list(challenge.agreements.all())
+        if any(agreement.evidence for agreement in agreements):
+            return self.team(name)
+        lead = self.site.user(f"lead-{Team.objects.count() + 1}")
+        team = challenge.teams.create(name=name, status=Team.Status.APPROVED, created_at=now)
+        team.memberships.create(challenge=challenge, user=lead, is_lead=True, joined_at=now)
+        for agreement in agreements:
+            signatures = agreement.current.signatures
+            signatures.create(user=lead, name="Invented Name", signed_at=now, status=Signature.Status.ACCEPTED)
+        return Team.objects.get(pk=team.pk)
 
     def enter(self, **scores):
         for name, right in scores.items():
