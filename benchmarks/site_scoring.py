@@ -5,7 +5,8 @@ Usage: python benchmarks/site_scoring.py [--runs 120] [--notes 373] [--rounds 5]
 The site's time is that of all processes of a real `sharedtask worker`, from its start until a backlog is scored. So it
 includes starting the scorers, reading the gold, the queue and the database. PostgreSQL's own time is not counted.
 
-A machine's speed drifts. So each round times the gold in memory before and after the site, and the median round counts.
+On a shared machine, each core's speed changes by a third within seconds. So both are timed at once and on one core,
+which needs Linux, and the median round counts.
 """
 
 import argparse
@@ -16,16 +17,21 @@ import sys
 import tempfile
 import time
 from io import BytesIO
+from itertools import cycle, islice
 from pathlib import Path
+
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import scoring
-from tests.processes import Home, Server, wait_for
+from tests.processes import Home, Server
 from tests.sharedtask.operations.seed import Stage, receipt
 
 TARGET_RATIO = 1.5
 RUNS_PER_TEAM = 3
+RUNS_BETWEEN_LOOKS = 5
+GIVE_UP_SECONDS = 900
 
 
 def queue_runs(stage: Stage, runs: list[bytes]) -> None:
@@ -48,42 +54,47 @@ def cpu_seconds(server: Server) -> float:
     return total
 
 
-def are_all_scored(home: Home, runs: int) -> bool:
-    time.sleep(0.5)  # Each look opens a connection, and must not get in the site's way.
+def count_scored(home: Home) -> int:
     [(count,)] = home.sql("SELECT COUNT(*) FROM submissions_evaluation")
-    return bool(count == runs)
+    return int(count)
 
 
-def time_on_the_site(home: Home, runs: int) -> float:
-    worker = home.serve(command="worker")
-    at_start = cpu_seconds(worker)
-    wait_for(lambda: are_all_scored(home, runs), "the scores", 900)
-    at_end = cpu_seconds(worker)
-    worker.stop()
-    return at_end - at_start
+def time_in_memory(gold: scoring.Gold, content: bytes) -> float:
+    before = time.process_time()
+    assert gold.score(scoring.NamedFile("run.zip", BytesIO(content))).overall.f1 > 0
+    return time.process_time() - before
 
 
-def time_in_memory(folder: Path, runs: list[bytes]) -> float:
-    gold = scoring.load_gold("brat-events", folder, {"scheme": "sdoh"})
+def time_side_by_side(home: Home, runs: list[bytes]) -> tuple[float, float]:
+    """Score the runs in memory for as long as the site takes for them. Return the time for one run there and here."""
+    gold = scoring.load_gold("brat-events", home.folder / "test", {"scheme": "sdoh"})
     gc.set_threshold(100_000)  # The collector is tuned as in the scorer.
     gc.freeze()
-    before = time.process_time()
-    for content in runs:
-        assert gold.score(scoring.NamedFile("run.zip", BytesIO(content))).overall.f1 > 0
-    return time.process_time() - before
+    worker = home.serve(command="worker")
+    cores = psutil.Process().cpu_affinity()
+    for process in [psutil.Process(), *worker.family()]:
+        process.cpu_affinity(cores[:1])
+    at_start = cpu_seconds(worker)
+    give_up_at = time.monotonic() + GIVE_UP_SECONDS
+    in_memory: list[float] = []
+    endless_runs = cycle(runs)
+    while count_scored(home) < len(runs):
+        assert time.monotonic() < give_up_at, "The site did not score every run."
+        in_memory += [time_in_memory(gold, content) for content in islice(endless_runs, RUNS_BETWEEN_LOOKS)]
+    at_end = cpu_seconds(worker)
+    worker.stop()
+    psutil.Process().cpu_affinity(cores)
+    return (at_end - at_start) / len(runs), statistics.fmean(in_memory)
 
 
 def time_a_round(number_of_runs: int, notes: int) -> tuple[float, float]:
     """Return the processor time for one run on a new site, and with the gold in memory."""
-    with tempfile.TemporaryDirectory() as folder, Home(folder) as home:
+    # At their usual low priority, the scorers would give way to this process.
+    with tempfile.TemporaryDirectory() as folder, Home(folder, BACKGROUND_NICENESS="0") as home:
         stage = Stage(home, teams=math.ceil(number_of_runs / RUNS_PER_TEAM), notes=notes)
         runs = [stage.run() for _ in range(number_of_runs)]
         queue_runs(stage, runs)
-        half = number_of_runs // 2
-        in_memory = time_in_memory(home.folder / "test", runs[:half])
-        on_the_site = time_on_the_site(home, number_of_runs)
-        in_memory += time_in_memory(home.folder / "test", runs[half:])
-    return on_the_site / number_of_runs, in_memory / number_of_runs
+        return time_side_by_side(home, runs)
 
 
 def main() -> int:
