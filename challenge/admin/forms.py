@@ -23,7 +23,7 @@ Group = tuple[str, list[forms.BoundField]]
 class ScopedForm(forms.BaseForm):
     """What every admin form has: its challenge, the row that it is about, and choices and times that fit them."""
 
-    #: Whether the worker checks a large gold before the form is carried out. Such a form cannot have a file.
+    #: Whether the worker reads any large gold that the form needs, before the form is carried out.
     waits_for_large_gold = False
 
     def __init__(self, *args: Any, challenge: Any = None, row: Any = None, **kwargs: Any) -> None:

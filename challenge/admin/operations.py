@@ -13,13 +13,13 @@ from django.shortcuts import redirect
 from challenge.admin.forms import ReasonForm, ScopedForm
 from challenge.admin.scope import challenge_of
 from challenge.admin.site import OrganizerSite
-from challenge.admin.waiting_forms import GOLD_IS_CHECKED, ONLY_SHOW, wait_for_worker
+from challenge.admin.waiting_forms import GOLD_IS_CHECKED, ONLY_SHOW, restore_kept_files, wait_for_worker
 from challenge.models import Challenge
 from challenge.presenters.consequences import Consequence
 from challenge.presenters.forms import form_status
 from challenge.presenters.requests import now_of, signed_in
 from challenge.refusals import Invalid, Refusal
-from challenge.services.gold_checks import LongCheck, refusing_long_checks
+from challenge.services.long_checks import LongCheck, refusing_long_checks
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -78,6 +78,7 @@ class OperationRequest:
 def form_arguments(request: HttpRequest) -> tuple[Any, ...]:
     """The arguments that bind a form to a POST, and leave it unbound otherwise."""
     if request.method == "POST":
+        restore_kept_files(request)
         return request.POST, request.FILES
     return ()
 

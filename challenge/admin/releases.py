@@ -36,6 +36,7 @@ KIND_LABELS = {
 
 
 class ReleaseForm(SetupForm):
+    waits_for_large_gold = True
     attach = FilesField(
         label="Attach files",
         required=False,

@@ -5,14 +5,17 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
 
 import scoring
 from challenge.admin.base import Button
+from challenge.admin.dataset_jobs import hand_to_worker
 from challenge.admin.format_options import option_field, options_to_store
+from challenge.admin.forms import PlainForm
 from challenge.admin.lists import column
-from challenge.admin.operations import OperationRequest
+from challenge.admin.operations import OperationRequest, operation
 from challenge.admin.outside_measures import OutsideMeasuresField
 from challenge.admin.rank_by import RankByField, rank_by_help
 from challenge.admin.scope import admin_url
@@ -20,6 +23,9 @@ from challenge.admin.setup import SetupItemAdmin
 from challenge.admin.setup_forms import SetupForm
 from challenge.models import Challenge, Task
 from challenge.policy.rankings import FEWEST_TASKS
+from challenge.services.datasets import gold_versions
+from challenge.services.gold_jobs import REPORT_IN_WORKER
+from challenge.services.large_datasets import is_large
 from scoring.analysis.significance import TESTS
 from scoring.formats import task_formats
 
@@ -147,3 +153,13 @@ class TaskAdmin(SetupItemAdmin):
         elif challenge is not None and challenge.tasks.count() >= FEWEST_TASKS:
             buttons.append(Button("Combined rankings", admin_url("ranking-list", challenge)))
         return buttons
+
+    @operation(
+        "Check the gold",
+        "The worker reads this task's gold, and lists its errors and warnings.",
+        form=PlainForm,
+        when=lambda task: is_large(gold_versions(task)),
+    )
+    def check_gold(self, request: OperationRequest, task: Task) -> HttpResponse:
+        arguments = {"task": task.pk, "url": admin_url("readiness", request.challenge)}
+        return hand_to_worker(request, request.challenge, f"Checking the gold of “{task}”", REPORT_IN_WORKER, arguments)

@@ -9,8 +9,8 @@ class DatasetJob(Job):
     """A large upload, copy or check of a gold that an organizer has asked for, with how far it is and what came of it.
 
     `action` is the path of the function that makes the edit, and `arguments` has what the form said. `file` is the
-    upload, until the job has ended. `step` says what the worker is doing. When it is done, either `refusal` has the
-    causes, or `message`, `next_url` and `warnings` tell of the edit.
+    upload, for as long as it is needed. `step` says what the worker is doing. When it is done, either `refusal` has
+    the causes, or `message`, `next_url` and `warnings` tell of the edit.
     """
 
     challenge = models.ForeignKey("Challenge", models.CASCADE, related_name="dataset_jobs")

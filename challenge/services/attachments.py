@@ -18,7 +18,7 @@ from scoring.wording import size_in_words
 
 def attach(release: Release, name: str, content: IO[bytes], *, is_folder: bool = False) -> Attachment:
     """Attach a file, or a zipped folder, in place of any attachment of that name. Call inside `editing`."""
-    name = _safe_name(name)
+    name = attachment_name(name)
     limit = settings.LIMITS.dataset_bytes
     if content.seek(0, 2) > limit:
         raise Invalid(f"The attachment “{name}” is larger than the limit of {size_in_words(limit)}. Link to it.")
@@ -43,7 +43,7 @@ def _mail_holders(attachment: Attachment, replaced_file_ids: list[int]) -> None:
     queue_mail(release.challenge, key, holders, "attachment_replaced", timezone.now(), attachment=attachment)
 
 
-def _safe_name(name: str) -> str:
+def attachment_name(name: str) -> str:
     """Return a name that stays inside the folder into which a release is unpacked."""
     safe_name = safe_path(name).rpartition("/")[2]
     if not safe_name:

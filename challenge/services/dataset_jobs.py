@@ -69,7 +69,8 @@ def _perform(job: DatasetJob) -> Callable[[], None]:
 
     def save_ending() -> None:
         row.update(step="", **ending)
-        _delete_uploads(row)
+        if "form" not in job.arguments:  # A form that waits still needs its files.
+            _delete_uploads(row)
 
     return save_ending
 
@@ -79,7 +80,7 @@ READING = JobKind("challenge.services.dataset_jobs.READING", DatasetJob, _perfor
 
 
 def forget_old_jobs(now: datetime) -> None:
-    """Delete the jobs that ended long enough ago, with the uploads of those that failed."""
+    """Delete the jobs that ended long enough ago, with any uploads that they still have."""
     old = DatasetJob.objects.filter(work__in=[Job.Work.DONE, Job.Work.FAILED], created_at__lt=now - KEPT_FOR)
     if old.exists():
         with transaction.atomic():

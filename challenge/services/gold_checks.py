@@ -1,9 +1,7 @@
 """Reads a task's gold for an edit, with no lock held, and checks that runs can be scored on it."""
 
 import json
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
@@ -14,6 +12,7 @@ from challenge.refusals import Invalid
 from challenge.services.datasets import ignored_by_options, load_gold
 from challenge.services.gold_memory import GoldMemory
 from challenge.services.large_datasets import is_large
+from challenge.services.long_checks import LongCheck, refuses_long_checks
 from challenge.services.run_sizes import faults_of_file_count, warnings_of_size
 from challenge.services.steps import report_step
 
@@ -23,8 +22,7 @@ Trial = Callable[[Task, Versions], list[str]]
 # Lets the app above this one try a large gold under its scorers' limits. A trial returns the faults that it finds.
 LARGE_GOLD_TRIALS: list[Trial] = []
 # The topic under which a large gold's `GoldFindings` are remembered.
-FINDINGS = "findings"
-_refuses_long_checks = ContextVar("refuses_long_checks", default=False)
+FINDINGS = "gold findings"
 
 
 @dataclass
@@ -35,26 +33,10 @@ class GoldFindings:
     warnings: list[str] = field(default_factory=list)
     labels: dict[str, list[str]] = field(default_factory=dict)
     storage_error: OSError | None = None
-    # These two are found out only for a large gold. A flawless one has no warnings, and is perfect as a run.
-    is_flawless: bool = False
+    # These are found out only for a large gold.
+    warning_count: int = 0
+    self_score_faults: list[str] = field(default_factory=list)
     size_warnings: list[str] = field(default_factory=list)
-
-
-class LongCheck(Exception):
-    """Raised inside `refusing_long_checks`. `gold` has the large golds that have not been checked yet."""
-
-    def __init__(self, gold: Mapping[Task, Versions]) -> None:
-        self.gold = gold
-
-
-@contextmanager
-def refusing_long_checks() -> Iterator[None]:
-    """Have `check_gold` raise `LongCheck` in place of reading a large gold, for a caller that cannot wait."""
-    token = _refuses_long_checks.set(True)
-    try:
-        yield
-    finally:
-        _refuses_long_checks.reset(token)
 
 
 def read_golds(golds: Sequence[tuple[Task, Versions]]) -> list[GoldFindings]:
@@ -71,7 +53,7 @@ def read_golds(golds: Sequence[tuple[Task, Versions]]) -> list[GoldFindings]:
 
 def check_gold(gold: Mapping[Task, Versions]) -> GoldFindings:
     """Return the faults and warnings of all these tasks, each with the versions that it is to be scored on."""
-    if _refuses_long_checks.get():
+    if refuses_long_checks():
         unchecked = {task: versions for task, versions in gold.items() if _takes_long_to_check(task, versions)}
         if unchecked:
             raise LongCheck(unchecked)
@@ -122,17 +104,25 @@ def _findings(task: Task, gold: scoring.Gold) -> GoldFindings:
 
 def _findings_of_large_gold(task: Task, versions: Versions) -> GoldFindings:
     """Find out all that edits and Readiness ask of a large gold, unless that has been done before."""
-    memory = GoldMemory(FINDINGS, task, versions)
-    if remembered := memory.recall():
-        for version in versions:
-            version.file.open().close()  # Storage may have lost it since.
-        return GoldFindings(**remembered)
+    if remembered := remembered_findings(task, versions):
+        return remembered
     gold = load_gold(task, versions)
     findings = _findings(task, gold)
-    findings.is_flawless = not gold.problems and not faults_of_self_score(task, gold)
+    findings.warning_count = len(gold.problems)
+    findings.self_score_faults = faults_of_self_score(task, gold)
     findings.size_warnings = warnings_of_size(task, versions)
-    memory.remember(asdict(findings))
+    GoldMemory(FINDINGS, task, versions).remember(asdict(findings))
     return findings
+
+
+def remembered_findings(task: Task, versions: Versions) -> GoldFindings | None:
+    """Return what the last reading of a large gold found, if that is known. Raise `OSError` if storage has lost it."""
+    remembered = GoldMemory(FINDINGS, task, versions).recall()
+    for version in versions:
+        version.file.open().close()
+    if remembered is None:
+        return None
+    return GoldFindings(**remembered)
 
 
 def _try_once(trial: Trial, task: Task, versions: Versions) -> list[str]:

@@ -19,7 +19,7 @@ from challenge.policy.setup_checks import content_warnings
 from challenge.policy.tasks import last_deadline
 from challenge.refusals import Invalid
 from challenge.services.datasets import LISTED_PROBLEMS, gold_versions, ignored_by_options, load_gold
-from challenge.services.gold_checks import faults_of_self_score, read_golds
+from challenge.services.gold_checks import faults_of_self_score, remembered_findings
 from challenge.services.heartbeats import worker_is_alive
 from challenge.services.large_datasets import is_large
 from challenge.services.mail import staff_emails
@@ -31,11 +31,15 @@ COMPLETE = "The set-up is complete"
 
 
 class Finding(NamedTuple):
-    """One thing that a check found wrong, with any further lines that explain it."""
+    """One thing that a check found wrong, with any further lines that explain it.
+
+    `unread_gold` is a task whose large gold the worker would have to read to say more.
+    """
 
     severity: Literal["error", "warning"]
     text: str
     details: Sequence[str] = ()
+    unread_gold: Task | None = None
 
 
 @dataclass(frozen=True)
@@ -126,31 +130,47 @@ def _check_gold(challenge: Challenge, tasks: Sequence[Task]) -> Iterator[Finding
     if challenge.purged_at:
         return
     for task in tasks:
-        versions = gold_versions(task)
-        if is_large(versions):
-            [findings] = read_golds([(task, versions)])
-            for text in findings.size_warnings:
-                yield Finding("warning", text)
-            if findings.is_flawless:
-                continue
         try:
-            gold = load_gold(task)
-        except Invalid as error:
-            yield Finding("error", f"The gold of task “{task.name}” fails its checks. Correct it.", error.causes)
-            continue
+            if is_large(gold_versions(task)):
+                yield from _recall_large_gold(task)
+            else:
+                yield from findings_in_gold(task)
         except OSError:
             yield Finding("error", f"The gold of task “{task.name}” cannot be read from storage. Tell the site's host.")
-            continue
-        for text in faults_of_self_score(task, gold):
-            yield Finding("error", text)
-        ignored = ignored_by_options(gold.problems)
-        if ignored:
-            details = [str(problem) for problem in ignored[:LISTED_PROBLEMS]]
-            yield Finding("warning", f"The gold of task “{task.name}” holds things that its options ignore.", details)
-        others = [problem for problem in gold.problems if problem not in ignored]
-        if others:
-            details = [str(problem) for problem in others[:LISTED_PROBLEMS]]
-            yield Finding("warning", f"The gold of task “{task.name}” has warnings ({len(others)}).", details)
+
+
+def _recall_large_gold(task: Task) -> Iterator[Finding]:
+    """Say what the last reading of a large gold found. No page can wait for another."""
+    subject = f"The gold of task “{task.name}”"
+    findings = remembered_findings(task, gold_versions(task))
+    if findings is None:
+        yield Finding("warning", f"{subject} is large, and no check of it is on record.", unread_gold=task)
+        return
+    for text in findings.self_score_faults:
+        yield Finding("error", text)
+    for text in findings.size_warnings:
+        yield Finding("warning", text)
+    if findings.warning_count:
+        yield Finding("warning", f"{subject} has warnings ({findings.warning_count}).", unread_gold=task)
+
+
+def findings_in_gold(task: Task) -> Iterator[Finding]:
+    """Read a task's gold, however long that takes, and yield what is wrong with it."""
+    try:
+        gold = load_gold(task)
+    except Invalid as error:
+        yield Finding("error", f"The gold of task “{task.name}” fails its checks. Correct it.", error.causes)
+        return
+    for text in faults_of_self_score(task, gold):
+        yield Finding("error", text)
+    ignored = ignored_by_options(gold.problems)
+    if ignored:
+        details = [str(problem) for problem in ignored[:LISTED_PROBLEMS]]
+        yield Finding("warning", f"The gold of task “{task.name}” holds things that its options ignore.", details)
+    others = [problem for problem in gold.problems if problem not in ignored]
+    if others:
+        details = [str(problem) for problem in others[:LISTED_PROBLEMS]]
+        yield Finding("warning", f"The gold of task “{task.name}” has warnings ({len(others)}).", details)
 
 
 def _check_texts(challenge: Challenge, tasks: Sequence[Task], releases: Sequence[Release]) -> Iterator[Finding]:

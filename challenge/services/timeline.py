@@ -168,6 +168,12 @@ def _check_setup(
     if faults:
         raise Invalid(*faults)
 
+    new_gold = {}
+    for task in tasks:
+        old = before.get(task.pk)
+        if old is None or old.gold != GoldFacts.of(task):
+            new_gold[task] = gold_versions(task)
+    findings = check_gold(new_gold)
     check_attachments(challenge, tasks)
     warnings = [
         *release_warnings(tasks, releases),
@@ -180,13 +186,8 @@ def _check_setup(
             faults.append(fault.text)
         elif fault.holds_at(now):
             warnings.append(fault.held_text)
-    new_gold = {}
     for task in tasks:
-        old = before.get(task.pk)
-        faults += forbidden_edits(task, old, rescored=rescored)
-        if old is None or old.gold != GoldFacts.of(task):
-            new_gold[task] = gold_versions(task)
-    findings = check_gold(new_gold)
+        faults += forbidden_edits(task, before.get(task.pk), rescored=rescored)
     faults += findings.faults
     warnings += findings.warnings
     if faults:

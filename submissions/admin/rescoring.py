@@ -22,6 +22,12 @@ from submissions.scores import Score, without_rank_by
 from submissions.services.rescoring import apply_rescore, drop_rescore
 
 
+class ApplyForm(PlainForm):
+    """Only asks for a click. Attachments are checked against the corrected gold, which may be large."""
+
+    waits_for_large_gold = True
+
+
 def _effect_on_task(rescore: Rescore, task: Task, all_items: list[RescoreItem]) -> dict[str, Any]:
     """Return what a correction does to one task's scores and ranks."""
     items = [item for item in all_items if item.run.task_id == task.pk]
@@ -117,7 +123,7 @@ class RescoreAdmin(ScopedAdmin):
         "Apply",
         "Each run gets its new score, and old scores are kept. New gold also goes into its releases. "
         "Published results change only when you publish a new edition.",
-        form=PlainForm,
+        form=ApplyForm,
         when=_is_open,
     )
     def apply(self, request: OperationRequest, rescore: Rescore) -> str:

@@ -94,6 +94,7 @@ PAGES = [
         always(NOBODY),
         admin("run-disqualify run-judge-again user-list user user-add user-verify user-promote user-demote"),
     ),
+    (always(NOBODY), admin("task-check-gold")),
     (always(NOBODY), admin("task-scorer scoreimport-list scoreimport scoreimport-add scoreimport-runs")),
     (always(NOBODY), admin("scoreimport-apply scoreimport-drop")),
     (always(NOBODY), admin("user-remove-second-factor user-deactivate user-activate")),

@@ -140,8 +140,12 @@ def press_on_job_page(admin, job, button):
 
 
 def forbid_reading_gold(patch):
-    patch.delattr(scoring, "load_gold")
-    patch.delattr(ScorerPool, "try_out")
+    def fail(*args):
+        pytest.fail("A large gold was read while someone waited.")
+
+    patch.setattr(scoring, "load_gold", fail)
+    patch.setattr(scoring, "attachment_problems", fail)
+    patch.setattr(ScorerPool, "try_out", fail)
 
 
 def add_task(world, **changes):
@@ -237,9 +241,12 @@ def test_a_task_whose_complete_run_has_too_many_files_is_refused_by_the_setting(
 
 
 def test_answers_that_would_not_fit_an_upload_are_warned_of_by_the_setting(site, settings, all_is_large):
-    admin = Admin.of(host(site, brat_notes(), dataset("test"), task("main", "brat-entities")))
+    world = host(site, brat_notes(), dataset("test"), task("main", "brat-entities"))
+    admin = Admin.of(world)
     assert "may not fit" not in admin.read("readiness/")
     settings.LIMITS = replace(settings.LIMITS, upload_bytes=300, unpacked_bytes=100)
+    admin.do(f"tasks/{world.task('main').pk}/check-gold/")
+    work()
     page = admin.read("readiness/")
     assert "raise MAX_UPLOAD_BYTES" in page
     assert "raise MAX_UNPACKED_BYTES" in page
